@@ -1,0 +1,1 @@
+//! Running a command under a deadline, locally or through a launcher.

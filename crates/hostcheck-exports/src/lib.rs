@@ -1,0 +1,1 @@
+//! Export resolution over a tree of source files.

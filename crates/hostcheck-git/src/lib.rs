@@ -1,0 +1,1 @@
+//! Revisions, changes and exact exports, read from git objects alone.

@@ -1,0 +1,1 @@
+//! Glossary parsing and matching over text.

@@ -1,0 +1,1 @@
+//! The host checks, their registry and the closeout.

@@ -1,0 +1,1 @@
+//! A durable, hash-chained JSONL journal and the check ledger on it.

@@ -1,0 +1,1 @@
+//! The documents, evidence and verdict rules of a closeout.

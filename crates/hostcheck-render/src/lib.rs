@@ -1,0 +1,1 @@
+//! A closeout's result as text, Markdown, SARIF or JUnit XML.

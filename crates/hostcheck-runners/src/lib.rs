@@ -1,0 +1,1 @@
+//! Project discovery and per-test results from test runners.

@@ -1,0 +1,1 @@
+//! What a test suite lost between two revisions.

@@ -1,0 +1,1 @@
+//! Check records and the states derived from them.

@@ -1,0 +1,1 @@
+//! Repository builders and pinned tools for the workspace's tests.
