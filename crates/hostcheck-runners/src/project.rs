@@ -1,0 +1,84 @@
+use serde::Serialize;
+
+/// A family of tools that declare, install and test projects in one way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+pub enum Ecosystem {
+    /// npm, pnpm or yarn.
+    Node,
+    /// Python.
+    Python,
+    /// Cargo.
+    Cargo,
+    /// Go modules.
+    Go,
+    /// Known only through the caller's manifest.
+    Custom,
+}
+
+impl Ecosystem {
+    /// The lower-case name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Node => "node",
+            Self::Python => "python",
+            Self::Cargo => "cargo",
+            Self::Go => "go",
+            Self::Custom => "custom",
+        }
+    }
+}
+
+/// A folder with commands of its own. Commands are shell lines, run in that folder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Project {
+    /// The folder, from the repository's root; empty for the root itself.
+    pub root: String,
+    /// Whose conventions apply.
+    pub ecosystem: Ecosystem,
+    /// The test command.
+    pub test: Option<String>,
+    /// The lint, typecheck and build commands that the project declares or configures.
+    pub checks: Vec<CheckCommand>,
+    /// The caller's command that installs dependencies or builds, before any other.
+    pub prepare: Option<String>,
+    /// Files, folders or globs, from `root`, that the caller adds to the suite.
+    pub test_paths: Vec<String>,
+    /// The JUnit XML file, from `root`, that the test command writes.
+    pub junit: Option<String>,
+}
+
+impl Project {
+    /// A project with no commands.
+    pub fn new(root: impl Into<String>, ecosystem: Ecosystem) -> Self {
+        Self {
+            root: root.into(),
+            ecosystem,
+            test: None,
+            checks: Vec::new(),
+            prepare: None,
+            test_paths: Vec::new(),
+            junit: None,
+        }
+    }
+}
+
+/// One lint, typecheck or build command.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct CheckCommand {
+    /// A short name, such as `lint`.
+    pub name: String,
+    /// The shell line.
+    pub command: String,
+}
+
+/// What the caller's manifest says of one project. Each field that is set replaces what was discovered.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Override {
+    pub root: String,
+    pub test: Option<String>,
+    pub checks: Option<Vec<CheckCommand>>,
+    pub prepare: Option<String>,
+    pub test_paths: Vec<String>,
+    pub junit: Option<String>,
+}

@@ -1,0 +1,32 @@
+//! One module for each test runner.
+
+use std::io;
+
+use camino::Utf8Path;
+use hostcheck_exec::Command;
+
+use crate::{CommandRun, RunnerReport, Site};
+
+/// A way to get per-test results out of a test command, wherever in it the runner starts.
+pub(crate) trait Runner: Sync {
+    /// Arranges for the runner to report, should `command` start it; `None` where it cannot.
+    ///
+    /// `reports` is a fresh folder outside the stage, for this runner alone.
+    fn attach<'a>(
+        &self,
+        site: &Site<'a>,
+        reports: &Utf8Path,
+        command: &mut Command,
+    ) -> io::Result<Option<Box<dyn Listener + 'a>>>;
+}
+
+/// Watches one run for one runner.
+pub(crate) trait Listener {
+    /// A line of the command's output, without its line end and cut to a bounded length.
+    fn line(&mut self, _line: &str) {}
+
+    /// A report for each time that the runner started.
+    fn finish(self: Box<Self>, run: &CommandRun) -> Vec<RunnerReport>;
+}
+
+pub(crate) const RUNNERS: &[&dyn Runner] = &[];
