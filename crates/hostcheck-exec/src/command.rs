@@ -1,9 +1,13 @@
 use std::collections::BTreeMap;
+use std::io;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
 
-use crate::Cancel;
+use crate::{Cancel, ExecError};
+
+/// Where programs are looked up when the environment has no `PATH`.
+const DEFAULT_PATH: &str = "/usr/bin:/bin";
 
 /// A command for an [`Executor`](crate::Executor), with everything that it may depend on.
 #[derive(Clone, Debug)]
@@ -41,5 +45,43 @@ impl Command {
             timeout,
             cancel: Cancel::new(),
         }
+    }
+
+    pub(crate) fn program(&self) -> &str {
+        self.argv.first().map_or("", String::as_str)
+    }
+
+    pub(crate) fn search_path(&self) -> &str {
+        self.env.get("PATH").map_or(DEFAULT_PATH, String::as_str)
+    }
+
+    pub(crate) fn error(&self, cause: io::Error) -> ExecError {
+        ExecError::new(self.program(), cause)
+    }
+
+    pub(crate) fn validate(&self) -> io::Result<()> {
+        let invalid = |cause: String| Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+        if self.program().is_empty() {
+            return invalid("the command names no program".to_owned());
+        }
+        let mut names = self.env.keys();
+        match names.find(|name| name.is_empty() || name.contains('=')) {
+            Some(name) => invalid(format!("{name:?} cannot name an environment variable")),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn missing_program(&self) -> io::Error {
+        let cause = if self.program().contains('/') {
+            "there is no such program"
+        } else {
+            "it was not found on the command's PATH"
+        };
+        io::Error::new(io::ErrorKind::NotFound, cause)
+    }
+
+    pub(crate) fn missing_folder(&self) -> io::Error {
+        let cause = format!("its working directory {} is not there", self.cwd);
+        io::Error::new(io::ErrorKind::NotFound, cause)
     }
 }

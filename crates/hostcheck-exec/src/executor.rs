@@ -63,4 +63,14 @@ impl ExecError {
             cause,
         }
     }
+
+    /// The program that could not be run.
+    pub fn program(&self) -> &str {
+        &self.program
+    }
+
+    /// The kind of the cause: [`io::ErrorKind::NotFound`] for a missing program or folder.
+    pub fn kind(&self) -> io::ErrorKind {
+        self.cause.kind()
+    }
 }

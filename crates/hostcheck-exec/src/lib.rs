@@ -1,9 +1,35 @@
 //! Running a command under a deadline, locally or through a launcher.
+//!
+//! An [`Executor`] runs a [`Command`] and streams its output to a writer, such as a
+//! [`BoundedOutput`]. [`LocalExecutor`] runs it on this machine, and [`WrappedExecutor`] behind a
+//! sandbox or a remote launcher.
+//!
+//! ```
+//! use std::time::Duration;
+//! use hostcheck_exec::{BoundedOutput, Command, Ending, Executor, LocalExecutor};
+//!
+//! let command = Command::new(["sh", "-c", "echo done; exit 3"], "/", Duration::from_secs(60));
+//! let mut output = BoundedOutput::default();
+//! let exit = LocalExecutor::new().execute(&command, &mut output)?;
+//! assert_eq!(exit.ending, Ending::Exited(3));
+//! assert_eq!(output.text(), "done\n");
+//! # Ok::<(), hostcheck_exec::ExecError>(())
+//! ```
 
+mod bubblewrap;
 mod cancel;
 mod command;
+mod envelope;
 mod executor;
+mod local;
+mod output;
+mod token;
+mod unix;
+mod wrapped;
 
 pub use cancel::Cancel;
 pub use command::Command;
 pub use executor::{Ending, ExecError, Executor, Exit};
+pub use local::LocalExecutor;
+pub use output::BoundedOutput;
+pub use wrapped::WrappedExecutor;

@@ -1,0 +1,7 @@
+//! The executors, on real processes.
+
+mod local;
+mod output;
+mod sandbox;
+mod support;
+mod wrapped;
