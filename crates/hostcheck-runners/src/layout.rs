@@ -1,3 +1,4 @@
+use crate::ecosystem::generic::GenericLayout;
 use crate::ecosystem::{ProjectLayout, conventions};
 use crate::{Project, Tree};
 
@@ -36,8 +37,13 @@ impl<'a> Layout<'a> {
         let layout = |project: &'a Project| {
             Some(conventions(project.ecosystem)?.layout(project, base, unit))
         };
+        let generic = |project| Box::new(GenericLayout::new(project, base)) as Box<_>;
+        let own = projects.iter().flat_map(Project::with_companions);
         Self {
-            projects: projects.iter().filter_map(layout).collect(),
+            projects: own
+                .filter_map(layout)
+                .chain(projects.iter().map(generic))
+                .collect(),
         }
     }
 

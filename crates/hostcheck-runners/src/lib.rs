@@ -7,16 +7,22 @@
 //! An ecosystem (how projects are declared, laid out and installed) and a runner (how results
 //! are obtained) are separate things, because one test command can start any number of runners.
 
+mod cache;
 mod discover;
 mod ecosystem;
+mod folder;
+mod globs;
 mod layout;
 mod project;
+mod reach;
 mod results;
 mod runner;
 mod site;
+mod text;
 mod tree;
 mod workbench;
 
+pub use cache::Cache;
 pub use discover::discover;
 pub use layout::{Layout, Purpose, Role};
 pub use project::{CheckCommand, Ecosystem, Override, Project};

@@ -45,6 +45,13 @@ pub struct Project {
     pub test_paths: Vec<String>,
     /// The JUnit XML file, from `root`, that the test command writes.
     pub junit: Option<String>,
+    /// Whether the test command is the caller's.
+    #[serde(skip)]
+    pub(crate) given_test: bool,
+    /// The other projects whose tools the caller's commands may start, each with those commands
+    /// as they would be written in its folder.
+    #[serde(skip)]
+    pub(crate) companions: Vec<Project>,
 }
 
 impl Project {
@@ -58,7 +65,13 @@ impl Project {
             prepare: None,
             test_paths: Vec::new(),
             junit: None,
+            given_test: false,
+            companions: Vec::new(),
         }
+    }
+
+    pub(crate) fn with_companions(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.companions)
     }
 }
 

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::{Cancel, Command, Executor};
 
-use crate::{CommandRun, Project, Tree};
+use crate::{Cache, CommandRun, Project, Tree};
 
 /// What every command of one closeout shares.
 #[derive(Clone, Copy)]
@@ -42,13 +42,21 @@ pub struct Site<'a> {
 }
 
 impl Site<'_> {
-    /// A shell line in the project's folder, with the closeout's environment.
-    pub(crate) fn shell(&self, line: &str) -> Command {
-        let folder = match self.project.root.as_str() {
+    /// The project's folder in the stage.
+    pub(crate) fn folder(&self) -> Utf8PathBuf {
+        match self.project.root.as_str() {
             "" => self.stage.to_owned(),
             root => self.stage.join(root),
-        };
-        let mut command = Command::new(["sh", "-c", line], folder, self.setting.timeout);
+        }
+    }
+
+    pub(crate) fn cache(&self) -> Option<Cache> {
+        self.setting.cache.map(Cache::new)
+    }
+
+    /// A shell line in the project's folder, with the closeout's environment.
+    pub(crate) fn shell(&self, line: &str) -> Command {
+        let mut command = Command::new(["sh", "-c", line], self.folder(), self.setting.timeout);
         command.env = self.setting.env.clone();
         command.writable = vec![self.stage.to_owned(), self.scratch.to_owned()];
         command.cancel = self.setting.cancel.clone();
@@ -83,4 +91,14 @@ pub enum Unready {
     /// A tool or dependency is missing, or the staged code would not be the code that runs.
     #[error("{0}")]
     Environment(String),
+}
+
+impl Unready {
+    /// For `map_err`: the host failed to do `action`.
+    pub(crate) fn io(action: &str) -> impl Fn(std::io::Error) -> Self + Copy {
+        move |cause| Self::Io {
+            action: action.to_owned(),
+            cause,
+        }
+    }
 }

@@ -3,24 +3,45 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
-use hostcheck_exec::{Command, Ending};
+use hostcheck_exec::{BoundedOutput, Command, Ending};
 
-use crate::ecosystem::{Provision, conventions};
+use crate::ecosystem::{Conventions, Provision, conventions};
 use crate::runner::RUNNERS;
+use crate::text::Scrubber;
 use crate::{CommandRun, Fingerprint, RunEnding, RunnerReport, Site, SuiteRun, Unready};
 
 /// Output lines are cut to this length before a runner sees them.
 const MAX_LINE_BYTES: usize = 64 << 10;
-/// How much of the end of a command's output is kept.
-const KEPT_OUTPUT_BYTES: usize = 32 << 10;
+/// How much of the start and of the end of a command's output is kept.
+const KEPT_OUTPUT_BYTES: (usize, usize) = (8 << 10, 24 << 10);
 
 /// What a project's runs depend on besides their tree, command and environment.
 ///
 /// The site's stage need not be filled yet.
 pub fn fingerprint(site: &Site<'_>) -> Fingerprint {
-    conventions(site.project.ecosystem)
-        .map(|c| c.fingerprint(site))
-        .unwrap_or_default()
+    let prints = ecosystems(*site).map(|(conventions, site)| conventions.fingerprint(&site));
+    let (mut toolchains, mut dependencies) = (Vec::new(), Vec::new());
+    for print in prints {
+        if !print.toolchain.is_empty() && !toolchains.contains(&print.toolchain) {
+            toolchains.push(print.toolchain);
+        }
+        dependencies.push(print.dependencies);
+    }
+    let dependencies: Option<Vec<String>> = dependencies.into_iter().collect();
+    // A custom project's tools are unknown, whatever else lies beside it.
+    let known = conventions(site.project.ecosystem).is_some();
+    Fingerprint {
+        toolchain: toolchains.join(", "),
+        dependencies: dependencies.filter(|_| known).map(|all| all.join(" ")),
+    }
+}
+
+/// Each ecosystem whose tools the project's commands may start, with the site as it sees it.
+fn ecosystems(site: Site<'_>) -> impl Iterator<Item = (&'static dyn Conventions, Site<'_>)> {
+    let projects = site.project.with_companions();
+    projects.filter_map(move |project| {
+        Some((conventions(project.ecosystem)?, Site { project, ..site }))
+    })
 }
 
 /// A staged project with its dependencies in place.
@@ -32,14 +53,16 @@ pub struct Workbench<'a> {
 impl<'a> Workbench<'a> {
     /// Borrows or installs the project's dependencies.
     pub fn open(site: Site<'a>) -> Result<Self, Unready> {
-        let provision = conventions(site.project.ecosystem)
-            .map(|c| c.provide(&site))
-            .transpose()?;
+        let provisions = ecosystems(site).map(|(conventions, site)| conventions.provide(&site));
         let workbench = Self {
             site,
-            provisions: provision.into_iter().collect(),
+            provisions: provisions.collect::<Result<_, _>>()?,
         };
-        if let Some(prepare) = &site.project.prepare {
+        let left = |line| {
+            let mut provisions = workbench.provisions.iter();
+            provisions.try_fold(line, |line, provision| provision.left_to_prepare(line))
+        };
+        if let Some(prepare) = site.project.prepare.as_deref().and_then(left) {
             let run = workbench.run(prepare);
             if run.ending != RunEnding::Exited(0) {
                 return Err(Unready::Prepare(Box::new(run)));
@@ -63,10 +86,7 @@ impl<'a> Workbench<'a> {
 
     /// Runs a test command with every runner listening.
     pub fn run_tests(&self, line: &str) -> Result<SuiteRun, Unready> {
-        let unready = |cause| Unready::Io {
-            action: "set up the test reporters".into(),
-            cause,
-        };
+        let unready = Unready::io("set up the test reporters");
         let mut command = self.command(line);
         let folder = tempfile::tempdir_in(self.site.scratch).map_err(unready)?;
         let reports = Utf8PathBuf::from(folder.path().to_string_lossy().as_ref());
@@ -74,18 +94,25 @@ impl<'a> Workbench<'a> {
         for (position, runner) in RUNNERS.iter().enumerate() {
             let own = reports.join(position.to_string());
             std::fs::create_dir(&own).map_err(unready)?;
+            let listener = runner.attach(&self.site, &own, &mut command);
             listeners.extend(
-                runner
-                    .attach(&self.site, &own, &mut command)
-                    .map_err(unready)?,
+                listener
+                    .map_err(unready)?
+                    .map(|l| (runner.is_fallback(), l)),
             );
         }
         let run = execute(&self.site, line, &command, &mut |line| {
-            listeners
-                .iter_mut()
-                .for_each(|listener| listener.line(line));
+            for (_, listener) in &mut listeners {
+                listener.line(line);
+            }
         });
-        let mut reports: Vec<_> = listeners.into_iter().flat_map(|l| l.finish(&run)).collect();
+        listeners.sort_by_key(|(fallback, _)| *fallback);
+        let mut reports = Vec::new();
+        for (fallback, listener) in listeners {
+            if !fallback || reports.is_empty() {
+                reports.extend(listener.finish(&run));
+            }
+        }
         number_occurrences(&mut reports);
         Ok(SuiteRun {
             command: run,
@@ -121,7 +148,7 @@ pub(crate) fn execute(
 ) -> CommandRun {
     let mut lines = Lines {
         pending: Vec::new(),
-        kept: Vec::new(),
+        kept: BoundedOutput::new(KEPT_OUTPUT_BYTES.0, KEPT_OUTPUT_BYTES.1),
         on_line,
     };
     let started = Instant::now();
@@ -140,13 +167,13 @@ pub(crate) fn execute(
             Err(error) => RunEnding::NotStarted(error.to_string()),
         },
         duration: started.elapsed(),
-        output: String::from_utf8_lossy(&lines.kept).into_owned(),
+        output: Scrubber::new(site).clean(&lines.kept.text()),
     }
 }
 
 struct Lines<'a> {
     pending: Vec<u8>,
-    kept: Vec<u8>,
+    kept: BoundedOutput,
     on_line: &'a mut dyn FnMut(&str),
 }
 
@@ -159,9 +186,7 @@ impl Lines<'_> {
 
 impl Write for Lines<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.kept.extend_from_slice(bytes);
-        self.kept
-            .drain(..self.kept.len().saturating_sub(KEPT_OUTPUT_BYTES));
+        self.kept.write_all(bytes)?;
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             let room = MAX_LINE_BYTES - self.pending.len();
             self.pending

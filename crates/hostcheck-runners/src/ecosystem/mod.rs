@@ -1,5 +1,7 @@
 //! How each family of tools declares, lays out and installs a project.
 
+pub(crate) mod generic;
+
 use hostcheck_exec::Command;
 
 use crate::{Ecosystem, Fingerprint, Project, Purpose, Role, Site, Tree, Unready};
@@ -48,6 +50,11 @@ pub(crate) trait Provision: Send + Sync {
 
     /// Where the dependencies came from, for the evidence.
     fn note(&self) -> Option<String>;
+
+    /// What is left to run of the `prepare` line, given what was provided.
+    fn left_to_prepare<'a>(&self, line: &'a str) -> Option<&'a str> {
+        Some(line)
+    }
 }
 
 pub(crate) const ECOSYSTEMS: &[&dyn Conventions] = &[];

@@ -1,11 +1,15 @@
 //! One module for each test runner.
 
+mod collector;
+pub(crate) mod report_file;
+
 use std::io;
 
 use camino::Utf8Path;
 use hostcheck_exec::Command;
 
 use crate::{CommandRun, RunnerReport, Site};
+pub(crate) use collector::Collector;
 
 /// A way to get per-test results out of a test command, wherever in it the runner starts.
 pub(crate) trait Runner: Sync {
@@ -18,6 +22,11 @@ pub(crate) trait Runner: Sync {
         reports: &Utf8Path,
         command: &mut Command,
     ) -> io::Result<Option<Box<dyn Listener + 'a>>>;
+
+    /// Whether its reports count only where no other runner gave one.
+    fn is_fallback(&self) -> bool {
+        false
+    }
 }
 
 /// Watches one run for one runner.

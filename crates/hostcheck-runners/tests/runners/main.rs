@@ -1,0 +1,5 @@
+//! Discovery, layout and real runners, through the crate's public API.
+
+mod cache;
+mod generic;
+mod support;
