@@ -1,0 +1,111 @@
+//! The standing: the verdict together with people's decisions.
+
+use super::verdict::has_open_question;
+use crate::{
+    Acceptance, Criterion, CriterionId, CriterionStatus, Decision, EvidenceClass, Expectation,
+    Outcome, SIGN_OFF, Standing, TechnicalVerdict,
+};
+
+/// A unit type with no checks is ready only by acceptance, so it needs something to accept.
+pub(super) fn add_sign_off(outcome: &mut Outcome) {
+    if !outcome.checks.is_empty()
+        || outcome
+            .criteria
+            .iter()
+            .any(|c| c.required && c.needs_person())
+    {
+        return;
+    }
+    let mut id = SIGN_OFF.to_owned();
+    while outcome
+        .criteria
+        .iter()
+        .any(|criterion| criterion.id == id.as_str())
+    {
+        id.insert_str(0, "unit-");
+    }
+    let sign_off = Expectation::new(id, EvidenceClass::Semantic)
+        .with_description("a person vouches for the unit, since its type runs no check");
+    outcome.criteria.push(Criterion::unjudged(&sign_off));
+}
+
+/// Tells whether acceptance alone can make a unit ready that has no passing verdict.
+pub(super) fn rests_on_people(outcome: &Outcome) -> bool {
+    outcome.checks.is_empty() && !has_open_question(outcome)
+}
+
+pub(super) fn apply(outcome: &mut Outcome, acceptances: &[Acceptance]) {
+    let binding = outcome.binding();
+    let mut applied = Vec::new();
+    let mut newest = |id: &CriterionId| {
+        let acceptance = acceptances.iter().rfind(|acceptance| {
+            acceptance.criterion == *id
+                && acceptance
+                    .binding
+                    .as_ref()
+                    .is_some_and(|own| own.same_subject(&binding))
+        })?;
+        applied.push(acceptance.clone());
+        let status = match acceptance.decision {
+            Decision::Accepted => CriterionStatus::Accepted,
+            Decision::Rejected => CriterionStatus::Rejected,
+        };
+        Some((status, format!("{status} by {}", acceptance.by)))
+    };
+    for criterion in outcome
+        .criteria
+        .iter_mut()
+        .filter(|criterion| criterion.needs_person())
+    {
+        (criterion.status, criterion.reason) = newest(&criterion.id).unwrap_or_else(|| {
+            (
+                CriterionStatus::Waiting,
+                "no host can observe it".to_owned(),
+            )
+        });
+    }
+    for finding in &mut outcome.report_findings {
+        let decided = newest(&finding.id).map(|(status, _)| status);
+        finding.status = decided.or(finding
+            .severity
+            .blocks()
+            .then_some(CriterionStatus::Waiting));
+    }
+    outcome.acceptances = applied;
+}
+
+pub(super) fn derive(outcome: &Outcome) -> Standing {
+    let rejected = outcome
+        .acceptances
+        .iter()
+        .any(|a| a.decision == Decision::Rejected);
+    let waiting: Vec<_> = outcome.waiting_for().collect();
+    match outcome.verdict {
+        _ if rejected => Standing::Refused,
+        TechnicalVerdict::Fail => Standing::Refused,
+        TechnicalVerdict::Inconclusive if !rests_on_people(outcome) => Standing::Undecided,
+        // Nothing was checked and nobody was asked anything; the sign-off is only the way out.
+        TechnicalVerdict::Inconclusive if matches!(waiting[..], [id] if *id == SIGN_OFF) => {
+            Standing::Undecided
+        }
+        _ if waiting.is_empty() => Standing::Ready,
+        _ => Standing::Waiting,
+    }
+}
+
+impl Outcome {
+    /// Returns the required criteria and blocking report findings that nobody has decided.
+    pub fn waiting_for(&self) -> impl Iterator<Item = &CriterionId> {
+        let criteria = self
+            .criteria
+            .iter()
+            .filter(|c| c.required && c.status == CriterionStatus::Waiting);
+        let findings = self
+            .report_findings
+            .iter()
+            .filter(|f| f.status == Some(CriterionStatus::Waiting));
+        criteria
+            .map(|criterion| &criterion.id)
+            .chain(findings.map(|finding| &finding.id))
+    }
+}

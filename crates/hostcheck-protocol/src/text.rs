@@ -1,0 +1,48 @@
+//! Makes text that someone else chose safe to show.
+
+use std::borrow::Cow;
+
+/// Spells out the characters that would steer a terminal or reorder a line, as in `\u{1b}`.
+///
+/// Line feeds and tabs stay, and a CRLF becomes a line feed.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    let hidden = |c: char| steers(c) && !matches!(c, '\n' | '\t');
+    if text.contains("\r\n") {
+        return Cow::Owned(escape(&text.replace("\r\n", "\n"), hidden).into_owned());
+    }
+    escape(text, hidden)
+}
+
+/// Like [`visible`], but spells out line feeds and tabs too, so the text cannot start a line.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escape(text, steers)
+}
+
+/// Cuts text to at most `limit` characters, the last of them `…` where something was cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let kept = text.chars().take(limit.saturating_sub(1));
+    Cow::Owned(kept.chain((limit > 0).then_some('…')).collect())
+}
+
+pub(crate) fn steers(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn escape(text: &str, hidden: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.chars().any(&hidden) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if hidden(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    Cow::Owned(shown)
+}

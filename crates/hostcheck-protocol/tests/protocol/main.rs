@@ -1,0 +1,1 @@
+//! Tests of documents and of the rules of judgment.
