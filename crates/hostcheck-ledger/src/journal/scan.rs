@@ -1,0 +1,109 @@
+//! Reading a file on several threads while folding it in order.
+
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use super::View;
+use super::chunk::{CHUNK_BYTES, Chunk};
+
+/// The fold is serial, so more readers than this only wait for it.
+const MAX_THREADS: usize = 8;
+
+struct Progress<S> {
+    state: S,
+    next_chunk: u64,
+    error: Option<io::Error>,
+    stopped: bool,
+}
+
+struct Shared<S> {
+    progress: Mutex<Progress<S>>,
+    advanced: Condvar,
+}
+
+impl<S> Shared<S> {
+    fn lock(&self) -> MutexGuard<'_, Progress<S>> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One chunk's place in the queue for the fold. Dropping it unused ends the scan.
+pub(crate) struct Turn<'a, S> {
+    shared: &'a Shared<S>,
+    chunk: u64,
+}
+
+impl<S> Turn<'_, S> {
+    /// Waits until every earlier chunk is folded, then runs `fold`, unless the scan has ended.
+    pub(crate) fn fold(self, fold: impl FnOnce(&mut S) -> io::Result<()>) {
+        let waiting = |progress: &mut Progress<S>| !progress.stopped && progress.next_chunk != self.chunk;
+        let turn = self.shared.advanced.wait_while(self.shared.lock(), waiting);
+        let mut progress = turn.unwrap_or_else(PoisonError::into_inner);
+        if !progress.stopped {
+            match fold(&mut progress.state) {
+                Ok(()) => progress.next_chunk += 1,
+                Err(error) => progress.error = Some(error),
+            }
+        }
+    }
+}
+
+impl<S> Drop for Turn<'_, S> {
+    fn drop(&mut self) {
+        let mut progress = self.shared.lock();
+        progress.stopped |= progress.next_chunk <= self.chunk;
+        drop(progress);
+        self.shared.advanced.notify_all();
+    }
+}
+
+impl View {
+    /// Gives each chunk from `start` on to `work`, which does what it can before taking its turn.
+    pub(crate) fn scan<S: Send>(
+        &self,
+        start: u64,
+        state: S,
+        work: impl Fn(&Chunk, Turn<'_, S>) + Sync,
+    ) -> io::Result<S> {
+        let chunks = self.end.saturating_sub(start).div_ceil(CHUNK_BYTES);
+        let progress = Progress { state, next_chunk: 0, error: None, stopped: false };
+        let shared = Shared { progress: Mutex::new(progress), advanced: Condvar::new() };
+        let claimed = AtomicU64::new(0);
+        let worker = || {
+            let mut chunk = Chunk::default();
+            loop {
+                let number = claimed.fetch_add(1, Ordering::Relaxed);
+                if number >= chunks {
+                    return;
+                }
+                let turn = Turn { shared: &shared, chunk: number };
+                let from = start + number * CHUNK_BYTES;
+                match chunk.load(self, from..from + CHUNK_BYTES) {
+                    Ok(()) => work(&chunk, turn),
+                    Err(error) => turn.fold(|_| Err(error)),
+                }
+                if shared.lock().stopped {
+                    return;
+                }
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 1..thread_count(chunks) {
+                // A thread that cannot be started leaves more chunks to the others.
+                drop(thread::Builder::new().spawn_scoped(scope, worker));
+            }
+            worker();
+        });
+        let progress = shared.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+        progress.error.map_or(Ok(progress.state), Err)
+    }
+}
+
+fn thread_count(chunks: u64) -> usize {
+    if chunks <= 2 {
+        return 1;
+    }
+    thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(chunks as usize)
+}
