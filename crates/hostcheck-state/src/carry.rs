@@ -44,10 +44,19 @@ impl RenamePlanner {
     /// Takes the next record, in file order, of either id or of one that they were renamed from.
     pub fn record(&mut self, line: u64, record: CheckRecord) {
         let act = act_of(&record);
-        let source = record.renamed_from.clone().map(|entity| (entity, act.clone()));
-        let origin = source.and_then(|source| self.origins.get(&source).copied()).unwrap_or(line);
+        let source = record
+            .renamed_from
+            .clone()
+            .map(|entity| (entity, act.clone()));
+        let origin = source
+            .and_then(|source| self.origins.get(&source).copied())
+            .unwrap_or(line);
         self.origins.insert((record.entity.clone(), act), origin);
-        self.records.push(Traced { record, line, origin });
+        self.records.push(Traced {
+            record,
+            line,
+            origin,
+        });
     }
 
     /// Takes a damaged line that might concern either id.
@@ -59,11 +68,19 @@ impl RenamePlanner {
     pub fn plan(self, old: &str, new: &str) -> Result<Vec<CheckRecord>, Damage> {
         let (sources, targets) = (self.newest_by_kind(old), self.newest_by_kind(new));
         let is_younger = |traced: &Traced| {
-            targets.get(&traced.record.kind).is_none_or(|target| traced.origin > target.origin)
+            targets
+                .get(&traced.record.kind)
+                .is_none_or(|target| traced.origin > target.origin)
         };
         let mut copies = Vec::new();
-        for traced in self.records.iter().filter(|traced| traced.record.entity == old) {
-            let Some(newest) = sources.get(&traced.record.kind) else { continue };
+        for traced in self
+            .records
+            .iter()
+            .filter(|traced| traced.record.entity == old)
+        {
+            let Some(newest) = sources.get(&traced.record.kind) else {
+                continue;
+            };
             if !is_younger(traced) || !is_younger(newest) {
                 continue;
             }
@@ -82,16 +99,27 @@ impl RenamePlanner {
     }
 
     fn newest_by_kind(&self, entity: &str) -> HashMap<&RecordKind, &Traced> {
-        let own = self.records.iter().filter(|traced| traced.record.entity == entity);
+        let own = self
+            .records
+            .iter()
+            .filter(|traced| traced.record.entity == entity);
         own.map(|traced| (&traced.record.kind, traced)).collect()
     }
 
     fn damage_after_ok(&self, newest: &Traced, new: &str) -> Option<&Damage> {
-        let CheckRecord { entity: old, kind, verdict, .. } = &newest.record;
-        self.damage.iter().filter(|_| *verdict == Verdict::Ok).find(|damage| {
-            (damage.line > newest.line && damage.might_concern(old, kind))
-                || (damage.line > newest.origin && damage.might_concern(new, kind))
-        })
+        let CheckRecord {
+            entity: old,
+            kind,
+            verdict,
+            ..
+        } = &newest.record;
+        self.damage
+            .iter()
+            .filter(|_| *verdict == Verdict::Ok)
+            .find(|damage| {
+                (damage.line > newest.line && damage.might_concern(old, kind))
+                    || (damage.line > newest.origin && damage.might_concern(new, kind))
+            })
     }
 }
 

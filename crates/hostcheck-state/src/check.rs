@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::{
-    CHAIN_KEY, RECORD_KEYS, CheckFinding, CheckKind, CheckRecord, Extra, INVALID_CHECK_FINDING_CODE, RecordKind, Role,
-    Subject, Verdict,
+    CHAIN_KEY, CheckFinding, CheckKind, CheckRecord, Extra, INVALID_CHECK_FINDING_CODE,
+    RECORD_KEYS, RecordKind, Role, Subject, Verdict,
 };
 
 /// How far a checker's clock may run ahead of the ledger's, in seconds.
@@ -45,32 +45,50 @@ impl Check {
 
     /// Sets the question that was answered.
     pub fn kind(self, kind: impl Into<RecordKind>) -> Self {
-        Self { kind: kind.into(), ..self }
+        Self {
+            kind: kind.into(),
+            ..self
+        }
     }
 
     /// Says how the check was made.
     pub fn method(self, method: impl Into<String>) -> Self {
-        Self { method: Some(method.into()), ..self }
+        Self {
+            method: Some(method.into()),
+            ..self
+        }
     }
 
     /// Says what the check saw.
     pub fn finding(self, finding: CheckFinding) -> Self {
-        Self { finding: Some(finding), ..self }
+        Self {
+            finding: Some(finding),
+            ..self
+        }
     }
 
     /// Says when the check was made, in epoch seconds: at most 300 after the ledger's clock.
     pub fn observed_at(self, time: u64) -> Self {
-        Self { observed_at: Some(time), ..self }
+        Self {
+            observed_at: Some(time),
+            ..self
+        }
     }
 
     /// Sets the sort of caller, such as `agent` or `cli`.
     pub fn actor(self, actor: impl Into<String>) -> Self {
-        Self { actor: actor.into(), ..self }
+        Self {
+            actor: actor.into(),
+            ..self
+        }
     }
 
     /// Names the calling program, as `name@version`.
     pub fn client(self, client: impl Into<String>) -> Self {
-        Self { client: Some(client.into()), ..self }
+        Self {
+            client: Some(client.into()),
+            ..self
+        }
     }
 
     /// Declares the checker's role.
@@ -80,7 +98,10 @@ impl Check {
 
     /// Says who the checker is.
     pub fn identity(self, identity: impl Into<String>) -> Self {
-        Self { identity: Some(identity.into()), ..self }
+        Self {
+            identity: Some(identity.into()),
+            ..self
+        }
     }
 
     /// Adds a top-level key of the caller's own. It may not be one that the format defines.
@@ -102,7 +123,9 @@ impl Check {
         let mut extra = Extra::default();
         for (key, value) in self.extra {
             match serde_json::value::to_raw_value(&value) {
-                Ok(value) if key != CHAIN_KEY && !RECORD_KEYS.contains(&key.as_str()) => extra.push(key, value),
+                Ok(value) if key != CHAIN_KEY && !RECORD_KEYS.contains(&key.as_str()) => {
+                    extra.push(key, value)
+                }
                 _ => return Err(InvalidCheck::ExtraKey(key)),
             }
         }
@@ -128,7 +151,9 @@ impl Check {
 
     fn validate(&self, subject: &Subject<'_>, now: u64) -> Result<(), InvalidCheck> {
         self.kind.validate()?;
-        self.finding.as_ref().map_or(Ok(()), CheckFinding::validate)?;
+        self.finding
+            .as_ref()
+            .map_or(Ok(()), CheckFinding::validate)?;
         if let Role::Unknown(name) = &self.role {
             return Err(InvalidCheck::Role(name.clone()));
         }
@@ -151,8 +176,9 @@ impl Check {
 pub(crate) fn first_blank<const N: usize>(
     fields: [(&'static str, Option<&str>); N],
 ) -> Option<&'static str> {
-    let (name, _) =
-        fields.into_iter().find(|(_, value)| value.is_some_and(|text| text.trim().is_empty()))?;
+    let (name, _) = fields
+        .into_iter()
+        .find(|(_, value)| value.is_some_and(|text| text.trim().is_empty()))?;
     Some(name)
 }
 
@@ -173,7 +199,9 @@ pub enum InvalidCheck {
     #[error("unknown role {0:?}: use `author`, `checker`, `verifier` or `unspecified`")]
     Role(String),
     /// The finding is malformed, for the reason given.
-    #[error("invalid finding: {0}; its keys are code, message and, optionally, section and evidence")]
+    #[error(
+        "invalid finding: {0}; its keys are code, message and, optionally, section and evidence"
+    )]
     Finding(String),
     /// The named field is empty or only white space.
     #[error("the {0} is blank")]
@@ -182,7 +210,9 @@ pub enum InvalidCheck {
     #[error("a conformance check needs the pin of the rules in force, and none was given")]
     MissingPin,
     /// The check claims a time that has not come.
-    #[error("observed_at {observed_at} is over {CLOCK_SKEW} s ahead of the clock, which reads {now}")]
+    #[error(
+        "observed_at {observed_at} is over {CLOCK_SKEW} s ahead of the clock, which reads {now}"
+    )]
     ObservedInFuture {
         /// The claimed time, in epoch seconds.
         observed_at: u64,

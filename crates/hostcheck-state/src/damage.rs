@@ -25,12 +25,20 @@ impl Damage {
     /// Describes a line in which nothing is legible.
     #[doc(hidden)]
     pub fn new(position: Position, cause: DamageCause) -> Self {
-        Self { line: position.line, offset: position.offset, cause, entities: None, kind: None }
+        Self {
+            line: position.line,
+            offset: position.offset,
+            cause,
+            entities: None,
+            kind: None,
+        }
     }
 
     /// Tells whether the line might have been a record of `entity` and `kind`.
     pub fn might_concern(&self, entity: &str, kind: &RecordKind) -> bool {
-        self.entities.as_ref().is_none_or(|names| names.iter().any(|name| name == entity))
+        self.entities
+            .as_ref()
+            .is_none_or(|names| names.iter().any(|name| name == entity))
             && self.kind.as_ref().is_none_or(|own| own == kind)
     }
 }

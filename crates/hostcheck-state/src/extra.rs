@@ -19,7 +19,9 @@ impl Extra {
 
     /// Lists each key with its value's JSON text.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(key, value)| (key.as_str(), value.get()))
+        self.0
+            .iter()
+            .map(|(key, value)| (key.as_str(), value.get()))
     }
 
     /// Tells whether there is no such key.

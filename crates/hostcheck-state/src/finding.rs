@@ -26,7 +26,12 @@ pub struct CheckFinding {
 impl CheckFinding {
     /// Makes a finding with no section or evidence.
     pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { code: code.into(), section: None, message: message.into(), evidence: None }
+        Self {
+            code: code.into(),
+            section: None,
+            message: message.into(),
+            evidence: None,
+        }
     }
 
     /// Names the part of the entity.
@@ -51,7 +56,9 @@ impl CheckFinding {
             ("message", Some(self.message.as_str())),
             ("evidence", self.evidence.as_deref()),
         ]);
-        blank.map_or(Ok(()), |field| Err(InvalidCheck::Finding(format!("`{field}` is blank"))))
+        blank.map_or(Ok(()), |field| {
+            Err(InvalidCheck::Finding(format!("`{field}` is blank")))
+        })
     }
 }
 

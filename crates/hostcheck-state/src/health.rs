@@ -79,9 +79,20 @@ pub fn health<'a, E>(
     current: Option<impl IntoIterator<Item = impl Borrow<Subject<'a>>>>,
     mut fetch: impl FnMut(Position) -> Result<CheckRecord, E>,
 ) -> Result<Health, E> {
-    let mut tally = Tally { snapshot, health: Health::default(), failed: Vec::new() };
+    let mut tally = Tally {
+        snapshot,
+        health: Health::default(),
+        failed: Vec::new(),
+    };
     for (name, &records) in &snapshot.foreign_records {
-        tally.health.foreign.insert(name.clone(), ForeignCounts { records, ok: 0, failed: 0 });
+        tally.health.foreign.insert(
+            name.clone(),
+            ForeignCounts {
+                records,
+                ok: 0,
+                failed: 0,
+            },
+        );
     }
     for newest @ (position, brief) in snapshot.all_newest() {
         match CheckKind::from_wire(brief.kind) {
@@ -107,7 +118,11 @@ pub fn health<'a, E>(
     tally.failed.sort_unstable();
     Ok(Health {
         records: snapshot.records,
-        failures: tally.failed.into_iter().map(fetch).collect::<Result<_, E>>()?,
+        failures: tally
+            .failed
+            .into_iter()
+            .map(fetch)
+            .collect::<Result<_, E>>()?,
         damaged_lines: snapshot.damaged_lines,
         damage: snapshot.damage.clone(),
         ..tally.health
@@ -150,7 +165,9 @@ impl Tally<'_> {
     }
 
     fn count_foreign(&mut self, position: Position, brief: &Brief<'_>) {
-        let Some(counts) = self.health.foreign.get_mut(brief.kind) else { return };
+        let Some(counts) = self.health.foreign.get_mut(brief.kind) else {
+            return;
+        };
         match brief.verdict {
             Verdict::Failed => counts.failed += 1,
             Verdict::Ok if self.snapshot.doubt(position, brief).is_none() => counts.ok += 1,

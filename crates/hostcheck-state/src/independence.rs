@@ -47,5 +47,8 @@ pub fn independence<'a>(
 }
 
 fn comparable(identity: Option<&str>) -> Option<String> {
-    identity.map(str::trim).filter(|name| !name.is_empty()).map(str::to_lowercase)
+    identity
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .map(str::to_lowercase)
 }

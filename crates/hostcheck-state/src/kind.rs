@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::InvalidCheck;
 
 /// The wire names of every [`CheckKind`].
-pub const CHECK_KINDS: [&str; 2] =
-    [CheckKind::Verification.as_str(), CheckKind::Conformance.as_str()];
+pub const CHECK_KINDS: [&str; 2] = [
+    CheckKind::Verification.as_str(),
+    CheckKind::Conformance.as_str(),
+];
 
 /// What a caller's own kind starts with, so that a mistyped engine kind is never taken for one.
 pub const FOREIGN_KIND_PREFIX: &str = "x-";
@@ -25,7 +27,9 @@ pub enum CheckKind {
 impl CheckKind {
     /// Reads a wire name.
     pub fn from_wire(name: &str) -> Option<Self> {
-        [Self::Verification, Self::Conformance].into_iter().find(|kind| kind.as_str() == name)
+        [Self::Verification, Self::Conformance]
+            .into_iter()
+            .find(|kind| kind.as_str() == name)
     }
 
     /// Returns the wire name.
@@ -100,7 +104,9 @@ fn is_foreign_name(name: &str) -> bool {
     name.strip_prefix(FOREIGN_KIND_PREFIX).is_some_and(|rest| {
         !rest.is_empty()
             && rest.trim_matches('-').len() == rest.len()
-            && rest.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+            && rest
+                .bytes()
+                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
     })
 }
 

@@ -16,7 +16,12 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// Describes an entity by any hash that changes with its content, such as a commit id.
     pub fn new(entity: impl Into<Cow<'a, str>>, hash: impl Into<Cow<'a, str>>) -> Self {
-        Self { entity: entity.into(), hash: hash.into(), pin: None, authors: Vec::new() }
+        Self {
+            entity: entity.into(),
+            hash: hash.into(),
+            pin: None,
+            authors: Vec::new(),
+        }
     }
 
     /// Describes an entity by the [`content_hash`] of its content.
@@ -61,7 +66,10 @@ impl<'a> Subject<'a> {
 
 /// Returns the SHA-256 of `content`, as 64 lowercase hex digits.
 pub fn content_hash(content: impl AsRef<[u8]>) -> String {
-    Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(content)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// Returns the first 16 digits of [`content_hash`], the form that memstead records.

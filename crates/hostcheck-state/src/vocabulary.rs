@@ -21,7 +21,9 @@ pub enum Verdict {
 impl Verdict {
     /// Reads a wire name. Letter case matters: `FAILED` is no verdict.
     pub fn from_wire(name: &str) -> Option<Self> {
-        [Self::Ok, Self::Failed].into_iter().find(|verdict| verdict.as_str() == name)
+        [Self::Ok, Self::Failed]
+            .into_iter()
+            .find(|verdict| verdict.as_str() == name)
     }
 
     /// Returns the wire name.
@@ -90,10 +92,15 @@ impl FromStr for Role {
     type Err = InvalidCheck;
 
     fn from_str(name: &str) -> Result<Self, InvalidCheck> {
-        [Self::Author, Self::Checker, Self::Verifier, Self::Unspecified]
-            .into_iter()
-            .find(|role| role.as_str() == name)
-            .ok_or_else(|| InvalidCheck::Role(name.to_owned()))
+        [
+            Self::Author,
+            Self::Checker,
+            Self::Verifier,
+            Self::Unspecified,
+        ]
+        .into_iter()
+        .find(|role| role.as_str() == name)
+        .ok_or_else(|| InvalidCheck::Role(name.to_owned()))
     }
 }
 

@@ -1,1 +1,9 @@
 //! Verify a coding agent's commit with host checks, and record the verdict in an append-only ledger.
+
+pub mod ledger;
+
+pub use hostcheck_ledger::{CheckLedger, check_ledger_path};
+pub use hostcheck_state::{
+    CHECK_KINDS, CheckFinding, CheckKind, CheckRecord, CheckState, FOREIGN_KIND_PREFIX,
+    INVALID_CHECK_FINDING_CODE, RecordKind, VERDICTS, Verdict, derive_state, derive_state_pinned,
+};

@@ -12,7 +12,9 @@ impl CheckLedger {
     /// or there and back, adds nothing, and old history never overrides a newer check.
     pub fn carry_rename(&self, old: &str, new: &str) -> Result<usize, LedgerError> {
         require("new entity id", new)?;
-        let Some(mut writer) = self.lock_existing()? else { return Ok(0) };
+        let Some(mut writer) = self.lock_existing()? else {
+            return Ok(0);
+        };
 
         // A copy's age is its original's, which lies under an id that it was renamed from.
         let mut lines = BTreeMap::new();
@@ -39,7 +41,9 @@ impl CheckLedger {
                 Err(damage) => planner.damage(damage),
             }
         }
-        let copies = planner.plan(old, new).map_err(|damage| self.journal.damaged(damage))?;
+        let copies = planner
+            .plan(old, new)
+            .map_err(|damage| self.journal.damaged(damage))?;
         writer.append(&copies)?;
         Ok(copies.len())
     }
@@ -54,7 +58,9 @@ impl CheckLedger {
         new_hash: &str,
     ) -> Result<bool, LedgerError> {
         require("new hash", new_hash)?;
-        let Some(mut writer) = self.lock_existing()? else { return Ok(false) };
+        let Some(mut writer) = self.lock_existing()? else {
+            return Ok(false);
+        };
         let latest = read::latest(writer.view(), before.entity(), &kind.into())?;
         let copy = latest.and_then(|latest| transition_copy(latest, before, new_hash));
         writer.append(copy.as_slice())?;
@@ -63,11 +69,18 @@ impl CheckLedger {
 
     /// A missing ledger has nothing to carry, and locking would create it.
     fn lock_existing(&self) -> Result<Option<Writer>, LedgerError> {
-        let exists = self.path().try_exists().map_err(|cause| self.journal.unreadable(cause))?;
+        let exists = self
+            .path()
+            .try_exists()
+            .map_err(|cause| self.journal.unreadable(cause))?;
         exists.then(|| self.journal.lock()).transpose()
     }
 }
 
 fn require(field: &'static str, value: &str) -> Result<(), InvalidCheck> {
-    if value.trim().is_empty() { Err(InvalidCheck::Blank(field)) } else { Ok(()) }
+    if value.trim().is_empty() {
+        Err(InvalidCheck::Blank(field))
+    } else {
+        Ok(())
+    }
 }

@@ -19,13 +19,21 @@ pub const MAX_LINE_BYTES: usize = 4 << 20;
 
 /// Returns where a workspace keeps its check ledger, which is where memstead keeps it.
 pub fn check_ledger_path(workspace_root: impl AsRef<Path>) -> PathBuf {
-    workspace_root.as_ref().join(".memstead/state/checks/checks.jsonl")
+    workspace_root
+        .as_ref()
+        .join(".memstead/state/checks/checks.jsonl")
 }
 
 /// Makes the ledger at `path` on a journal that `adjust` has changed, for tests of its insides.
-pub fn adjusted_ledger(path: impl AsRef<Path>, adjust: impl FnOnce(Journal) -> Journal) -> CheckLedger {
+pub fn adjusted_ledger(
+    path: impl AsRef<Path>,
+    adjust: impl FnOnce(Journal) -> Journal,
+) -> CheckLedger {
     let ledger = CheckLedger::at(path);
-    CheckLedger { journal: adjust(ledger.journal), ..ledger }
+    CheckLedger {
+        journal: adjust(ledger.journal),
+        ..ledger
+    }
 }
 
 /// An append-only file of check records, and the states derived from it.
@@ -49,14 +57,22 @@ impl CheckLedger {
             quick_key: |line| quick::brief(line).map(|brief| brief.entity),
             legible_kind: read::legible_kind,
         };
-        let journal = Journal::new(path, "entity").line_limit(MAX_LINE_BYTES).dialect(dialect);
-        Self { journal, clock: SystemTime::now }
+        let journal = Journal::new(path, "entity")
+            .line_limit(MAX_LINE_BYTES)
+            .dialect(dialect);
+        Self {
+            journal,
+            clock: SystemTime::now,
+        }
     }
 
     /// Makes lookups read the whole file, and neither use nor write the index beside it.
     #[must_use]
     pub fn without_index(self) -> Self {
-        Self { journal: self.journal.indexed(false), ..self }
+        Self {
+            journal: self.journal.indexed(false),
+            ..self
+        }
     }
 
     /// Stamps records from `clock` in place of the system's.
@@ -81,8 +97,12 @@ impl CheckLedger {
         &self,
         checks: impl IntoIterator<Item = (impl Borrow<Subject<'a>>, Check)>,
     ) -> Result<Vec<CheckRecord>, LedgerError> {
-        let now = (self.clock)().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs());
-        let stamped = checks.into_iter().map(|(subject, check)| check.stamp(subject.borrow(), now));
+        let now = (self.clock)()
+            .duration_since(UNIX_EPOCH)
+            .map_or(0, |since| since.as_secs());
+        let stamped = checks
+            .into_iter()
+            .map(|(subject, check)| check.stamp(subject.borrow(), now));
         let records = stamped.collect::<Result<Vec<_>, _>>()?;
         self.journal.append(&records)?;
         Ok(records)
@@ -107,7 +127,11 @@ impl CheckLedger {
         kind: impl Into<RecordKind>,
     ) -> Result<CheckState, LedgerError> {
         let latest = self.latest(subject.entity(), kind)?;
-        Ok(derive_state_pinned(latest.as_ref(), subject.hash(), subject.pin()))
+        Ok(derive_state_pinned(
+            latest.as_ref(),
+            subject.hash(),
+            subject.pin(),
+        ))
     }
 
     /// Streams an entity's records.
@@ -138,7 +162,9 @@ impl CheckLedger {
         current: Option<impl IntoIterator<Item = impl Borrow<Subject<'a>>>>,
     ) -> Result<Health, LedgerError> {
         let view = self.journal.read()?;
-        hostcheck_state::health(&read::snapshot(&view)?, current, |at| read::record_at(&view, at))
+        hostcheck_state::health(&read::snapshot(&view)?, current, |at| {
+            read::record_at(&view, at)
+        })
     }
 
     /// Returns a token for everything recorded so far, to keep elsewhere and verify against.

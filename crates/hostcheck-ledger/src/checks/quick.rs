@@ -46,10 +46,18 @@ pub(super) fn brief(line: &str) -> Option<Brief<'_>> {
         cursor.expect(b"}")?;
     }
     while cursor.eat(b",\"") {
-        cursor.plain_string().filter(|key| !hostcheck_state::RECORD_KEYS.contains(key))?;
+        cursor
+            .plain_string()
+            .filter(|key| !hostcheck_state::RECORD_KEYS.contains(key))?;
         cursor.skip_field(b":\"")?;
     }
-    (cursor.rest() == b"}").then_some(Brief { entity, kind, verdict, hash, pin })
+    (cursor.rest() == b"}").then_some(Brief {
+        entity,
+        kind,
+        verdict,
+        hash,
+        pin,
+    })
 }
 
 struct Cursor<'a> {
@@ -104,7 +112,9 @@ impl<'a> Cursor<'a> {
             self.at += 8;
         }
         let rest = self.rest();
-        let found = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..0x20))?;
+        let found = rest
+            .iter()
+            .position(|byte| matches!(byte, b'"' | b'\\' | ..0x20))?;
         self.at += found + 1;
         Some(rest[found])
     }
@@ -142,7 +152,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn skip_optional<const N: usize>(&mut self, opening: &[u8; N]) -> Option<()> {
-        if self.eat(opening) { self.skip_string() } else { Some(()) }
+        if self.eat(opening) {
+            self.skip_string()
+        } else {
+            Some(())
+        }
     }
 }
 
@@ -151,7 +165,11 @@ fn escape_length(rest: &[u8]) -> Option<usize> {
     match rest {
         [b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Some(1),
         [b'u', b'd' | b'D', ..] => None,
-        [b'u', digits @ ..] => digits.get(..4)?.iter().all(u8::is_ascii_hexdigit).then_some(5),
+        [b'u', digits @ ..] => digits
+            .get(..4)?
+            .iter()
+            .all(u8::is_ascii_hexdigit)
+            .then_some(5),
         _ => None,
     }
 }

@@ -16,10 +16,14 @@ use crate::{Entry, KeyLines, LedgerError, View};
 pub(super) fn interpret(entry: Entry) -> Result<(u64, CheckRecord), Damage> {
     match entry {
         Entry::Damaged(damage) => Err(damage),
-        Entry::Line(line) => line.parse().map(|record| (line.number(), record)).map_err(|mut damage| {
-            damage.kind = legible_kind(line.text().as_bytes());
-            damage
-        }),
+        Entry::Line(line) => {
+            line.parse()
+                .map(|record| (line.number(), record))
+                .map_err(|mut damage| {
+                    damage.kind = legible_kind(line.text().as_bytes());
+                    damage
+                })
+        }
     }
 }
 
@@ -28,7 +32,9 @@ pub(super) fn legible_kind(content: &[u8]) -> Option<RecordKind> {
     let text = String::from_utf8_lossy(content);
     match serde_json::from_str::<HashMap<String, IgnoredAny>>(&text) {
         Ok(object) if !object.contains_key("kind") => {
-            let all_legible = !object.keys().any(|key| key.contains(char::REPLACEMENT_CHARACTER));
+            let all_legible = !object
+                .keys()
+                .any(|key| key.contains(char::REPLACEMENT_CHARACTER));
             return all_legible.then(RecordKind::default);
         }
         // Of records that ran together, one may be a verification, which names no kind.
@@ -52,11 +58,15 @@ pub(super) fn latest(
         match interpret(entry?) {
             Ok((_, record)) if record.kind == *kind => {
                 return match doubt {
-                    Some(damage) if record.verdict == Verdict::Ok => Err(view.journal().damaged(damage)),
+                    Some(damage) if record.verdict == Verdict::Ok => {
+                        Err(view.journal().damaged(damage))
+                    }
                     _ => Ok(Some(record)),
                 };
             }
-            Err(damage) if doubt.is_none() && damage.might_concern(entity, kind) => doubt = Some(damage),
+            Err(damage) if doubt.is_none() && damage.might_concern(entity, kind) => {
+                doubt = Some(damage)
+            }
             _ => {}
         }
     }
@@ -99,15 +109,22 @@ pub(super) fn snapshot(view: &View) -> Result<Snapshot, LedgerError> {
             Ok(())
         });
     });
-    folded.map(|(builder, _)| builder.finish()).map_err(|cause| view.journal().unreadable(cause))
+    folded
+        .map(|(builder, _)| builder.finish())
+        .map_err(|cause| view.journal().unreadable(cause))
 }
 
 /// Reads again the record that a snapshot of `view` saw at `position`.
 pub(super) fn record_at(view: &View, position: Position) -> Result<CheckRecord, LedgerError> {
-    let record = view.entry_at(position).and_then(|entry| match entry.map(interpret) {
-        Some(Ok((_, record))) => Ok(record),
-        _ => Err(io::Error::other(format!("line {} changed while it was being read", position.line))),
-    });
+    let record = view
+        .entry_at(position)
+        .and_then(|entry| match entry.map(interpret) {
+            Some(Ok((_, record))) => Ok(record),
+            _ => Err(io::Error::other(format!(
+                "line {} changed while it was being read",
+                position.line
+            ))),
+        });
     record.map_err(|cause| view.journal().unreadable(cause))
 }
 

@@ -38,13 +38,19 @@ pub(super) fn without_link(text: &str) -> String {
 }
 
 fn is_hex(link: &Link) -> bool {
-    link.iter().fold(true, |all, byte| all & matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    link.iter().fold(true, |all, byte| {
+        all & matches!(byte, b'0'..=b'9' | b'a'..=b'f')
+    })
 }
 
 fn finish(hasher: Sha256) -> Link {
     let digest = hasher.finalize();
     std::array::from_fn(|at| {
-        let nibble = if at % 2 == 0 { digest[at / 2] >> 4 } else { digest[at / 2] & 15 };
+        let nibble = if at % 2 == 0 {
+            digest[at / 2] >> 4
+        } else {
+            digest[at / 2] & 15
+        };
         b"0123456789abcdef"[usize::from(nibble)]
     })
 }
@@ -63,7 +69,11 @@ impl Chain {
     }
 
     pub(super) fn after(link: &Link) -> Self {
-        Self { last: *link, hasher: Sha256::new_with_prefix(link), unlinked: 0 }
+        Self {
+            last: *link,
+            hasher: Sha256::new_with_prefix(link),
+            unlinked: 0,
+        }
     }
 
     /// Finds the chain at the end of `view`, reading back only as far as the last link.
@@ -89,10 +99,12 @@ impl Chain {
     pub(super) fn cover(&mut self, view: &View, line: &RawLine<'_>) -> io::Result<()> {
         match line.content {
             Some(content) => self.hasher.update(content),
-            None => _ = view.find_in_blocks(content_range(view, line)?, |_, block| {
-                self.hasher.update(block);
-                None::<()>
-            })?,
+            None => {
+                _ = view.find_in_blocks(content_range(view, line)?, |_, block| {
+                    self.hasher.update(block);
+                    None::<()>
+                })?
+            }
         }
         self.hasher.update(b"\n");
         self.unlinked += 1;
@@ -105,8 +117,15 @@ impl Chain {
     }
 
     pub(super) fn checkpoint(&self) -> Checkpoint {
-        let digest = if self.unlinked == 0 { self.last } else { finish(self.hasher.clone()) };
-        Checkpoint { unlinked: self.unlinked, digest }
+        let digest = if self.unlinked == 0 {
+            self.last
+        } else {
+            finish(self.hasher.clone())
+        };
+        Checkpoint {
+            unlinked: self.unlinked,
+            digest,
+        }
     }
 
     pub(super) fn is_at(&self, checkpoint: &Checkpoint) -> bool {
@@ -137,9 +156,15 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    pub(super) fn encode<T: Serialize>(journal: &Journal, entries: &[T]) -> Result<Self, LedgerError> {
+    pub(super) fn encode<T: Serialize>(
+        journal: &Journal,
+        entries: &[T],
+    ) -> Result<Self, LedgerError> {
         let invalid = |reason: String| LedgerError::InvalidEntry { reason };
-        let mut batch = Self { bytes: Vec::new(), bodies: Vec::with_capacity(entries.len()) };
+        let mut batch = Self {
+            bytes: Vec::new(),
+            bodies: Vec::with_capacity(entries.len()),
+        };
         for entry in entries {
             let text = serde_json::to_string(entry).map_err(|error| invalid(error.to_string()))?;
             let (length, limit) = (text.len() - 1 + SUFFIX_BYTES, journal.line_limit);
@@ -149,7 +174,9 @@ impl Batch {
             entry::key_of(journal, &text).map_err(|cause| invalid(cause.to_string()))?;
             let body = text.strip_suffix('}').filter(|body| !body.contains('\n'));
             let body = body.ok_or_else(|| invalid("it is not compact JSON".to_owned()))?;
-            batch.bodies.push(batch.bytes.len()..batch.bytes.len() + body.len());
+            batch
+                .bodies
+                .push(batch.bytes.len()..batch.bytes.len() + body.len());
             for part in [body.as_bytes(), LINK_OPEN, &GENESIS, LINK_CLOSE, b"\n"] {
                 batch.bytes.extend_from_slice(part);
             }
@@ -198,11 +225,19 @@ impl FromStr for Checkpoint {
 
     fn from_str(token: &str) -> Result<Self, LedgerError> {
         let read = || {
-            let token = token.trim_start_matches('\u{feff}').trim().to_ascii_lowercase();
+            let token = token
+                .trim_start_matches('\u{feff}')
+                .trim()
+                .to_ascii_lowercase();
             let (unlinked, digest) = token.strip_prefix("hc1-")?.split_once('-')?;
             let digest = Link::try_from(digest.as_bytes()).ok().filter(is_hex)?;
-            Some(Self { unlinked: unlinked.parse().ok()?, digest })
+            Some(Self {
+                unlinked: unlinked.parse().ok()?,
+                digest,
+            })
         };
-        read().ok_or_else(|| LedgerError::InvalidCheckpoint { token: token.to_owned() })
+        read().ok_or_else(|| LedgerError::InvalidCheckpoint {
+            token: token.to_owned(),
+        })
     }
 }

@@ -47,7 +47,10 @@ impl RawLine<'_> {
     }
 
     pub(crate) fn position(&self, lines_before_chunk: u64) -> Position {
-        Position { line: lines_before_chunk + self.index + 1, offset: self.offset }
+        Position {
+            line: lines_before_chunk + self.index + 1,
+            offset: self.offset,
+        }
     }
 }
 
@@ -93,29 +96,54 @@ impl Chunk {
         if self.buffer.len() < range.end {
             self.buffer.resize(range.end, 0);
         }
-        view.read_at(&mut self.buffer[range.clone()], self.base + range.start as u64)
+        view.read_at(
+            &mut self.buffer[range.clone()],
+            self.base + range.start as u64,
+        )
     }
 
     /// Lists the lines, blank ones too.
     pub(crate) fn lines(&self) -> impl Iterator<Item = RawLine<'_>> {
         let bytes = &self.buffer[self.held.clone()];
-        let unterminated = bytes.last().filter(|last| **last != b'\n').map(|_| bytes.len());
+        let unterminated = bytes
+            .last()
+            .filter(|last| **last != b'\n')
+            .map(|_| bytes.len());
         // One pass over the chunk is far cheaper than one for each line.
         let all_text = str::from_utf8(bytes).ok();
         let mut start = 0;
-        let held = memchr::memchr_iter(b'\n', bytes).chain(unterminated).map(move |end| {
-            let (line, offset) = (&bytes[start..end], self.base + (self.held.start + start) as u64);
-            let content = self.content(line);
-            let from = start + if line.starts_with(BOM) { BOM.len() } else { 0 };
-            let text = content.and_then(|content| match all_text {
-                Some(text) => text.get(from..from + content.len()),
-                None => str::from_utf8(content).ok(),
+        let held = memchr::memchr_iter(b'\n', bytes)
+            .chain(unterminated)
+            .map(move |end| {
+                let (line, offset) = (
+                    &bytes[start..end],
+                    self.base + (self.held.start + start) as u64,
+                );
+                let content = self.content(line);
+                let from = start + if line.starts_with(BOM) { BOM.len() } else { 0 };
+                let text = content.and_then(|content| match all_text {
+                    Some(text) => text.get(from..from + content.len()),
+                    None => str::from_utf8(content).ok(),
+                });
+                start = end + 1;
+                RawLine {
+                    index: 0,
+                    offset,
+                    length: line.len() as u64,
+                    content,
+                    text,
+                }
             });
-            start = end + 1;
-            RawLine { index: 0, offset, length: line.len() as u64, content, text }
+        let unheld = self.unheld.iter().map(|line| RawLine {
+            index: 0,
+            offset: line.start,
+            length: line.end - line.start,
+            content: None,
+            text: None,
         });
-        let unheld = self.unheld.iter().map(|line| RawLine { index: 0, offset: line.start, length: line.end - line.start, content: None, text: None });
-        (0..).zip(held.chain(unheld)).map(|(index, line)| RawLine { index, ..line })
+        (0..)
+            .zip(held.chain(unheld))
+            .map(|(index, line)| RawLine { index, ..line })
     }
 
     fn content<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {

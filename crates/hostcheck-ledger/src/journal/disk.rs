@@ -76,7 +76,10 @@ pub(super) fn is_same_file(left: &Metadata, right: &Metadata) -> bool {
 
 /// Tells a file from the one that it replaced, even where the inode number was used again.
 pub(super) fn identity(metadata: &Metadata) -> u64 {
-    let born = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    let born = metadata
+        .created()
+        .ok()
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     metadata.ino().rotate_left(32) ^ born.map_or(0, |since| since.as_nanos() as u64)
 }
 

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use hostcheck_state::{Damage, DamageCause, Position};
-use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::Deserializer;
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 
 use super::{Journal, RawLine, chain};
 
@@ -60,12 +60,22 @@ impl Line {
 impl Entry {
     pub(crate) fn read(journal: &Journal, line: &RawLine<'_>, position: Position) -> Self {
         let Some(content) = line.content else {
-            let cause = DamageCause::TooLong { length: line.length, limit: journal.line_limit as u64 };
+            let cause = DamageCause::TooLong {
+                length: line.length,
+                limit: journal.line_limit as u64,
+            };
             return Self::Damaged(Damage::new(position, cause));
         };
-        let read = line.text.ok_or(DamageCause::NotUtf8).and_then(|text| Ok((key_of(journal, text)?, text)));
+        let read = line
+            .text
+            .ok_or(DamageCause::NotUtf8)
+            .and_then(|text| Ok((key_of(journal, text)?, text)));
         match read {
-            Ok((key, text)) => Self::Line(Line { position, key, text: chain::without_link(text) }),
+            Ok((key, text)) => Self::Line(Line {
+                position,
+                key,
+                text: chain::without_link(text),
+            }),
             Err(cause) => {
                 let mut damage = Damage::new(position, cause);
                 damage.entities = legible_values(content, journal.key);
@@ -76,7 +86,8 @@ impl Entry {
     }
 
     pub(super) fn might_concern(&self, key: &str) -> bool {
-        self.keys().is_none_or(|keys| keys.iter().any(|own| own == key))
+        self.keys()
+            .is_none_or(|keys| keys.iter().any(|own| own == key))
     }
 
     /// Returns the keys that the line concerns; `None` if it could be any.
@@ -98,8 +109,12 @@ pub(super) fn key_of(journal: &Journal, text: &str) -> Result<String, DamageCaus
     let field = journal.key;
     match (keys.pop(), keys.is_empty()) {
         (Some(key), true) => Ok(key),
-        (Some(_), false) => Err(DamageCause::BadField { detail: format!("duplicate field `{field}`") }),
-        (None, _) => Err(DamageCause::BadField { detail: format!("missing field `{field}`") }),
+        (Some(_), false) => Err(DamageCause::BadField {
+            detail: format!("duplicate field `{field}`"),
+        }),
+        (None, _) => Err(DamageCause::BadField {
+            detail: format!("missing field `{field}`"),
+        }),
     }
 }
 
@@ -124,7 +139,9 @@ pub(crate) fn legible_values(content: &[u8], field: &str) -> Option<Vec<String>>
         }
     }
     let legible = (1..=MAX_LEGIBLE_VALUES).contains(&values.len())
-        && !values.iter().any(|value| value.contains(char::REPLACEMENT_CHARACTER));
+        && !values
+            .iter()
+            .any(|value| value.contains(char::REPLACEMENT_CHARACTER));
     values.sort();
     values.dedup();
     legible.then_some(values)
@@ -164,18 +181,24 @@ fn top_level_values(text: &str, field: &str) -> (Vec<String>, serde_json::Result
 
     let mut values = Vec::new();
     let mut parser = serde_json::Deserializer::from_str(text);
-    let outcome = parser.deserialize_map(Collect(field, &mut values)).and_then(|()| parser.end());
+    let outcome = parser
+        .deserialize_map(Collect(field, &mut values))
+        .and_then(|()| parser.end());
     (values, outcome)
 }
 
 fn cause_of(error: &serde_json::Error) -> DamageCause {
     // The parser saw one line, so its own line number would mislead.
     let message = error.to_string();
-    let words = message.rsplit_once(" at line ").map_or(message.as_str(), |(words, _)| words);
+    let words = message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(words, _)| words);
     let words: String = words.chars().take(MAX_DETAIL_CHARS).collect();
     if error.is_data() {
         DamageCause::BadField { detail: words }
     } else {
-        DamageCause::NotJson { detail: format!("{words} at column {}", error.column()) }
+        DamageCause::NotJson {
+            detail: format!("{words} at column {}", error.column()),
+        }
     }
 }

@@ -21,9 +21,19 @@ pub struct KeyLines {
 impl KeyLines {
     pub(super) fn find(view: &View, key: &str) -> io::Result<Self> {
         let from_index = view.journal.indexed;
-        let candidates = if from_index { index::look_up(view, key)? } else { index::search(view, key)? };
+        let candidates = if from_index {
+            index::look_up(view, key)?
+        } else {
+            index::search(view, key)?
+        };
         let (view, key) = (view.clone(), key.to_owned());
-        Ok(Self { unread: 0..view.end, view, key, candidates: candidates.into(), from_index })
+        Ok(Self {
+            unread: 0..view.end,
+            view,
+            key,
+            candidates: candidates.into(),
+            from_index,
+        })
     }
 
     pub(crate) fn journal(&self) -> &Journal {
@@ -32,8 +42,14 @@ impl KeyLines {
 
     fn step(&mut self, newest_first: bool) -> io::Result<Option<Entry>> {
         loop {
-            let next = if newest_first { self.candidates.pop_back() } else { self.candidates.pop_front() };
-            let Some(position) = next else { return Ok(None) };
+            let next = if newest_first {
+                self.candidates.pop_back()
+            } else {
+                self.candidates.pop_front()
+            };
+            let Some(position) = next else {
+                return Ok(None);
+            };
             let entry = self.view.entry_at(position)?;
             let Some(entry) = entry.filter(|entry| index::would_list(entry, &self.key)) else {
                 self.search_again()?;
@@ -53,11 +69,14 @@ impl KeyLines {
     /// The index pointed at something else, so the file was edited under it.
     fn search_again(&mut self) -> io::Result<()> {
         if !std::mem::take(&mut self.from_index) {
-            return Err(io::Error::other("the file was rewritten while it was being read"));
+            return Err(io::Error::other(
+                "the file was rewritten while it was being read",
+            ));
         }
         index::discard(&self.view);
         self.candidates = index::search(&self.view, &self.key)?.into();
-        self.candidates.retain(|position| self.unread.contains(&position.offset));
+        self.candidates
+            .retain(|position| self.unread.contains(&position.offset));
         Ok(())
     }
 

@@ -57,7 +57,10 @@ impl Journal {
         Self {
             path: path.as_ref().to_owned(),
             key,
-            dialect: Dialect { quick_key: |_| None, legible_kind: |_| None },
+            dialect: Dialect {
+                quick_key: |_| None,
+                legible_kind: |_| None,
+            },
             line_limit: 1 << 20,
             indexed: true,
             index_lag: 128 << 10,
@@ -68,7 +71,10 @@ impl Journal {
     /// Sets the longest line that is written or read: 1 MiB by default, 1 GiB at most.
     #[must_use]
     pub fn line_limit(self, bytes: usize) -> Self {
-        Self { line_limit: bytes.min(1 << 30), ..self }
+        Self {
+            line_limit: bytes.min(1 << 30),
+            ..self
+        }
     }
 
     /// Says whether lookups read and keep the index. They do by default.
@@ -80,7 +86,10 @@ impl Journal {
     /// Sets how many bytes may follow the indexed part before a lookup indexes them too.
     #[must_use]
     pub fn index_lag(self, bytes: u64) -> Self {
-        Self { index_lag: bytes, ..self }
+        Self {
+            index_lag: bytes,
+            ..self
+        }
     }
 
     /// Sends writes and syncs through `disk`, so that a test can make them fail.
@@ -132,15 +141,24 @@ impl Journal {
 
     /// Makes the error that reports `damage` in this journal.
     pub fn damaged(&self, damage: Damage) -> LedgerError {
-        LedgerError::Damaged { path: self.path.clone(), damage: Box::new(damage) }
+        LedgerError::Damaged {
+            path: self.path.clone(),
+            damage: Box::new(damage),
+        }
     }
 
     pub(crate) fn unreadable(&self, cause: io::Error) -> LedgerError {
-        LedgerError::Unreadable { path: self.path.clone(), cause }
+        LedgerError::Unreadable {
+            path: self.path.clone(),
+            cause,
+        }
     }
 
     fn not_recorded(&self, cause: io::Error) -> LedgerError {
-        LedgerError::NotRecorded { path: self.path.clone(), cause }
+        LedgerError::NotRecorded {
+            path: self.path.clone(),
+            cause,
+        }
     }
 
     fn sibling(&self, suffix: &str) -> PathBuf {

@@ -38,7 +38,8 @@ pub(crate) struct Turn<'a, S> {
 impl<S> Turn<'_, S> {
     /// Waits until every earlier chunk is folded, then runs `fold`, unless the scan has ended.
     pub(crate) fn fold(self, fold: impl FnOnce(&mut S) -> io::Result<()>) {
-        let waiting = |progress: &mut Progress<S>| !progress.stopped && progress.next_chunk != self.chunk;
+        let waiting =
+            |progress: &mut Progress<S>| !progress.stopped && progress.next_chunk != self.chunk;
         let turn = self.shared.advanced.wait_while(self.shared.lock(), waiting);
         let mut progress = turn.unwrap_or_else(PoisonError::into_inner);
         if !progress.stopped {
@@ -68,8 +69,16 @@ impl View {
         work: impl Fn(&Chunk, Turn<'_, S>) + Sync,
     ) -> io::Result<S> {
         let chunks = self.end.saturating_sub(start).div_ceil(CHUNK_BYTES);
-        let progress = Progress { state, next_chunk: 0, error: None, stopped: false };
-        let shared = Shared { progress: Mutex::new(progress), advanced: Condvar::new() };
+        let progress = Progress {
+            state,
+            next_chunk: 0,
+            error: None,
+            stopped: false,
+        };
+        let shared = Shared {
+            progress: Mutex::new(progress),
+            advanced: Condvar::new(),
+        };
         let claimed = AtomicU64::new(0);
         let worker = || {
             let mut chunk = Chunk::default();
@@ -78,7 +87,10 @@ impl View {
                 if number >= chunks {
                     return;
                 }
-                let turn = Turn { shared: &shared, chunk: number };
+                let turn = Turn {
+                    shared: &shared,
+                    chunk: number,
+                };
                 let from = start + number * CHUNK_BYTES;
                 match chunk.load(self, from..from + CHUNK_BYTES) {
                     Ok(()) => work(&chunk, turn),
@@ -96,7 +108,10 @@ impl View {
             }
             worker();
         });
-        let progress = shared.progress.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let progress = shared
+            .progress
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         progress.error.map_or(Ok(progress.state), Err)
     }
 }
@@ -105,5 +120,8 @@ fn thread_count(chunks: u64) -> usize {
     if chunks <= 2 {
         return 1;
     }
-    thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(chunks as usize)
+    thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MAX_THREADS)
+        .min(chunks as usize)
 }

@@ -20,7 +20,9 @@ pub(super) enum Tail {
 
 impl View {
     pub(super) fn judge_tail(&self) -> io::Result<Tail> {
-        let Some(last_offset) = self.end.checked_sub(1) else { return Ok(Tail::Clean) };
+        let Some(last_offset) = self.end.checked_sub(1) else {
+            return Ok(Tail::Clean);
+        };
         let mut last = [0];
         self.read_at(&mut last, last_offset)?;
         if last == *b"\n" {
@@ -55,7 +57,10 @@ impl View {
 /// A line that was once whole must not pass for torn: ignoring a damaged failure would revive
 /// the ok before it.
 fn is_torn(content: &[u8]) -> bool {
-    match serde_json::Deserializer::from_slice(content).into_iter::<IgnoredAny>().next() {
+    match serde_json::Deserializer::from_slice(content)
+        .into_iter::<IgnoredAny>()
+        .next()
+    {
         None | Some(Ok(_)) => false,
         Some(Err(error)) => error.is_eof() || !content.ends_with(b"}"),
     }

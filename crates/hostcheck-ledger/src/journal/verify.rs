@@ -57,10 +57,16 @@ impl fmt::Display for ChainBreak {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mismatch { from_line, line } if from_line == line => {
-                write!(f, "line {line} was changed, or lines just before it were removed")
+                write!(
+                    f,
+                    "line {line} was changed, or lines just before it were removed"
+                )
             }
             Self::Mismatch { from_line, line } => {
-                write!(f, "line {line} does not match: lines {from_line} to {line} were changed")
+                write!(
+                    f,
+                    "line {line} does not match: lines {from_line} to {line} were changed"
+                )
             }
             Self::Malformed { line } => write!(f, "line {line} was changed: its link is malformed"),
             Self::CheckpointMissing => f.write_str(
@@ -96,9 +102,14 @@ impl Walk<'_> {
                     (self.chain, self.last_link_line) = (Chain::after(link), line);
                 }
                 Some(_) => {
-                    self.broken = Some(ChainBreak::Mismatch { from_line: self.last_link_line + 1, line });
+                    self.broken = Some(ChainBreak::Mismatch {
+                        from_line: self.last_link_line + 1,
+                        line,
+                    });
                 }
-                None if self.has_chain_key(raw) => self.broken = Some(ChainBreak::Malformed { line }),
+                None if self.has_chain_key(raw) => {
+                    self.broken = Some(ChainBreak::Malformed { line })
+                }
                 None => self.chain.cover(self.view, raw)?,
             }
             self.saw_checkpoint |= self.checkpoint.is_some_and(|point| self.chain.is_at(point));
@@ -152,7 +163,9 @@ pub(super) fn verify(view: &View, checkpoint: Option<&Checkpoint>) -> io::Result
         // What follows a chunk's first link depends on that link alone, so it needs no turn.
         let lines: Vec<_> = chunk.lines().collect();
         let first_link = lines.iter().enumerate().find_map(|(at, line)| {
-            line.content.and_then(split_link).map(|(_, link)| (at + 1, link))
+            line.content
+                .and_then(split_link)
+                .map(|(_, link)| (at + 1, link))
         });
         let (head, rest) = lines.split_at(first_link.map_or(lines.len(), |(line, _)| line));
         let rest = first_link.map(|(line, link)| {
@@ -170,7 +183,13 @@ pub(super) fn verify(view: &View, checkpoint: Option<&Checkpoint>) -> io::Result
     })?;
     Ok(ChainReport {
         covered_lines: walk.covered_lines,
-        uncovered_lines: if walk.broken.is_none() { walk.chain.unlinked } else { 0 },
-        broken: walk.broken.or((!walk.saw_checkpoint).then_some(ChainBreak::CheckpointMissing)),
+        uncovered_lines: if walk.broken.is_none() {
+            walk.chain.unlinked
+        } else {
+            0
+        },
+        broken: walk
+            .broken
+            .or((!walk.saw_checkpoint).then_some(ChainBreak::CheckpointMissing)),
     })
 }

@@ -33,7 +33,13 @@ impl View {
             Ok(file) => Arc::new(file),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 let journal = journal.clone();
-                return Ok(Self { journal, file: None, metadata: None, end: 0, tail: Tail::Clean });
+                return Ok(Self {
+                    journal,
+                    file: None,
+                    metadata: None,
+                    end: 0,
+                    tail: Tail::Clean,
+                });
             }
             Err(error) => return Err(error),
         };
@@ -79,7 +85,13 @@ impl View {
     /// Streams every line that is not blank, oldest first.
     pub fn lines(&self) -> Lines {
         let ready = Vec::new().into_iter();
-        Lines { view: self.clone(), chunk: Chunk::default(), ready, offset: 0, lines_before: 0 }
+        Lines {
+            view: self.clone(),
+            chunk: Chunk::default(),
+            ready,
+            offset: 0,
+            lines_before: 0,
+        }
     }
 
     /// Streams the lines filed under `key`, oldest first, and each damaged line that might be.
@@ -102,7 +114,11 @@ impl View {
     }
 
     pub(super) fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        disk::read_at(self.file.as_ref().ok_or(io::ErrorKind::NotFound)?, buffer, offset)
+        disk::read_at(
+            self.file.as_ref().ok_or(io::ErrorKind::NotFound)?,
+            buffer,
+            offset,
+        )
     }
 
     /// Gives `range` to `visit` block by block, with each block's offset, until it returns a value.
@@ -135,7 +151,11 @@ fn require_regular(metadata: &Metadata) -> io::Result<()> {
     if metadata.is_file() {
         return Ok(());
     }
-    let what = if metadata.is_dir() { "it is a directory" } else { "it is not a regular file" };
+    let what = if metadata.is_dir() {
+        "it is a directory"
+    } else {
+        "it is not a regular file"
+    };
     Err(io::Error::new(io::ErrorKind::InvalidInput, what))
 }
 
@@ -155,7 +175,10 @@ impl Iterator for Lines {
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.len() == 0 && self.offset < self.view.end {
             let journal = &self.view.journal;
-            if let Err(cause) = self.chunk.load(&self.view, self.offset..self.offset + CHUNK_BYTES) {
+            if let Err(cause) = self
+                .chunk
+                .load(&self.view, self.offset..self.offset + CHUNK_BYTES)
+            {
                 self.offset = self.view.end;
                 return Some(Err(journal.unreadable(cause)));
             }

@@ -18,7 +18,13 @@ pub struct Writer {
 }
 
 fn open_for_append(path: &Path) -> io::Result<File> {
-    let open = || File::options().read(true).append(true).create(true).open(path);
+    let open = || {
+        File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)
+    };
     match (open(), path.parent()) {
         (Err(error), Some(parent)) if error.kind() == io::ErrorKind::NotFound => {
             fs::create_dir_all(parent)?;
@@ -33,7 +39,10 @@ impl Writer {
         loop {
             let file = Arc::new(open_for_append(&journal.path)?);
             disk::wait_for(|| file.lock())?;
-            let writer = Self { view: View::of_locked(journal, &file)?, file };
+            let writer = Self {
+                view: View::of_locked(journal, &file)?,
+                file,
+            };
             // The file may have been replaced or removed while we waited for its lock.
             match (journal.path.metadata(), &writer.view.metadata) {
                 (Ok(named), Some(held)) if disk::is_same_file(&named, held) => return Ok(writer),
@@ -57,7 +66,9 @@ impl Writer {
     }
 
     pub(super) fn append_batch(&mut self, mut batch: Batch) -> Result<(), LedgerError> {
-        let chain = self.prepare().map_err(|cause| self.view.journal.not_recorded(cause))?;
+        let chain = self
+            .prepare()
+            .map_err(|cause| self.view.journal.not_recorded(cause))?;
         batch.link(chain);
         let mut start = self.view.end;
         match self.write(&mut batch, &mut start) {
@@ -71,7 +82,11 @@ impl Writer {
                     // Whatever stayed behind, the next append must judge it afresh.
                     self.view.tail = Tail::Unterminated;
                     let path = self.view.journal.path.clone();
-                    LedgerError::OutcomeUnknown { path, cause, rollback }
+                    LedgerError::OutcomeUnknown {
+                        path,
+                        cause,
+                        rollback,
+                    }
                 }
             }),
         }
@@ -119,7 +134,9 @@ impl Writer {
     fn write(&self, batch: &mut Batch, start: &mut u64) -> io::Result<()> {
         let journal = &self.view.journal;
         journal.disk.append(&self.file, batch.bytes())?;
-        let landed = (&*self.file).stream_position()?.saturating_sub(batch.bytes().len() as u64);
+        let landed = (&*self.file)
+            .stream_position()?
+            .saturating_sub(batch.bytes().len() as u64);
         if landed != *start {
             *start = landed;
             self.relink(batch, landed)?;
@@ -136,7 +153,9 @@ impl Writer {
         if before.judge_tail()? != Tail::Clean
             || !disk::is_same_file(&file.metadata()?, &self.file.metadata()?)
         {
-            return Err(io::Error::other("another program changed the file during the append"));
+            return Err(io::Error::other(
+                "another program changed the file during the append",
+            ));
         }
         batch.link(Chain::at_end(&before)?);
         disk::write_at(&file, batch.bytes(), landed)

@@ -43,10 +43,20 @@ impl Head {
     }
 
     fn unpack<'a>(&self, text: &'a [u8]) -> (Position, Brief<'a>) {
-        let [entity, kind, hash, pin] =
-            self.parts(text).map(|part| str::from_utf8(part).unwrap_or_default());
+        let [entity, kind, hash, pin] = self
+            .parts(text)
+            .map(|part| str::from_utf8(part).unwrap_or_default());
         let pin = self.pinned.then_some(pin);
-        (self.position, Brief { entity, kind, verdict: self.verdict, hash, pin })
+        (
+            self.position,
+            Brief {
+                entity,
+                kind,
+                verdict: self.verdict,
+                hash,
+                pin,
+            },
+        )
     }
 }
 
@@ -59,7 +69,11 @@ fn hash_key(state: &RandomState, entity: &[u8], kind: &[u8]) -> u64 {
 
 impl Heads {
     pub(super) fn replace(&mut self, position: Position, brief: &Brief<'_>) {
-        let Self { table, text, hasher } = self;
+        let Self {
+            table,
+            text,
+            hasher,
+        } = self;
         let entry = table.entry(
             hash_key(hasher, brief.entity.as_bytes(), brief.kind.as_bytes()),
             |head| head.is(text, brief.entity, brief.kind),
@@ -68,7 +82,12 @@ impl Heads {
                 hash_key(hasher, entity, kind)
             },
         );
-        let parts = [brief.entity, brief.kind, brief.hash, brief.pin.unwrap_or_default()];
+        let parts = [
+            brief.entity,
+            brief.kind,
+            brief.hash,
+            brief.pin.unwrap_or_default(),
+        ];
         let needed: usize = parts.iter().map(|part| part.len()).sum();
         let (start, room) = match &entry {
             Entry::Occupied(held) if held.get().room as usize >= needed => {
@@ -81,18 +100,29 @@ impl Heads {
                 (start, room)
             }
             _ => {
-                parts.iter().for_each(|part| text.extend_from_slice(part.as_bytes()));
+                parts
+                    .iter()
+                    .for_each(|part| text.extend_from_slice(part.as_bytes()));
                 (text.len() - needed, needed as u32)
             }
         };
         let lengths = parts.map(|part| part.len() as u32);
         let pinned = brief.pin.is_some();
-        entry.insert(Head { position, start, room, lengths, pinned, verdict: brief.verdict });
+        entry.insert(Head {
+            position,
+            start,
+            room,
+            lengths,
+            pinned,
+            verdict: brief.verdict,
+        });
     }
 
     pub(super) fn get(&self, entity: &str, kind: &str) -> Option<(Position, Brief<'_>)> {
         let hash = hash_key(&self.hasher, entity.as_bytes(), kind.as_bytes());
-        let head = self.table.find(hash, |head| head.is(&self.text, entity, kind))?;
+        let head = self
+            .table
+            .find(hash, |head| head.is(&self.text, entity, kind))?;
         Some(head.unpack(&self.text))
     }
 

@@ -68,9 +68,16 @@ impl Snapshot {
         kind: impl Into<RecordKind>,
     ) -> Result<CheckState, Damage> {
         let newest = self.newest(subject.entity(), kind.into().as_wire());
-        match newest.as_ref().and_then(|(position, brief)| self.doubt(*position, brief)) {
+        match newest
+            .as_ref()
+            .and_then(|(position, brief)| self.doubt(*position, brief))
+        {
             Some(damage) => Err(damage.clone()),
-            None => Ok(derive(newest.map(|(_, brief)| brief), subject.hash(), subject.pin())),
+            None => Ok(derive(
+                newest.map(|(_, brief)| brief),
+                subject.hash(),
+                subject.pin(),
+            )),
         }
     }
 
@@ -95,10 +102,19 @@ impl Snapshot {
         if newest.verdict != Verdict::Ok || self.damaged_lines == 0 {
             return None;
         }
-        let own = self.doubt_by_entity.get(newest.entity).into_iter().flatten();
+        let own = self
+            .doubt_by_entity
+            .get(newest.entity)
+            .into_iter()
+            .flatten();
         own.chain(&self.doubt_for_all)
             .filter(|damage| damage.line > position.line)
-            .filter(|damage| damage.kind.as_ref().is_none_or(|kind| kind.as_wire() == newest.kind))
+            .filter(|damage| {
+                damage
+                    .kind
+                    .as_ref()
+                    .is_none_or(|kind| kind.as_wire() == newest.kind)
+            })
             .max_by_key(|damage| damage.line)
     }
 }

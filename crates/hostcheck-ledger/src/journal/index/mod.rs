@@ -33,7 +33,9 @@ fn tag_of(key: &str) -> u32 {
 
 /// Tells whether looking up `key` rightly leads to `entry`.
 pub(super) fn would_list(entry: &Entry, key: &str) -> bool {
-    entry.keys().is_none_or(|keys| keys.iter().any(|own| tag_of(own) == tag_of(key)))
+    entry
+        .keys()
+        .is_none_or(|keys| keys.iter().any(|own| tag_of(own) == tag_of(key)))
 }
 
 /// Finds the lines that may concern `key` by reading the whole journal.
@@ -48,26 +50,40 @@ pub(super) fn look_up(view: &View, key: &str) -> io::Result<Vec<Position>> {
     let (tag, directory) = (tag_of(key), directory_of(view));
     let (mut segments, mut found) = (Vec::new(), Vec::new());
     let mut covered = Mark::default();
-    while let Some(segment) = Segment::open(&segment_path(&directory, segments.len()), view, covered)
+    while let Some(segment) =
+        Segment::open(&segment_path(&directory, segments.len()), view, covered)
         && let Some(postings) = segment.postings_of(&[tag, ANY_KEY])
     {
         found.extend(postings);
         covered = segment.end();
         segments.push(segment);
     }
-    if segments.iter().any(|segment| segment.saw_other_content(view)) {
+    if segments
+        .iter()
+        .any(|segment| segment.saw_other_content(view))
+    {
         (segments, found, covered) = (Vec::new(), Vec::new(), Mark::default());
     }
     // Another reader may have indexed lines that came after this view was taken.
     found.retain(|posting| posting.position.offset < view.end);
-    let extend = view.end.saturating_sub(covered.offset) > view.journal.index_lag && make_directory(&directory).is_ok();
+    let extend = view.end.saturating_sub(covered.offset) > view.journal.index_lag
+        && make_directory(&directory).is_ok();
     let (mut postings, mut end) = read_postings(view, covered, (!extend).then_some(tag))?;
-    found.extend(postings.iter().filter(|posting| [tag, ANY_KEY].contains(&posting.tag)));
+    found.extend(
+        postings
+            .iter()
+            .filter(|posting| [tag, ANY_KEY].contains(&posting.tag)),
+    );
     if extend {
         if view.tail == Tail::Unterminated {
             // That line can still grow.
-            let last_start = view.find_last(|line| Some(line.offset))?.unwrap_or_default();
-            end = Mark { offset: last_start, lines: end.lines.saturating_sub(1) };
+            let last_start = view
+                .find_last(|line| Some(line.offset))?
+                .unwrap_or_default();
+            end = Mark {
+                offset: last_start,
+                lines: end.lines.saturating_sub(1),
+            };
             postings.retain(|posting| posting.position.offset < last_start);
         }
         if end.offset > covered.offset {
@@ -84,7 +100,10 @@ pub(super) fn discard(view: &View) {
 }
 
 fn in_file_order(postings: Vec<Posting>) -> Vec<Position> {
-    let mut positions: Vec<_> = postings.into_iter().map(|posting| posting.position).collect();
+    let mut positions: Vec<_> = postings
+        .into_iter()
+        .map(|posting| posting.position)
+        .collect();
     positions.sort_unstable();
     positions.dedup();
     positions
@@ -103,13 +122,22 @@ fn read_postings(view: &View, from: Mark, only: Option<u32>) -> io::Result<(Vec<
             });
         }
         turn.fold(|(postings, lines)| {
-            let placed = tagged.iter().map(|(tag, line)| Posting { tag: *tag, position: line.position(*lines) });
+            let placed = tagged.iter().map(|(tag, line)| Posting {
+                tag: *tag,
+                position: line.position(*lines),
+            });
             postings.extend(placed);
             *lines += count;
             Ok(())
         });
     })?;
-    Ok((postings, Mark { offset: view.end, lines }))
+    Ok((
+        postings,
+        Mark {
+            offset: view.end,
+            lines,
+        },
+    ))
 }
 
 fn tag_line(view: &View, line: &RawLine<'_>, mut tag: impl FnMut(u32)) {
@@ -142,7 +170,12 @@ fn store(
         segments.pop();
     }
     let start = segments.last().map(Segment::end).unwrap_or_default();
-    Segment::write(&segment_path(directory, segments.len()), view, start..end, postings)?;
+    Segment::write(
+        &segment_path(directory, segments.len()),
+        view,
+        start..end,
+        postings,
+    )?;
     remove_from(directory, segments.len() + 1);
     Ok(())
 }
@@ -160,7 +193,9 @@ fn make_directory(directory: &Path) -> io::Result<()> {
         // A ledger is often committed; its cache should not be.
         Ok(()) => fs::write(directory.join(".gitignore"), "*\n"),
         // Finding out now that nothing can be stored saves listing every line.
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => tempfile::tempfile_in(directory).map(drop),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            tempfile::tempfile_in(directory).map(drop)
+        }
         Err(error) => Err(error),
     }
 }

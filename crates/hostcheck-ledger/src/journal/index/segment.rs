@@ -43,8 +43,14 @@ impl Posting {
     fn decode(bytes: &[u8]) -> Option<Self> {
         let (tag, rest) = bytes.split_first_chunk()?;
         let (line, offset) = (*rest.first_chunk()?, *rest.last_chunk()?);
-        let position = Position { line: u64::from_le_bytes(line), offset: u64::from_le_bytes(offset) };
-        Some(Self { tag: u32::from_le_bytes(*tag), position })
+        let position = Position {
+            line: u64::from_le_bytes(line),
+            offset: u64::from_le_bytes(offset),
+        };
+        Some(Self {
+            tag: u32::from_le_bytes(*tag),
+            position,
+        })
     }
 }
 
@@ -67,14 +73,33 @@ impl Segment {
         disk::read_at(&file, &mut header, 0).ok()?;
         let body = unseal(&header, 0)?;
         let words: [[u8; 8]; HEADER_WORDS] = body.as_chunks().0.try_into().ok()?;
-        let [magic, from, lines_before, offset, lines, postings, length, stamp, print] =
-            words.map(u64::from_le_bytes);
+        let [
+            magic,
+            from,
+            lines_before,
+            offset,
+            lines,
+            postings,
+            length,
+            stamp,
+            print,
+        ] = words.map(u64::from_le_bytes);
         let fits = magic == MAGIC
-            && start == (Mark { offset: from, lines: lines_before })
+            && start
+                == (Mark {
+                    offset: from,
+                    lines: lines_before,
+                })
             && from < offset
             && fingerprint(view, from..offset).ok()? == print;
         let (end, header_crc) = (Mark { offset, lines }, crc32fast::hash(body));
-        fits.then_some(Self { file, end, postings, saw: (length, stamp), header_crc })
+        fits.then_some(Self {
+            file,
+            end,
+            postings,
+            saw: (length, stamp),
+            header_crc,
+        })
     }
 
     pub(super) fn write(
@@ -87,8 +112,17 @@ impl Segment {
         let Range { start, end } = covers;
         let (count, (length, stamp)) = (postings.len() as u64, length_and_stamp(view));
         let print = fingerprint(view, start.offset..end.offset)?;
-        let words: [u64; HEADER_WORDS] =
-            [MAGIC, start.offset, start.lines, end.offset, end.lines, count, length, stamp, print];
+        let words: [u64; HEADER_WORDS] = [
+            MAGIC,
+            start.offset,
+            start.lines,
+            end.offset,
+            end.lines,
+            count,
+            length,
+            stamp,
+            print,
+        ];
         let mut block = words.map(u64::to_le_bytes).concat();
         let header_crc = crc32fast::hash(&block);
 
@@ -162,7 +196,9 @@ impl Segment {
         let count = (self.postings - number * PAGE_POSTINGS as u64).min(PAGE_POSTINGS as u64);
         let mut buffer = [0; PAGE_BYTES];
         let page = &mut buffer[..count as usize * POSTING_BYTES + CRC_BYTES];
-        let offset = number.checked_mul(PAGE_BYTES as u64)?.checked_add(HEADER_BYTES as u64)?;
+        let offset = number
+            .checked_mul(PAGE_BYTES as u64)?
+            .checked_add(HEADER_BYTES as u64)?;
         disk::read_at(&self.file, page, offset).ok()?;
         let body = unseal(page, page_seed(self.header_crc, number))?;
         body.chunks(POSTING_BYTES).map(Posting::decode).collect()
@@ -189,7 +225,9 @@ fn unseal(block: &[u8], seed: u32) -> Option<&[u8]> {
 }
 
 fn length_and_stamp(view: &View) -> (u64, u64) {
-    view.metadata.as_ref().map_or((0, 0), |metadata| (metadata.len(), disk::change_stamp(metadata)))
+    view.metadata.as_ref().map_or((0, 0), |metadata| {
+        (metadata.len(), disk::change_stamp(metadata))
+    })
 }
 
 /// Digests which file this is, how it is read, and both ends of `stretch`. A link at the end
@@ -201,7 +239,11 @@ fn fingerprint(view: &View, stretch: Range<u64>) -> io::Result<u64> {
     let (head, tail) = bytes.split_at_mut(sample as usize);
     view.read_at(head, stretch.start)?;
     view.read_at(tail, stretch.end - sample)?;
-    let settings = [journal.key.as_bytes(), &(journal.line_limit as u64).to_le_bytes()].concat();
+    let settings = [
+        journal.key.as_bytes(),
+        &(journal.line_limit as u64).to_le_bytes(),
+    ]
+    .concat();
     let digest = u64::from(crc32fast::hash(&settings)) << 32 | u64::from(crc32fast::hash(&bytes));
     Ok(digest ^ view.metadata.as_ref().map_or(0, disk::identity))
 }
