@@ -1,0 +1,90 @@
+use std::path::Path;
+use std::{fs, io};
+
+use gix::bstr::ByteSlice;
+use gix::objs::{Kind, Write};
+
+use crate::error::{GitError, Result};
+use crate::{Repository, Tree};
+
+/// The files are the blobs' exact bytes, so git must not convert them to compare them.
+const ATTRIBUTES: &str = "* -text -filter -ident -working-tree-encoding\n";
+
+/// Writes all of an export's `.git` but its index.
+pub(super) fn write(tree: &Tree, git_dir: &Path) -> Result<()> {
+    let repo = &tree.repo;
+    let hash = repo.objects().hash_kind();
+    for folder in [
+        "objects/info",
+        "objects/pack",
+        "refs/heads",
+        "refs/tags",
+        "info",
+    ] {
+        let path = git_dir.join(folder);
+        fs::create_dir_all(&path).map_err(|error| GitError::write(path, error))?;
+    }
+    let save = |name: &str, content: &[u8]| {
+        let path = git_dir.join(name);
+        fs::write(&path, content).map_err(|error| GitError::write(path, error))
+    };
+    save("HEAD", format!("{}\n", tree.commit).as_bytes())?;
+    save("config", config(hash).as_bytes())?;
+    save("info/attributes", ATTRIBUTES.as_bytes())?;
+    save("objects/info/alternates", alternates(repo).as_bytes())?;
+    save("packed-refs", &tags(repo)?)?;
+    match fs::read(repo.common_dir().join("shallow")) {
+        Ok(boundary) => save("shallow", &boundary)?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        Err(error) => return Err(GitError::unreadable("the shallow file", &error)),
+    }
+
+    let objects = git_dir.join("objects");
+    let store = gix::odb::loose::Store::at(&objects, hash);
+    for bytes in tree.added.blobs.values() {
+        let stored = store.write_buf(Kind::Blob, bytes);
+        stored.map_err(|error| GitError::write(&objects, io::Error::other(error)))?;
+    }
+    Ok(())
+}
+
+fn config(hash: gix::hash::Kind) -> String {
+    // No automatic maintenance, which would leave a process running.
+    let settings =
+        "\tbare = false\n\tfilemode = true\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n";
+    if hash == gix::hash::Kind::Sha1 {
+        format!("[core]\n\trepositoryformatversion = 0\n{settings}")
+    } else {
+        format!(
+            "[core]\n\trepositoryformatversion = 1\n{settings}[extensions]\n\tobjectformat = sha256\n"
+        )
+    }
+}
+
+fn alternates(repo: &Repository) -> String {
+    let path = repo.objects_dir().into_string();
+    if !path.contains('\n') {
+        return format!("{path}\n");
+    }
+    let escaped = path
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace('\n', r"\n");
+    format!("\"{escaped}\"\n")
+}
+
+/// The repository's tags as a `packed-refs` file. Like git, it passes over broken ones.
+fn tags(repo: &Repository) -> Result<Vec<u8>> {
+    let unreadable = |error: gix::Error| GitError::unreadable("the tags", &error);
+    let gix = repo.gix();
+    let references = gix.references().map_err(unreadable)?;
+    let mut packed = Vec::new();
+    for tag in references.tags().map_err(unreadable)?.flatten() {
+        if let Some(id) = tag.try_id() {
+            packed.extend(format!("{id} ").bytes());
+            packed.extend(tag.name().as_bstr().bytes());
+            packed.push(b'\n');
+        }
+    }
+    Ok(packed)
+}

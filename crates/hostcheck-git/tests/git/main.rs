@@ -1,0 +1,15 @@
+//! The git layer, on real repositories and against the git command.
+
+mod changes;
+mod export;
+mod export_git_dir;
+mod history;
+mod malformed;
+mod open;
+mod overlay;
+mod renames;
+mod revisions;
+mod support;
+mod tampering;
+mod tree;
+mod uncommitted;
