@@ -4,6 +4,7 @@
 
 mod language;
 mod parse;
+pub mod suite;
 
 pub use language::Language;
 pub use parse::{MAX_SOURCE_BYTES, PARSE_TIME_LIMIT, ParseError};

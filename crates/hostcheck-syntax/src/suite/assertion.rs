@@ -1,0 +1,276 @@
+//! What an assertion says, whichever library spells it.
+
+use std::ops::Range;
+
+use super::flow::constant;
+use super::reader::Reader;
+use super::tree::Node;
+use super::{ClaimKind, Inert, Strength, Word};
+
+/// The relation that an assertion states.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Equal,
+    Differs,
+    True,
+    False,
+    Present,
+    Absent,
+    /// Reaching it is the failure.
+    Fails,
+    /// Any other relation, with its name and whether it is meant to hold.
+    Other(Word, bool),
+}
+
+impl Form {
+    /// The form behind a name such as `toBe`, `assertIsNotNone`, `assert_eq` or `NoError`.
+    pub(super) fn named(name: &str) -> Self {
+        let lower = name.to_ascii_lowercase().replace('_', "");
+        let mut rest = lower.as_str();
+        for prefix in ["debug", "prop", "assert", "to", "be", "is"] {
+            if let Some(after) = rest.strip_prefix(prefix) {
+                if after.is_empty() && matches!(prefix, "be" | "is") {
+                    return Self::Equal;
+                }
+                rest = after;
+            }
+        }
+        let negated = rest.strip_prefix("not");
+        let form = match negated.unwrap_or(rest) {
+            "" if negated.is_some() => Self::Equal,
+            "" | "ok" | "true" | "truthy" | "truef" => Self::True,
+            "false" | "falsy" | "falsef" => Self::False,
+            "eq" | "eql" | "same" | "strictsame" | "exactly" | "equalf" | "equalvalues"
+            | "jsoneq" | "havelength" | "len" | "lengthof" => Self::Equal,
+            "ne" => Self::Differs,
+            "defined" | "exist" | "exists" | "instance" | "instanceof" | "typeof" | "type"
+            | "a" | "an" | "some" => Self::Present,
+            "null" | "none" | "nil" | "undefined" | "empty" | "zero" | "noerror" | "noerrorf"
+            | "iferror" => Self::Absent,
+            "fail" | "failf" | "failnow" | "unreachable" => Self::Fails,
+            other if is_equality(other) => Self::Equal,
+            other => Self::Other(Word::name(other), true),
+        };
+        if negated.is_some() {
+            form.negated()
+        } else {
+            form
+        }
+    }
+
+    pub(super) fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::Differs,
+            Self::Differs => Self::Equal,
+            Self::True => Self::False,
+            Self::False => Self::True,
+            Self::Present => Self::Absent,
+            Self::Absent => Self::Present,
+            Self::Fails => Self::Fails,
+            Self::Other(name, holds) => Self::Other(name, !holds),
+        }
+    }
+
+    pub(super) fn unless(self, holds: bool) -> Self {
+        if holds { self } else { self.negated() }
+    }
+
+    /// How many arguments are operands. The rest are messages.
+    pub(super) fn arity(self) -> usize {
+        match self {
+            Self::Equal | Self::Differs => 2,
+            Self::Other(..) => 3,
+            _ => 1,
+        }
+    }
+
+    fn code(self) -> u64 {
+        match self {
+            Self::Equal => 1,
+            Self::Differs => 2,
+            Self::True => 3,
+            Self::False => 4,
+            Self::Present => 5,
+            Self::Absent => 6,
+            Self::Fails => 7,
+            Self::Other(name, holds) => name.bits() ^ u64::from(holds),
+        }
+    }
+}
+
+fn is_equality(name: &str) -> bool {
+    (name.ends_with("equal") || name.ends_with("equals") || name.ends_with("snapshot"))
+        && !["greater", "less", "contain"]
+            .iter()
+            .any(|other| name.contains(other))
+}
+
+impl<'t> Reader<'t> {
+    /// Records the assertion at `node`.
+    pub(super) fn assertion(&mut self, node: Node<'t>, form: Form, arguments: &[Node<'t>]) {
+        match (form, arguments) {
+            (Form::True | Form::False, [subject, ..]) => {
+                self.condition(node, *subject, form == Form::True)
+            }
+            _ => self.relation(node, form, &arguments[..arguments.len().min(form.arity())]),
+        }
+    }
+
+    /// Records that a condition must be `holds`: one assertion for each part that must hold alone.
+    pub(super) fn condition(&mut self, node: Node<'t>, condition: Node<'t>, holds: bool) {
+        let mut pending = vec![(condition, holds)];
+        while let Some((part, holds)) = pending.pop() {
+            let part = part.bare();
+            let truth = Form::True.unless(holds);
+            if let Some(value) = constant(part).or((part.kind() == "tuple").then_some(true)) {
+                let form = if value == holds { truth } else { Form::Fails };
+                self.record(
+                    node,
+                    form,
+                    Strength::Partial,
+                    &[part.extent()],
+                    value == holds,
+                );
+            } else if let Some(inner) = part.negated() {
+                pending.push((inner, !holds));
+            } else if let Some((left, operator, right)) = part.binary() {
+                let form = match operator {
+                    "&&" | "and" | "||" | "or" if matches!(operator, "&&" | "and") == holds => {
+                        pending.extend([(right, holds), (left, holds)]);
+                        continue;
+                    }
+                    "==" | "===" | "is" => Form::Equal,
+                    "!=" | "!==" | "is not" => Form::Differs,
+                    "instanceof" => Form::Present,
+                    ">" | ">=" if right.text() == "0" => Form::Present,
+                    "<" | "<=" if right.text() == "0" => Form::Absent,
+                    "not in" => Form::named("notin"),
+                    other => Form::Other(Word::name(other), true),
+                };
+                self.relation(node, form.unless(holds), &[left, right]);
+            } else {
+                self.predicate(node, part, holds);
+            }
+        }
+    }
+
+    fn predicate(&mut self, node: Node<'t>, subject: Node<'t>, holds: bool) {
+        let callee = subject.callee();
+        if let Some((owner, name)) = callee {
+            let arguments = subject.arguments();
+            let form = if name == "is_ok" {
+                Form::Present
+            } else {
+                Form::named(name)
+            };
+            let operands: Vec<_> = owner
+                .filter(|_| arguments.len() < form.arity())
+                .into_iter()
+                .chain(arguments)
+                .collect();
+            if matches!(form, Form::Present | Form::Absent) && name.starts_with("is")
+                || form == Form::Equal && operands.len() == 2
+            {
+                return self.relation(node, form.unless(holds), &operands);
+            }
+        }
+        let predicate = callee
+            .map(|(_, name)| name)
+            .filter(|name| !matches!(*name, "Boolean" | "bool" | "len"));
+        let strength = Strength::Truth(predicate.map(Word::name));
+        self.record(
+            node,
+            Form::True.unless(holds),
+            strength,
+            &[subject.extent()],
+            false,
+        );
+    }
+
+    fn relation(&mut self, node: Node<'t>, mut form: Form, operands: &[Node<'t>]) {
+        let mut operands: Vec<_> = operands.iter().map(|operand| operand.bare()).collect();
+        let mut boolean = false;
+        let mut tautology = form != Form::Fails
+            && !operands.is_empty()
+            && operands.iter().all(|&operand| is_literal(operand));
+        if let (Form::Equal | Form::Differs, &[left, right]) = (form, operands.as_slice()) {
+            tautology |= form == Form::Equal
+                && self.tree.fingerprint(&left.extent()) == self.tree.fingerprint(&right.extent());
+            for (subject, expected) in [(left, right), (right, left)] {
+                let text = expected.text();
+                boolean |= matches!(text, "true" | "false" | "True" | "False");
+                let nothing = matches!(text, "null" | "undefined" | "None" | "nil")
+                    || text == "0" && (form == Form::Differs || is_length(subject));
+                let any = subject.text().starts_with("typeof ")
+                    || text.starts_with("expect.any")
+                    || text == "ANY"
+                    || text == "mock.ANY";
+                if nothing || any {
+                    form = if any {
+                        Form::Present
+                    } else {
+                        Form::Absent.unless(form == Form::Equal)
+                    };
+                    operands = vec![subject];
+                    break;
+                }
+            }
+        }
+        let strength = match form {
+            Form::Equal if boolean => Strength::Boolean,
+            Form::Equal => Strength::Exact,
+            Form::Present => Strength::Existence,
+            _ => Strength::Partial,
+        };
+        let extents: Vec<_> = operands.iter().map(|operand| operand.extent()).collect();
+        self.record(node, form, strength, &extents, tautology);
+    }
+
+    pub(super) fn record(
+        &mut self,
+        node: Node<'t>,
+        form: Form,
+        strength: Strength,
+        operands: &[Range<usize>],
+        tautology: bool,
+    ) {
+        let mut hashes: Vec<_> = operands
+            .iter()
+            .map(|nodes| self.tree.fingerprint(nodes))
+            .collect();
+        if matches!(form, Form::Equal | Form::Differs) {
+            hashes.sort_unstable();
+        }
+        let key = hashes.into_iter().fold(form.code(), |key, hash| {
+            key.wrapping_mul(0x0100_0000_01b3).rotate_left(17) ^ hash
+        });
+        if let Some(claim) = self.claim(node, ClaimKind::Assertion(strength), key, operands)
+            && tautology
+        {
+            claim.inert = Some(Inert::Tautology);
+        }
+    }
+}
+
+/// Whether an expression is made of values alone.
+fn is_literal(node: Node<'_>) -> bool {
+    node.inside().all(|part| {
+        !part.is_name()
+            && !part.is_function()
+            && !matches!(
+                part.kind(),
+                "this" | "self" | "metavariable" | "regex" | "primitive_type"
+            )
+            && !(part.is_string()
+                && !part.text().starts_with(['"', '\''])
+                && part.text().contains('{'))
+    })
+}
+
+fn is_length(node: Node<'_>) -> bool {
+    let name = node
+        .callee()
+        .map(|(_, name)| name)
+        .or(node.member().map(|(_, name)| name));
+    matches!(name, Some("len" | "length" | "Len" | "size"))
+}

@@ -1,0 +1,220 @@
+use std::ops::Range;
+
+/// The test code of one file.
+#[derive(Clone, Debug, Default)]
+pub struct Suite {
+    /// The file itself, then what it holds. A block comes after its parent.
+    pub blocks: Vec<Block>,
+    /// The lines where the grammar could not follow the text.
+    pub error_lines: Vec<u32>,
+}
+
+/// What a block is to the runner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The top level of a file.
+    File,
+    /// A `describe`, a class or a module.
+    Group,
+    /// A test or a subtest.
+    Test,
+    /// An example in documentation.
+    Doctest,
+    /// A function or macro that runs only where it is named.
+    Helper,
+    /// A fixture or hook, which the runner calls by itself.
+    Hook,
+}
+
+/// A test, or a piece of test code around one.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// What it is.
+    pub role: Role,
+    /// What it is called.
+    pub title: Title,
+    /// The index of the block around it.
+    pub parent: Option<usize>,
+    /// Its first line, from 1.
+    pub line: u32,
+    /// Where it starts in the file, in bytes.
+    pub offset: usize,
+    /// What changes the way that it runs, each with its line. Its children share these.
+    pub marks: Vec<(Mark, u32)>,
+    /// Whether it stands for several tests at run time.
+    pub generated: bool,
+    /// The names and values in it, without those of its children. Sorted and distinct.
+    pub words: Vec<Word>,
+    /// What it checks or calls, without what its children do.
+    pub claims: Vec<Claim>,
+}
+
+/// A name as written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Title {
+    /// The name, or the code that computes it.
+    pub text: String,
+    /// For a computed name, the fixed pieces before, between and after the computed ones.
+    pub pieces: Option<Vec<String>>,
+}
+
+impl Title {
+    pub(super) fn fixed(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            pieces: None,
+        }
+    }
+
+    pub(super) fn computed(code: &str) -> Self {
+        Self {
+            text: code.to_owned(),
+            pieces: Some(vec![String::new(); 2]),
+        }
+    }
+
+    /// A format string, whose `%s`, `$name`, `${code}` and `{code}` are computed.
+    pub(super) fn template(text: &str) -> Self {
+        let mut pieces = Vec::new();
+        let mut rest = text;
+        while let Some(at) = rest.find(['%', '$', '{']) {
+            pieces.push(rest[..at].to_owned());
+            let hole = &rest[at..];
+            let length = if hole.starts_with('%') {
+                hole.find(|c: char| c.is_ascii_alphabetic() || c == '#')
+                    .map(|end| end + 1)
+            } else if hole.starts_with("${") || hole.starts_with('{') {
+                hole.find('}').map(|end| end + 1)
+            } else {
+                let in_name = |c: char| c.is_alphanumeric() || "_.#".contains(c);
+                hole[1..].find(|c| !in_name(c)).map(|end| end + 1)
+            };
+            rest = &hole[length.unwrap_or(hole.len())..];
+        }
+        pieces.push(rest.to_owned());
+        Self {
+            text: text.to_owned(),
+            pieces: (pieces.len() > 1).then_some(pieces),
+        }
+    }
+}
+
+/// Something that changes whether a test runs, or what counts as its passing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mark {
+    /// It never runs.
+    Skip,
+    /// It runs on some machines or in some builds.
+    ConditionalSkip,
+    /// Its result is not counted.
+    Todo,
+    /// It passes by failing.
+    ExpectFailure,
+    /// The tests beside it do not run.
+    Only,
+    /// It is compiled but not run.
+    NoRun,
+}
+
+/// The hash of a name or a value, the same however the code is formatted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Word(u64);
+
+impl Word {
+    /// The word for a name.
+    pub fn name(text: &str) -> Self {
+        Self(hash(text.bytes()) & !1)
+    }
+
+    pub(super) fn value(bytes: impl Iterator<Item = u8>) -> Self {
+        Self(hash(bytes) | 1)
+    }
+
+    /// Whether it stands for a string or a number.
+    pub fn is_value(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub(super) fn bits(self) -> u64 {
+        self.0
+    }
+}
+
+fn hash(bytes: impl Iterator<Item = u8>) -> u64 {
+    let folded = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    folded.rotate_left(23)
+}
+
+/// An assertion, or something that may amount to one.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// What it is.
+    pub kind: ClaimKind,
+    /// Its first line, from 1.
+    pub line: u32,
+    /// Where it starts in the file, in bytes.
+    pub offset: usize,
+    /// Its text on one line, cut short if long.
+    pub text: String,
+    /// Equal for claims that differ only in format, message or assertion library.
+    pub key: u64,
+    /// The names and values that it is about. Sorted and distinct.
+    pub words: Vec<Word>,
+    /// Why it cannot fail the test.
+    pub inert: Option<Inert>,
+    /// Whether it runs once for each of several inputs.
+    pub looped: bool,
+}
+
+/// The kinds of [`Claim`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClaimKind {
+    /// Code that is there to fail the test.
+    Assertion(Strength),
+    /// Code that fails the test in passing, such as `unwrap()` or a check on setup.
+    Implied,
+    /// A call or mention of a function, which is an assertion if the function asserts.
+    Call {
+        /// The function's own name.
+        name: Word,
+        /// Whether its name or arguments suggest that it asserts.
+        suggestive: bool,
+        /// Whether it is called for its effect, and not for its result.
+        for_effect: bool,
+    },
+    /// A row of a table.
+    Row {
+        /// The bytes of the code that runs once for each row.
+        drives: Range<usize>,
+    },
+}
+
+/// How much an assertion says of its subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strength {
+    /// It equals a value.
+    Exact,
+    /// It equals `true` or `false`.
+    Boolean,
+    /// It contains, matches, throws, exceeds or is empty.
+    Partial,
+    /// It is true or false; with the function that decides, if there is one.
+    Truth(Option<Word>),
+    /// It is there, is not zero, or has some type.
+    Existence,
+}
+
+/// Why an assertion cannot fail its test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inert {
+    /// It follows a return, or stands in a branch that is never taken.
+    Unreachable,
+    /// A conditional return or an environment variable can pass it by without a trace.
+    Bypassed,
+    /// Its failure is caught and dropped.
+    Swallowed,
+    /// It holds whatever the code does.
+    Tautology,
+}
