@@ -27,7 +27,8 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(kept.chain((limit > 0).then_some('…')).collect())
 }
 
-pub(crate) fn steers(c: char) -> bool {
+/// Tells whether a character could steer a terminal or reorder a line.
+pub fn steers(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }

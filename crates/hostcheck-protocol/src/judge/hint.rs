@@ -1,6 +1,6 @@
 //! The repair hint: what broke and where, short enough for a prompt.
 
-use super::verdict::{counted, unsettled_criteria};
+use super::verdict::counted;
 use crate::text::{one_line, shorten};
 use crate::{CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Side, TechnicalVerdict};
 
@@ -43,8 +43,9 @@ impl Outcome {
             describe(evidence, &mut lines);
         }
         if self.verdict == TechnicalVerdict::Inconclusive {
-            let criteria =
-                unsettled_criteria(self).filter(|c| c.status == CriterionStatus::Inconclusive);
+            let criteria = self
+                .unsettled_criteria()
+                .filter(|c| c.status == CriterionStatus::Inconclusive);
             lines.extend(
                 criteria.map(|c| line(1, "- ", &format!("criterion {}: {}", c.id, c.reason))),
             );

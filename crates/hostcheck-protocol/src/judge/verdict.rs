@@ -109,13 +109,6 @@ fn silent_checks(outcome: &Outcome) -> impl Iterator<Item = &String> {
         .filter(|name| !outcome.fresh_evidence().any(|e| e.check_name() == *name))
 }
 
-pub(super) fn unsettled_criteria(outcome: &Outcome) -> impl Iterator<Item = &Criterion> {
-    outcome
-        .criteria
-        .iter()
-        .filter(|c| c.required && !c.needs_person() && c.status != CriterionStatus::Met)
-}
-
 fn any_counted(outcome: &Outcome, verdict: EvidenceVerdict) -> bool {
     counted(outcome).any(|evidence| evidence.verdict == verdict)
 }
@@ -124,7 +117,7 @@ fn any_counted(outcome: &Outcome, verdict: EvidenceVerdict) -> bool {
 pub(super) fn has_open_question(outcome: &Outcome) -> bool {
     any_counted(outcome, EvidenceVerdict::Inconclusive)
         || silent_checks(outcome).next().is_some()
-        || unsettled_criteria(outcome).next().is_some()
+        || outcome.unsettled_criteria().next().is_some()
 }
 
 pub(super) fn derive(outcome: &Outcome) -> TechnicalVerdict {
@@ -166,6 +159,14 @@ pub(super) fn gaps(outcome: &Outcome) -> Vec<Finding> {
 }
 
 impl Outcome {
+    /// Returns the required criteria that a host can observe and that are not met.
+    #[doc(hidden)]
+    pub fn unsettled_criteria(&self) -> impl Iterator<Item = &Criterion> {
+        self.criteria
+            .iter()
+            .filter(|c| c.required && !c.needs_person() && c.status != CriterionStatus::Met)
+    }
+
     /// Returns the cause that this outcome brings to a recovery policy.
     ///
     /// A pass has none, and nor has a unit with no checks that only a person can settle.
