@@ -1,1 +1,14 @@
-//! A closeout's result as text, Markdown, SARIF or JUnit XML.
+//! A closeout's result as text, JSON, Markdown, SARIF or JUnit XML.
+//!
+//! Paths, test names, comments and output are the agent's to choose. Every format here keeps
+//! them text: they cannot steer a terminal, pose as a line of ours, or become markup.
+
+mod format;
+mod json;
+mod junit;
+mod markdown;
+mod sarif;
+mod text;
+mod words;
+
+pub use format::{Format, Renderer, UnknownFormat};
