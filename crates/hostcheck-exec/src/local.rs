@@ -16,7 +16,8 @@ const DRAIN: Duration = Duration::from_secs(2);
 /// A command gets a process group of its own and exactly its own environment, plus the variable
 /// `HOSTCHECK_RUN`, whose value is unique to the run. At its deadline or cancellation it is sent
 /// `SIGTERM`, then `SIGKILL` after a grace period. However it ends, the group is killed, and on
-/// Linux so is every process that left the group but still carries that value.
+/// Linux so is every process that left the group but still carries that value. The group is also
+/// killed if this process dies.
 #[derive(Clone, Debug)]
 pub struct LocalExecutor {
     grace: Duration,

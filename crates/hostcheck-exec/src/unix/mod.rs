@@ -3,6 +3,7 @@
 #[cfg_attr(target_os = "linux", path = "survivors_linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "survivors_other.rs")]
 mod survivors;
+mod watchdog;
 
 use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -18,6 +19,7 @@ use rustix::process::{
     Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
 };
 
+use self::watchdog::Watchdog;
 use crate::token::{self, MARKER_VARIABLE};
 use crate::{Command, Ending};
 
@@ -32,6 +34,7 @@ pub(crate) struct Process {
     /// Closes when the child exits; `None` once that was seen.
     exit: Option<PipeReader>,
     buffer: Vec<u8>,
+    watchdog: Option<Watchdog>,
     killed: bool,
 }
 
@@ -61,6 +64,7 @@ impl Process {
             output: Some(output),
             exit: Some(exit),
             buffer: vec![0; 64 << 10],
+            watchdog: Watchdog::start(pid),
             killed: false,
         };
         thread::Builder::new().spawn(move || {
@@ -106,6 +110,7 @@ impl Process {
     /// Kills whatever is left of the run, and says whether anything had outlived the command.
     pub(crate) fn kill(&mut self) -> bool {
         self.killed = true;
+        self.watchdog = None;
         let found = survivors::kill(self.pid, &self.marker);
         // The command may have moved itself to another group.
         let _ = kill_process(self.pid, Signal::KILL);

@@ -1,5 +1,6 @@
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
+use std::{env, process};
 
 use hostcheck_exec::{BoundedOutput, Command, Ending, Executor, Exit, LocalExecutor};
 use hostcheck_testkit::{Scratch, TestRepo};
@@ -122,6 +123,35 @@ fn a_failing_writer_ends_the_command() {
     let command = shell("echo $$ > pid; echo too long; sleep 600", &folder);
     let outcome = LocalExecutor::new().execute(&command, &mut &mut [0_u8; 2][..]);
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::WriteZero);
+    assert_ends(&folder);
+}
+
+#[test]
+fn a_command_ends_with_its_harness() {
+    const HARNESS_FOLDER: &str = "HOSTCHECK_TEST_HARNESS_FOLDER";
+    if let Ok(folder) = env::var(HARNESS_FOLDER) {
+        /// Output means that the command is under watch, so this is the moment to die.
+        struct Die;
+        impl Write for Die {
+            #[allow(clippy::exit, reason = "no destructor may run")]
+            fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+                process::exit(9)
+            }
+            fn flush(&mut self) -> io::Result<()> {
+                Ok(())
+            }
+        }
+        let script = "sleep 600 & echo $! > pid; echo ready; wait";
+        let command = Command::new(["sh", "-c", script], folder, AMPLE);
+        LocalExecutor::new().execute(&command, &mut Die).unwrap();
+        return;
+    }
+    let folder = Scratch::new();
+    let harness = process::Command::new(env::current_exe().unwrap())
+        .args(["--exact", "local::a_command_ends_with_its_harness"])
+        .env(HARNESS_FOLDER, folder.path())
+        .output();
+    assert_eq!(harness.unwrap().status.code(), Some(9));
     assert_ends(&folder);
 }
 

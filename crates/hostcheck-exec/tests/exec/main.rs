@@ -1,5 +1,7 @@
 //! The executors, on real processes.
 
+#![allow(clippy::unwrap_used, reason = "a helper fails its test")]
+
 mod local;
 mod output;
 mod sandbox;
