@@ -146,7 +146,7 @@ impl Repository {
         let found = gix.try_find_reference(full.as_str());
         let found = found.map_err(|error| GitError::unreadable(&full, &error))?;
         // The lookup tries prefixes of its own.
-        let Some(mut reference) = found.filter(|found| found.name().as_bstr() == &full) else {
+        let Some(mut reference) = found.filter(|found| found.name().as_bstr() == full) else {
             return Ok(None);
         };
         let Ok(target) = reference.follow_to_object() else {

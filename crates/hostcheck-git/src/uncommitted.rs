@@ -1,6 +1,7 @@
 use gix::status::{Item, UntrackedFiles, tree_index::TrackRenames};
 
 use crate::error::{GitError, Result};
+use crate::extent::Extents;
 use crate::{RepoPath, Repository};
 
 impl Repository {
@@ -12,6 +13,15 @@ impl Repository {
     pub fn uncommitted(&self) -> Result<Vec<RepoPath>> {
         if self.worktree_dir().is_none() {
             return Ok(Vec::new());
+        }
+        // The comparison with the index writes out the whole of `HEAD`'s tree in memory.
+        match self.resolve("HEAD") {
+            Ok(head) => {
+                let tree = self.tree(head.commit())?;
+                Extents::of(&tree, tree.root)?;
+            }
+            Err(GitError::UnknownRevision { .. }) => {}
+            Err(error) => return Err(error),
         }
         status(&self.gix()).map_err(|error| GitError::unreadable("the worktree's status", &error))
     }

@@ -60,6 +60,7 @@ impl Tree {
         for file in written {
             export.files += usize::from(file.entry.kind.is_blob());
             match file.entry.kind {
+                EntryKind::Symlink if cancelled() => return Err(GitError::Cancelled),
                 EntryKind::Submodule => export.submodules.push(file.path),
                 EntryKind::Symlink if self.follow(&file.path)? == Followed::Outside => {
                     export.outside_links.push(file.path);

@@ -19,7 +19,7 @@ const KEPT_BUFFER_BYTES: usize = 4 << 20;
 pub(crate) struct Objects {
     store: Arc<gix::odb::Store>,
     /// A reader serves one thread at a time, and is slow until it has seen the packs.
-    idle: Mutex<Vec<Box<Reader>>>,
+    idle: Mutex<Vec<Reader>>,
     parsed: Mutex<Parsed>,
 }
 
@@ -116,7 +116,7 @@ impl Objects {
             handle.ignore_replacements = true;
             handle.set_pack_cache(|| Box::<DeltaCache>::default());
             let buffer = Vec::new();
-            Box::new(Reader { handle, buffer })
+            Reader { handle, buffer }
         });
         let outcome = work(&mut reader);
         if reader.buffer.capacity() > KEPT_BUFFER_BYTES {

@@ -1,5 +1,7 @@
 //! The git layer, on real repositories and against the git command.
 
+#![allow(clippy::unwrap_used, reason = "a helper fails its test")]
+
 mod changes;
 mod export;
 mod export_git_dir;

@@ -5,10 +5,13 @@ use hostcheck_testkit::TestRepo;
 
 use crate::support::{OnDisk, committed, export, raw_object, raw_tree, snapshot};
 
-/// The errors from listing, comparing and exporting `tree`. The export must not have begun.
-fn refusals(fixture: &TestRepo, tree: &Tree) -> [GitError; 3] {
+/// The errors from listing, comparing and exporting `tree`, and from the status with it as `HEAD`.
+/// The export must not have begun.
+fn refusals(fixture: &TestRepo, tree: &Tree) -> [GitError; 4] {
     let empty = committed(fixture, &raw_object(fixture, "tree", b""));
+    fixture.write(".git/HEAD", format!("{}\n", tree.commit()));
     let errors = [
+        tree.repository().uncommitted().unwrap_err(),
         tree.files().unwrap_err(),
         empty.changes(tree).unwrap_err(),
         tree.export(fixture.beside("stage"), &|| false).unwrap_err(),
@@ -120,6 +123,22 @@ fn one_big_blob_under_many_names_is_refused_early() {
         "{error}"
     );
     assert!(snapshot(stage).values().all(|made| *made == OnDisk::Folder));
+}
+
+#[test]
+fn a_blob_that_claims_gibibytes_is_not_read() {
+    let fixture = TestRepo::new();
+    let blob = "1".repeat(40);
+    // A zlib stream of one stored block, which stops short after the object's header.
+    let mut stream = b"\x78\x01\x00\xFF\x00\x00\xFFblob 3000000000\0".to_vec();
+    stream.resize(262, b'x');
+    fixture.write(format!(".git/objects/11/{}", &blob[2..]), stream);
+    let tree = committed(&fixture, &raw_tree(&fixture, &[("100644", "a", &blob)]));
+    let error = tree.read("a").unwrap_err();
+    assert!(
+        matches!(error, GitError::TooLarge(Limit::ObjectBytes)),
+        "{error}"
+    );
 }
 
 #[test]

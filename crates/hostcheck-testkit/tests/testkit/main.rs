@@ -1,5 +1,7 @@
 //! The builders do what other tests assume of them.
 
+#![allow(clippy::unwrap_used, reason = "a helper fails its test")]
+
 use std::process::Command;
 
 use hostcheck_testkit::{TestRepo, generated_path, tools};
