@@ -187,13 +187,25 @@ fn top_level_values(text: &str, field: &str) -> (Vec<String>, serde_json::Result
     (values, outcome)
 }
 
+fn printable(character: char) -> char {
+    if character.is_control() {
+        char::REPLACEMENT_CHARACTER
+    } else {
+        character
+    }
+}
+
 fn cause_of(error: &serde_json::Error) -> DamageCause {
     // The parser saw one line, so its own line number would mislead.
     let message = error.to_string();
     let words = message
         .rsplit_once(" at line ")
         .map_or(message.as_str(), |(words, _)| words);
-    let words: String = words.chars().take(MAX_DETAIL_CHARS).collect();
+    let words: String = words
+        .chars()
+        .take(MAX_DETAIL_CHARS)
+        .map(printable)
+        .collect();
     if error.is_data() {
         DamageCause::BadField { detail: words }
     } else {

@@ -119,7 +119,13 @@ impl Writer {
                 found.read_at(&mut fragment, start)?;
                 fragment.push(b'\n');
                 let side_path = journal.sibling(".torn");
-                let side = open_for_append(&side_path)?;
+                let side = open_for_append(&side_path).map_err(|error| {
+                    let place = side_path.display();
+                    io::Error::new(
+                        error.kind(),
+                        format!("cannot move a torn line to {place}: {error}"),
+                    )
+                })?;
                 journal.disk.append(&side, &fragment)?;
                 journal.disk.sync(&side)?;
                 disk::sync_ancestors(&*journal.disk, &side_path)?;

@@ -1,0 +1,6 @@
+//! Records, and what is derived from them.
+
+#![allow(clippy::unwrap_used)]
+
+mod derivation;
+mod records;
