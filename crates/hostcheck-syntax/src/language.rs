@@ -19,20 +19,46 @@ pub enum Language {
 impl Language {
     /// The language that a path's extension names.
     pub fn of_path(path: &str) -> Option<Self> {
-        Some(match path.rsplit_once('.')?.1 {
+        Some(match extension(path)?.as_str() {
             "c" => Self::C,
-            "cc" | "cpp" | "cxx" | "h" | "hh" | "hpp" | "hxx" => Self::Cpp,
+            "c++" | "cc" | "cpp" | "cxx" | "h" | "h++" | "hh" | "hpp" | "hxx" | "inl" | "ipp" => {
+                Self::Cpp
+            }
             "go" => Self::Go,
             "java" => Self::Java,
             "cjs" | "js" | "jsx" | "mjs" => Self::JavaScript,
-            "py" | "pyi" => Self::Python,
-            "rb" => Self::Ruby,
+            "py" | "pyi" | "pyw" => Self::Python,
+            "gemspec" | "rake" | "rb" => Self::Ruby,
             "rs" => Self::Rust,
-            "bash" | "sh" => Self::Shell,
+            "bash" | "ksh" | "sh" | "zsh" => Self::Shell,
             "tsx" => Self::Tsx,
             "cts" | "mts" | "ts" => Self::TypeScript,
             _ => return None,
         })
+    }
+
+    /// The language of a file, by its extension, its well-known name or its `#!` line.
+    pub fn of_file(path: &str, source: &[u8]) -> Option<Self> {
+        Self::of_path(path).or_else(|| match path.rsplit('/').next()? {
+            "Gemfile" | "Rakefile" => Some(Self::Ruby),
+            _ => Self::of_interpreter(source),
+        })
+    }
+
+    fn of_interpreter(source: &[u8]) -> Option<Self> {
+        let line = source.strip_prefix(b"#!")?.split(|&b| b == b'\n').next()?;
+        let words = str::from_utf8(line).ok()?.split_whitespace();
+        words
+            .filter_map(|word| word.rsplit('/').next())
+            .find_map(|program| {
+                match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+                    "bash" | "dash" | "ksh" | "sh" | "zsh" => Some(Self::Shell),
+                    "node" | "nodejs" => Some(Self::JavaScript),
+                    "python" => Some(Self::Python),
+                    "ruby" => Some(Self::Ruby),
+                    _ => None,
+                }
+            })
     }
 
     pub(crate) fn grammar(self) -> Option<tree_sitter::Language> {
@@ -63,4 +89,10 @@ impl Language {
             _ => None,
         }
     }
+}
+
+/// The lower-cased extension of a path's last component.
+pub(crate) fn extension(path: &str) -> Option<String> {
+    let (_, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
+    Some(extension.to_ascii_lowercase())
 }

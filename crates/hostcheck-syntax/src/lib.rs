@@ -2,9 +2,17 @@
 //!
 //! This is the only crate that knows tree-sitter, and none of its types appear in a signature.
 
+mod comments;
+mod decode;
 mod language;
+mod parallel;
 mod parse;
 pub mod suite;
+mod pieces;
+mod walk;
 
+pub use comments::{Comment, CommentKind, CommentSyntax, comments};
+pub use decode::decode;
 pub use language::Language;
-pub use parse::{MAX_SOURCE_BYTES, PARSE_TIME_LIMIT, ParseError};
+pub use parallel::read_in_parallel;
+pub use parse::{MAX_SOURCE_BYTES, PARSE_TIME_LIMIT, ParseError, is_well_formed};
