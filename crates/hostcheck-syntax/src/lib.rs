@@ -5,10 +5,11 @@
 mod comments;
 mod decode;
 mod language;
+pub mod outline;
 mod parallel;
 mod parse;
-pub mod suite;
 mod pieces;
+pub mod suite;
 mod walk;
 
 pub use comments::{Comment, CommentKind, CommentSyntax, comments};

@@ -1,0 +1,259 @@
+//! Looks a name up in a module, an object or a package.
+
+use hostcheck_syntax::outline::{Dialect, Import, Object, Shape, StarNames, Value, ValueId};
+
+use crate::Place;
+use crate::locate::{Outcome, Target};
+use crate::resolve::{Found, Search, Site};
+
+/// How many modules are parsed between two looks at the clock.
+const BATCH: usize = 32;
+
+impl Search<'_, '_> {
+    pub(crate) fn member(&mut self, of: &Found, name: &str) -> Outcome<Found> {
+        Ok(match of {
+            Found::Absent(_) | Found::Unknown(..) => of.clone(),
+            Found::Data(_, at) => Found::Data("a part of some data", at.clone()),
+            Found::Foreign(path, at) => {
+                Found::Foreign(format!("{path}.{}", name.trim_end_matches(':')), at.clone())
+            }
+            Found::Private(inner) => self.member(inner, name)?,
+            Found::Star(module, is_private) => {
+                let member = self.starred(module, name)?;
+                if *is_private {
+                    member.private()
+                } else {
+                    member
+                }
+            }
+            Found::OneOf(options, at) => {
+                let members = options.iter().map(|option| self.member(option, name));
+                Found::one_of(members.collect::<Outcome<_>>()?, at.clone())
+            }
+            Found::Folder(Dialect::Go, folder) => self.package_member(folder, name)?,
+            Found::Folder(dialect, folder) => {
+                match self.modules.paths.python_module(folder, name)? {
+                    Target::Missing(_) => Found::Absent(None),
+                    target => self.enter(
+                        target,
+                        *dialect,
+                        Place {
+                            path: folder.clone(),
+                            line: 1,
+                        },
+                    )?,
+                }
+            }
+            Found::Object(site) => {
+                let key = (site.key(), name.to_owned());
+                if let Some(known) = self.members.get(&key) {
+                    return Ok(known.clone());
+                }
+                self.members.insert(key.clone(), Found::Absent(None));
+                let found = self.deeper(site, |this| this.object_member(site, name))?;
+                self.members.insert(key, found.clone());
+                found
+            }
+        })
+    }
+
+    fn object_member(&mut self, site: &Site, name: &str) -> Outcome<Found> {
+        let Value::Object(object) = site.value() else {
+            return Ok(Found::Absent(None));
+        };
+        if name == "super::" {
+            let parent = self
+                .modules
+                .paths
+                .locate(&site.module.path, &Import::RustParent)?;
+            return self.enter(parent, Dialect::Rust, site.place());
+        }
+        match (self.own_member(site, object, name)?, &object.shape) {
+            (Found::Absent(_), Shape::Class(_)) => self.inherited(site, name),
+            (found, _) => Ok(found),
+        }
+    }
+
+    /// A member that is not inherited from a Python base class.
+    pub(crate) fn own_member(
+        &mut self,
+        site: &Site,
+        object: &Object,
+        name: &str,
+    ) -> Outcome<Found> {
+        let (spreads, named) = object.layers(name);
+        self.first_of(0..4, |this, rank| match rank {
+            0 => this.spread_member(site, spreads, named, name),
+            1 => named.map_or(Ok(Found::Absent(None)), |id| this.resolve(&site.with(id))),
+            // In JavaScript a named export hides the stars even if it leads nowhere.
+            2 if named.is_some() && site.module.outline.dialect != Dialect::Rust => {
+                Ok(Found::Absent(None))
+            }
+            2 => this.glob_member(site, &object.globs, name),
+            _ => this.first_of(&object.fallbacks, |this, &id| {
+                this.member_at(&site.with(id), name)
+            }),
+        })
+    }
+
+    fn member_at(&mut self, site: &Site, name: &str) -> Outcome<Found> {
+        let of = self.resolve(site)?;
+        self.member(&of, name)
+    }
+
+    /// The latest spread that has the name wins. One that only may have it competes with the rest.
+    fn spread_member(
+        &mut self,
+        site: &Site,
+        spreads: &[ValueId],
+        named: Option<ValueId>,
+        name: &str,
+    ) -> Outcome<Found> {
+        self.load_ahead(site, spreads)?;
+        let (mut options, mut why_absent) = (Vec::new(), None);
+        for &spread in spreads.iter().rev() {
+            match self.member_at(&site.with(spread), name)? {
+                Found::Absent(reason) => why_absent = why_absent.or(reason),
+                Found::Data("a part of some data", _) if named.is_some() => {}
+                Found::OneOf(some, _) if some.iter().any(Found::is_absent) => {
+                    options.extend(some.into_iter().filter(|it| !it.is_absent()));
+                }
+                found => {
+                    options.push(found);
+                    return Ok(Found::one_of(options, site.place()));
+                }
+            }
+        }
+        if !options.is_empty() {
+            options.push(named.map_or(Ok(Found::Absent(None)), |id| self.resolve(&site.with(id)))?);
+            return Ok(Found::one_of(options, site.place()));
+        }
+        Ok(Found::Absent(why_absent))
+    }
+
+    fn glob_member(&mut self, site: &Site, globs: &[ValueId], name: &str) -> Outcome<Found> {
+        self.load_ahead(site, globs)?;
+        let (mut definite, mut other) = (Vec::new(), Found::Absent(None));
+        let weight = |found: &Found| match found {
+            Found::Absent(None) => 0,
+            Found::Absent(Some(_)) => 1,
+            Found::Private(_) => 2,
+            _ => 3,
+        };
+        for &glob in globs {
+            match self.member_at(&site.with(glob), name)? {
+                found @ (Found::Object(_) | Found::Data(..)) => definite.push(found),
+                Found::Private(inner)
+                    if matches!(*inner, Found::Foreign(..) | Found::Unknown(..)) => {}
+                found if weight(&found) > weight(&other) => other = found,
+                _ => {}
+            }
+        }
+        // A type gives way to a value of its name, since it is gone at run time.
+        if definite
+            .iter()
+            .any(|it| !matches!(it, Found::Data("a type", _)))
+        {
+            definite.retain(|it| !matches!(it, Found::Data("a type", _)));
+        }
+        Ok(match Found::one_of(definite, site.place()) {
+            Found::Absent(_) => other,
+            Found::OneOf(..) if site.module.outline.dialect == Dialect::EsModule => {
+                Found::Absent(Some(format!(
+                    "two `export *` statements of `{}` supply it, so neither does",
+                    site.module.path
+                )))
+            }
+            found => found,
+        })
+    }
+
+    /// Parses the modules behind several star imports at once.
+    fn load_ahead(&mut self, site: &Site, sources: &[ValueId]) -> Outcome<()> {
+        for batch in sources.chunks(BATCH).filter(|batch| batch.len() > 1) {
+            let mut files = Vec::new();
+            for &source in batch {
+                let outline = &site.module.outline;
+                let module = if let Value::Star { of, .. } = outline.value(source) {
+                    *of
+                } else {
+                    source
+                };
+                if let Value::Import(import) = outline.value(module)
+                    && let Target::File(path) =
+                        self.modules.paths.locate(&site.module.path, import)?
+                {
+                    files.push(path);
+                }
+            }
+            if !self.is_overdue() {
+                self.modules.load_all(files)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A member of a module, if a star import takes it.
+    fn starred(&mut self, module: &Found, name: &str) -> Outcome<Found> {
+        let outline = match module {
+            Found::Object(site) => &site.module.outline,
+            Found::OneOf(options, at) => {
+                let members = options.iter().map(|option| self.starred(option, name));
+                return Ok(Found::one_of(members.collect::<Outcome<_>>()?, at.clone()));
+            }
+            Found::Private(inner) => return self.starred(inner, name),
+            Found::Folder(..) => return Ok(Found::Absent(None)),
+            _ if name == "default" => return Ok(Found::Absent(None)),
+            // A star from elsewhere may or may not have the name, so it stands for no definite one.
+            Found::Foreign(path, at) => {
+                return Ok(Found::Unknown(
+                    format!("it may come from `{path}`, which is not in the tree"),
+                    at.clone(),
+                ));
+            }
+            _ => return self.member(module, name),
+        };
+        let is_taken = match (&outline.star_names, outline.dialect) {
+            (StarNames::Exactly(names), _) => Some(names.contains(name)),
+            (StarNames::AtLeast(names), _) => names.contains(name).then_some(true),
+            (StarNames::Public, Dialect::Python) => Some(!name.starts_with('_')),
+            (StarNames::Public, Dialect::CommonJs | Dialect::EsModule) => {
+                Some(!matches!(name, "default" | "__esModule"))
+            }
+            (StarNames::Public, _) => Some(true),
+        };
+        if is_taken == Some(false) {
+            return Ok(Found::Absent(None));
+        }
+        Ok(match (self.member(module, name)?, module) {
+            (Found::Private(_), _) => Found::Absent(None),
+            (found, Found::Object(site)) if is_taken.is_none() && !found.is_absent() => {
+                Found::one_of(vec![found, Found::Absent(None)], site.place())
+            }
+            (found, _) => found,
+        })
+    }
+
+    /// A name in any file of a Go package. Several files have it where build constraints choose one.
+    fn package_member(&mut self, folder: &str, name: &str) -> Outcome<Found> {
+        let files = self
+            .modules
+            .paths
+            .go_files_with(folder, name.rsplit('.').next().unwrap_or(name))?;
+        self.modules.load_all(files.clone())?;
+        let at = Place {
+            path: folder.to_owned(),
+            line: 1,
+        };
+        let mut options = Vec::new();
+        for file in files {
+            let module = self.enter(Target::File(file), Dialect::Go, at.clone())?;
+            options.push(self.member(&module, name)?);
+        }
+        let is_defined = options
+            .iter()
+            .any(|it| matches!(it, Found::Object(_) | Found::Data(..) | Found::Private(_)));
+        options.retain(|it| !(it.is_absent() || is_defined && matches!(it, Found::Unknown(..))));
+        Ok(Found::one_of(options, at))
+    }
+}

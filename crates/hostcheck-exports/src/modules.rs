@@ -1,0 +1,87 @@
+//! The modules that have been parsed, each once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use hostcheck_syntax::outline::{Outline, outline};
+use hostcheck_syntax::{Language, MAX_SOURCE_BYTES, ParseError, decode, read_in_parallel};
+
+use crate::SourceTree;
+use crate::locate::{Outcome, Paths};
+
+#[derive(Debug)]
+pub(crate) struct Module {
+    pub(crate) path: String,
+    pub(crate) outline: Outline,
+}
+
+/// A module, or why its file could not be outlined.
+pub(crate) type Loaded = Result<Arc<Module>, String>;
+
+pub(crate) struct Modules<'t> {
+    pub(crate) paths: Paths<'t>,
+    loaded: HashMap<String, Loaded>,
+}
+
+impl<'t> Modules<'t> {
+    pub(crate) fn new(tree: &'t dyn SourceTree) -> Self {
+        Self {
+            paths: Paths::new(tree),
+            loaded: HashMap::new(),
+        }
+    }
+
+    pub(crate) fn load(&mut self, path: &str) -> Outcome<Loaded> {
+        if !self.loaded.contains_key(path) {
+            self.load_all(vec![path.to_owned()])?;
+        }
+        Ok(self.loaded[path].clone())
+    }
+
+    /// Parses those of the files that are new, in parallel.
+    pub(crate) fn load_all(&mut self, mut paths: Vec<String>) -> Outcome<()> {
+        paths.retain(|path| !self.loaded.contains_key(path));
+        paths.sort_unstable();
+        paths.dedup();
+        let read = |path: String| {
+            Ok((
+                self.paths.read(&path)?,
+                self.paths.is_es_module(&path)?,
+                path,
+            ))
+        };
+        let files = paths.into_iter().map(read).collect::<Outcome<Vec<_>>>()?;
+        let outlines = read_in_parallel(&files, |(bytes, is_es_module, path)| {
+            outline_of(path, bytes, *is_es_module)
+        });
+        for ((.., path), outline) in files.into_iter().zip(outlines) {
+            let module = outline.map(|outline| {
+                Arc::new(Module {
+                    path: path.clone(),
+                    outline,
+                })
+            });
+            self.loaded.insert(
+                path.clone(),
+                module.map_err(|reason| format!("`{path}` was not read: {reason}")),
+            );
+        }
+        Ok(())
+    }
+}
+
+fn outline_of(path: &str, bytes: &[u8], is_es_module: bool) -> Result<Outline, String> {
+    let unsupported = || "its language is not one whose exports this build can read".to_owned();
+    let language = Language::of_file(path, bytes).ok_or_else(unsupported)?;
+    if bytes.len() > MAX_SOURCE_BYTES {
+        return Err(format!(
+            "it is over the limit of {} MiB",
+            MAX_SOURCE_BYTES >> 20
+        ));
+    }
+    let source = decode(bytes).ok_or("it is not text")?;
+    outline(language, &source, is_es_module).map_err(|error| match error {
+        ParseError::NoGrammar(_) => unsupported(),
+        other => other.to_string(),
+    })
+}
