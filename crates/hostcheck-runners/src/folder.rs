@@ -18,12 +18,17 @@ pub(crate) fn copy(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<(
             } else if kind.is_symlink() {
                 symlink(fs::read_link(entry.path())?, target)?;
             } else if kind.is_file() {
-                fs::copy(entry.path(), &target)?;
-                File::open(target)?.set_modified(entry.metadata()?.modified()?)?;
+                copy_file(entry.path(), target)?;
             }
         }
     }
     Ok(())
+}
+
+/// Copies a file, keeping its mode and modification time.
+pub(crate) fn copy_file(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    fs::copy(&from, &to)?;
+    File::open(to)?.set_modified(fs::metadata(from)?.modified()?)
 }
 
 /// Removes a file, link or folder if it is there, read-only folders included.

@@ -1,6 +1,9 @@
 //! How each family of tools declares, lays out and installs a project.
 
+mod cargo;
 pub(crate) mod generic;
+mod probe;
+pub(crate) mod toml;
 
 use hostcheck_exec::Command;
 
@@ -57,7 +60,7 @@ pub(crate) trait Provision: Send + Sync {
     }
 }
 
-pub(crate) const ECOSYSTEMS: &[&dyn Conventions] = &[];
+pub(crate) const ECOSYSTEMS: &[&dyn Conventions] = &[&cargo::Cargo];
 
 pub(crate) fn conventions(ecosystem: Ecosystem) -> Option<&'static dyn Conventions> {
     ECOSYSTEMS

@@ -1,7 +1,9 @@
 //! One module for each test runner.
 
+mod cargo;
 mod collector;
 pub(crate) mod report_file;
+pub(crate) mod shim;
 
 use std::io;
 
@@ -38,4 +40,4 @@ pub(crate) trait Listener {
     fn finish(self: Box<Self>, run: &CommandRun) -> Vec<RunnerReport>;
 }
 
-pub(crate) const RUNNERS: &[&dyn Runner] = &[];
+pub(crate) const RUNNERS: &[&dyn Runner] = &[&cargo::CargoTest];

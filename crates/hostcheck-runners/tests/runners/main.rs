@@ -1,5 +1,6 @@
 //! Discovery, layout and real runners, through the crate's public API.
 
 mod cache;
+mod cargo;
 mod generic;
 mod support;

@@ -194,3 +194,27 @@ pub(crate) fn assert_whole(run: &SuiteRun, expected: &[&str]) {
     assert!(unfinished(run).is_empty(), "{run:#?}");
     assert_eq!(run.errors().count(), 0, "{run:#?}");
 }
+
+/// Each value of a TOML file on a line with its whole key, sorted, so that style does not count.
+pub(crate) fn sorted_toml(bytes: &[u8]) -> String {
+    fn flatten(key: String, value: &toml_edit::Value, lines: &mut Vec<String>) {
+        if let Some(table) = value.as_inline_table() {
+            for (name, value) in table {
+                flatten(format!("{key}.{name}"), value, lines);
+            }
+        } else if let Some(items) = value.as_array() {
+            for (position, value) in items.iter().enumerate() {
+                flatten(format!("{key}[{position}]"), value, lines);
+            }
+        } else {
+            lines.push(format!("{key} = {}", value.clone().decorated("", "")));
+        }
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let document: toml_edit::DocumentMut = text.parse().expect("valid TOML");
+    let mut lines = Vec::new();
+    let root = document.into_table().into_inline_table();
+    flatten(String::new(), &root.into(), &mut lines);
+    lines.sort();
+    lines.join("\n")
+}

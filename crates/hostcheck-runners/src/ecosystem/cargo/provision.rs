@@ -1,0 +1,220 @@
+//! A stage's lock file and its own target folder.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hostcheck_exec::Command;
+
+use super::packages::{DEVELOPMENT, NORMAL, Packages, dependencies};
+use super::warm::Warm;
+use super::{LOCK_FILE, MANIFEST};
+use crate::ecosystem::toml::Toml;
+use crate::ecosystem::{Provision, probe};
+use crate::runner::report_file;
+use crate::text::digest;
+use crate::tree::{ancestors, join, read_text};
+use crate::workbench::execute;
+use crate::{Fingerprint, Site, Unready};
+
+/// The variables that send cargo's output elsewhere. They outrank every configuration file.
+const FOLDER_VARIABLES: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
+
+/// A target folder that no other run shares, so that the stage's own crates are always built.
+pub(super) struct TargetFolder {
+    path: Utf8PathBuf,
+    /// The stage and its scratch folder.
+    private: [Utf8PathBuf; 2],
+    tools: Vec<Utf8PathBuf>,
+    borrowed_lock: bool,
+    _warm: Option<Warm>,
+}
+
+impl TargetFolder {
+    pub(super) fn new(site: &Site<'_>) -> Result<Self, Unready> {
+        // Tests may count on the usual place, but what a tree brings there is no build of ours.
+        let mut path = site.folder().join("target");
+        if path.symlink_metadata().is_ok() {
+            path = site
+                .scratch
+                .join(format!("target-{}", digest([&site.project.root])));
+        }
+        let lock = worktree_lock(site);
+        if let Some(bytes) = &lock {
+            let file = File::create_new(site.folder().join(LOCK_FILE));
+            file.and_then(|mut file| file.write_all(bytes))
+                .map_err(Unready::io("copy Cargo.lock from the worktree"))?;
+        }
+        let mut target = Self {
+            private: [site.stage, site.scratch].map(Utf8Path::to_owned),
+            tools: tool_folders(site),
+            borrowed_lock: lock.is_some(),
+            _warm: None,
+            path,
+        };
+        if !needs_registry(site) {
+            return Ok(target);
+        }
+        let run = |line: &str| {
+            let mut command = site.shell(line);
+            target.apply(&mut command);
+            execute(site, line, &command, &mut |_| {});
+        };
+        if !site.folder().join(LOCK_FILE).exists() {
+            // Where this fails, the dependencies are not here and cargo goes to the network.
+            run("cargo generate-lockfile --offline");
+        }
+        let warm = Warm::seed(site, &cache_key(site), &target.path);
+        // Lints run on units alone, so the base builds what they need of the dependencies.
+        let mut checks = site.project.checks.iter();
+        if checks.any(|check| check.command.contains("cargo clippy"))
+            && warm.as_ref().is_some_and(Warm::is_filling)
+        {
+            run("cargo check --workspace");
+        }
+        target._warm = warm;
+        Ok(target)
+    }
+}
+
+impl Provision for TargetFolder {
+    fn apply(&self, command: &mut Command) {
+        for variable in FOLDER_VARIABLES {
+            // Of several projects that one command builds, the first has the folder.
+            let set = command.env.get(variable).map(Utf8Path::new);
+            if !set.is_some_and(|set| self.private.iter().any(|own| set.starts_with(own))) {
+                command.env.insert(variable.into(), self.path.to_string());
+            }
+        }
+        let incremental = command.env.entry("CARGO_INCREMENTAL".into());
+        incremental.or_insert_with(|| "0".into());
+        command.readable.extend_from_slice(&self.tools);
+    }
+
+    fn note(&self) -> Option<String> {
+        let note = "Cargo.lock, which is not in the commit, was borrowed from the worktree";
+        self.borrowed_lock.then(|| note.to_owned())
+    }
+}
+
+/// The worktree's lock file, where the tree has none.
+fn worktree_lock(site: &Site<'_>) -> Option<Vec<u8>> {
+    let path = join(&site.project.root, LOCK_FILE);
+    if site.tree.contains(&path) || !site.tree.contains(&join(&site.project.root, MANIFEST)) {
+        return None;
+    }
+    let mut bytes = Vec::new();
+    let file = report_file::open(&site.setting.worktree?.join(path));
+    let read: io::Result<usize> = file.and_then(|mut file| file.read_to_end(&mut bytes));
+    read.ok().and(Toml::parse(&bytes)).map(|_| bytes)
+}
+
+/// Whether any package depends on something outside the tree.
+fn needs_registry(site: &Site<'_>) -> bool {
+    let tables = [&NORMAL[..], &DEVELOPMENT].concat();
+    let packages = Packages::read(site.tree, &site.project.root);
+    packages.iter().any(|(_, manifest)| {
+        let own = dependencies(manifest, &tables)
+            .into_iter()
+            .map(|d| d.source);
+        let shared = manifest.entries(&["workspace", "dependencies"]);
+        let mut sources = own.chain(shared.map(|(_, source)| source));
+        sources.any(|source| {
+            let path = source["path"].as_str();
+            source["workspace"].is_null() && path.is_none_or(|path| path.starts_with('/'))
+        })
+    })
+}
+
+/// What a sandbox must show of the toolchain. Cargo's home also holds credentials.
+fn tool_folders(site: &Site<'_>) -> Vec<Utf8PathBuf> {
+    let cargo = probe::home(site, "CARGO_HOME", ".cargo");
+    let parts = cargo
+        .iter()
+        .flat_map(|home| ["bin", "registry", "git"].map(|f| home.join(f)));
+    parts
+        .chain(probe::home(site, "RUSTUP_HOME", ".rustup"))
+        .collect()
+}
+
+/// Changes with the installed toolchains and the user's cargo configuration.
+fn installation(site: &Site<'_>) -> Vec<String> {
+    let mut files = Vec::from_iter(
+        ["cargo", "rustc"]
+            .iter()
+            .flat_map(|name| probe::program(site, name)),
+    );
+    if let Some(home) = probe::home(site, "CARGO_HOME", ".cargo") {
+        files.extend(["config", "config.toml"].map(|name| home.join(name)));
+    }
+    if let Some(home) = probe::home(site, "RUSTUP_HOME", ".rustup") {
+        let toolchains = home.join("toolchains").read_dir_utf8();
+        let toolchains = toolchains.into_iter().flatten().flatten();
+        files.extend(toolchains.map(|toolchain| toolchain.path().join("bin/rustc")));
+        files.push(home.join("settings.toml"));
+    }
+    files.sort();
+    files.iter().map(probe::stamp).collect()
+}
+
+/// Revisions of one project share an entry. Cargo itself judges which of its builds still serve.
+fn cache_key(site: &Site<'_>) -> String {
+    let root = &site.project.root;
+    let packages = Packages::read(site.tree, root);
+    let mut names = packages
+        .iter()
+        .map(|(_, toml)| toml.get(&["package", "name"]));
+    let first_name = names.find_map(|name| name.as_str()).unwrap_or_default();
+    // A build script may read a variable without telling cargo so.
+    let variables = site
+        .setting
+        .env
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"));
+    let configuration = ancestors(root)
+        .flat_map(|folder| [".cargo/config", ".cargo/config.toml"].map(|name| join(folder, name)))
+        .filter_map(|path| read_text(site.tree, &path));
+    let identity = [
+        root.clone(),
+        first_name.to_owned(),
+        site.setting.executor.name(),
+    ];
+    let parts = identity
+        .into_iter()
+        .chain(installation(site))
+        .chain(variables);
+    format!("cargo dependencies {}", digest(parts.chain(configuration)))
+}
+
+pub(super) fn fingerprint(site: &Site<'_>) -> Fingerprint {
+    let choice = match pinned_toolchain(site) {
+        Some(channel) => format!("RUSTUP_TOOLCHAIN=${{RUSTUP_TOOLCHAIN:-{channel}}} "),
+        None => String::new(),
+    };
+    let version = probe::ask(
+        site,
+        &format!("RUSTUP_AUTO_INSTALL=0 {choice}rustc --version"),
+    );
+    let lock = worktree_lock(site);
+    let is_locked = lock.is_some()
+        || site.tree.contains(&join(&site.project.root, LOCK_FILE))
+        || !needs_registry(site);
+    let parts = installation(site).into_iter().map(String::into_bytes);
+    Fingerprint {
+        dependencies: (is_locked && version.is_some()).then(|| digest(parts.chain(lock))),
+        toolchain: version.unwrap_or_default(),
+    }
+}
+
+/// The channel that the tree's `rust-toolchain` file names.
+fn pinned_toolchain(site: &Site<'_>) -> Option<String> {
+    let text = ancestors(&site.project.root)
+        .flat_map(|folder| ["rust-toolchain", "rust-toolchain.toml"].map(|name| join(folder, name)))
+        .find_map(|path| read_text(site.tree, &path))?;
+    let channel = match Toml::parse(text.as_bytes()) {
+        Some(toml) => toml.get(&["toolchain", "channel"]).as_str()?.to_owned(),
+        None => text.trim().to_owned(),
+    };
+    let is_name = |c: char| c.is_ascii_alphanumeric() || "-._".contains(c);
+    channel.chars().all(is_name).then_some(channel)
+}

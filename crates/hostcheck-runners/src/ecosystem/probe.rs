@@ -1,0 +1,42 @@
+//! Cheap questions about installed tools.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::workbench::execute;
+use crate::{RunEnding, Site};
+
+/// What a shell line prints where it succeeds. It runs outside the stage, which may be empty.
+pub(crate) fn ask(site: &Site<'_>, line: &str) -> Option<String> {
+    let mut command = site.shell(&format!("exec 2>/dev/null; {line}"));
+    command.cwd = site.scratch.to_owned();
+    let run = execute(site, line, &command, &mut |_| {});
+    (run.ending == RunEnding::Exited(0)).then(|| run.output.trim_end().to_owned())
+}
+
+/// Text that changes when a file is written or replaced, or a folder gains or loses an entry.
+pub(crate) fn stamp(path: impl AsRef<Path>) -> String {
+    let name = path.as_ref().display();
+    match path.as_ref().metadata() {
+        Ok(file) => {
+            let changed = (file.ctime(), file.ctime_nsec());
+            format!("{name} {} {} {changed:?}", file.ino(), file.len())
+        }
+        Err(_) => format!("{name} is absent"),
+    }
+}
+
+/// The program that `name` starts under the closeout's `PATH`.
+pub(crate) fn program(site: &Site<'_>, name: &str) -> Option<Utf8PathBuf> {
+    let folders = site.setting.env.get("PATH")?.split(':');
+    let mut candidates = folders.map(|folder| Utf8Path::new(folder).join(name));
+    candidates.find(|path| path.is_absolute() && path.is_file())
+}
+
+/// The folder that `variable` names, or else `default` in the home folder.
+pub(crate) fn home(site: &Site<'_>, variable: &str, default: &str) -> Option<Utf8PathBuf> {
+    let named = |name: &str| site.setting.env.get(name).map(Utf8PathBuf::from);
+    named(variable).or_else(|| Some(named("HOME")?.join(default)))
+}

@@ -1,0 +1,54 @@
+# Cargo starts each program that it built through this script, as the target's runner.
+# A test binary is asked for its tests, and then logs their results where no test prints.
+_binary=$1
+shift
+# `_own_runner`, defined above, starts a program as the project's configuration would.
+case ${_binary##*/} in
+*-????????????????) [ -z "$HOSTCHECK_NESTED" ] && [ -f "$_binary.d" ] ;;
+*) false ;;
+esac || {
+    _own_runner "$_binary" "$@"
+    exit
+}
+export HOSTCHECK_NESTED=1
+unset CARGO_TARGET_DIR CARGO_BUILD_BUILD_DIR
+
+_kind=libtest
+for _word do
+    case $_word in
+    --list | --bench | --help | -h)
+        _own_runner "$_binary" "$@"
+        exit
+        ;;
+    --logfile | --logfile=* | json | junit | --format=json | --format=junit)
+        case " $* " in *" --logfile"* | *" --format"*) _kind=program ;; esac
+        ;;
+    esac
+done
+# The dependency file names the target's root first, with a backslash before each space.
+IFS= read -r _rule <"$_binary.d"
+read _root _ <<END
+${_rule#*.d: }
+END
+_crate=${_binary##*/}
+_crate=${_crate%-*}
+if [ -s "$hostcheck/no-harness" ] &&
+    grep -qxF "$CARGO_MANIFEST_DIR $_crate ${_root##*/}" "$hostcheck/no-harness"; then
+    _kind=program
+fi
+
+_record=$(mktemp -d "$hostcheck/records/XXXXXXXX") || exit
+printf '%s\n' "$_kind" "$CARGO_MANIFEST_DIR" "$_root" "$_crate" "$*" >"$_record/about"
+if [ "$_kind" = libtest ]; then
+    _own_runner "$_binary" --list "$@" >"$_record/listed" 2>/dev/null
+    # Only a listing tells modes apart, and only this listing sees the unstable switch.
+    (
+        export RUSTC_BOOTSTRAP=1
+        _own_runner "$_binary" --list -Zunstable-options --exclude-should-panic "$@"
+    ) >"$_record/normal" 2>/dev/null || rm "$_record/normal"
+    set -- --logfile "$_record/log" "$@"
+fi
+_own_runner "$_binary" "$@"
+_status=$?
+echo "$_status" >"$_record/status"
+exit "$_status"

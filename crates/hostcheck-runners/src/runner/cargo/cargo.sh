@@ -1,0 +1,25 @@
+# Makes `cargo test` and `cargo nextest run` go on after a failure, so that no result is hidden.
+[ -z "$HOSTCHECK_NESTED" ] || exec cargo "$@"
+for _word do
+    case $_word in
+    --) break ;;
+    --no-fail-fast | --nff | --fail-fast | --ff | --max-fail* | --no-run) exec cargo "$@" ;;
+    esac
+done
+_expects=command
+for _word do
+    shift
+    set -- "$@" "$_word"
+    case $_expects:$_word in
+    command:test | command:t | action:run | action:r)
+        set -- "$@" --no-fail-fast
+        _expects=nothing
+        ;;
+    command:nextest) _expects=action ;;
+    command:--color | command:--config | command:-Z | command:-C) _expects=value ;;
+    command:[-+]*) ;;
+    value:*) _expects=command ;;
+    *) _expects=nothing ;;
+    esac
+done
+exec cargo "$@"
