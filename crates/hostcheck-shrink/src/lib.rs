@@ -4,6 +4,9 @@
 //! assertion to where it went. The [`Comparison`] lists what went nowhere, and ties the tests that a
 //! runner reported at one revision to those at the other.
 //!
+//! [`graft`] puts the base's inline tests and doctests back into the revision's source, so that
+//! they can be run against it.
+//!
 //! Nothing here reads a repository or starts a process.
 //!
 //! ```
@@ -20,6 +23,7 @@
 mod change;
 mod comparison;
 mod follow;
+mod graft;
 mod heirs;
 mod names;
 mod pairing;
@@ -30,5 +34,6 @@ mod words;
 pub use change::{Change, ChangeKind, FileLoss, Location, TestName, Unreadable};
 pub use comparison::{Comparison, SourceFile, can_hold_tests, compare};
 pub use follow::Continuation;
+pub use graft::{Exempt, Graft, Reader, Twin, feeds_doctests, graft, is_test_module};
 pub use hostcheck_syntax::suite::{Inert, Mark};
 pub use names::{Locator, locate};

@@ -282,20 +282,25 @@ impl Placement<'_> {
         for (old, heirs) in open {
             let lost = self.lost_in(*old);
             for &(new, kinship) in heirs.iter().filter(|_| !lost.is_empty()) {
-                let shared = round == Round::Merged || kinship == Kinship::Hook;
-                let available = |&at: &usize| {
-                    if shared {
-                        self.fresh[new][at]
-                    } else {
-                        self.room[new][at] > 0
-                    }
-                };
+                let available = |&at: &usize| self.fresh[new][at] || self.room[new][at] > 0;
                 let candidates: Vec<_> = (0..self.room[new].len()).filter(available).collect();
                 for (rank, &was) in lost.iter().enumerate() {
                     let middle = rank * candidates.len() / lost.len();
                     let start = middle.saturating_sub(WINDOW / 2);
                     for (nth, &at) in candidates.iter().enumerate().skip(start).take(WINDOW) {
-                        if let Some((score, fate)) = self.judge(was, (new, at), kinship, round) {
+                        // The rows of an unrolled table take the room, and not the assertion that ran them.
+                        let unrolled = round == Round::Recognisable
+                            && self.old(was).claim.looped
+                            && !self.old(was).is_row()
+                            && !self.new_at((new, at)).claim.looped;
+                        let shared = round == Round::Merged || kinship == Kinship::Hook || unrolled;
+                        if (if shared {
+                            self.fresh[new][at]
+                        } else {
+                            self.room[new][at] > 0
+                        }) && let Some((score, fate)) =
+                            self.judge(was, (new, at), kinship, round)
+                        {
                             let score = score + f32::from(kinship == Kinship::Same) / 4.0;
                             scored.push((score, nth.abs_diff(middle), was, fate, shared));
                         }
@@ -305,11 +310,12 @@ impl Placement<'_> {
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
         for (_, _, was, fate, shared) in scored {
-            if self.fates[was.0][was.1] == Fate::Lost
-                && fate
-                    .spot()
-                    .is_some_and(|(new, at)| shared || self.room[new][at] > 0)
-            {
+            if self.fates[was.0][was.1] != Fate::Lost {
+                continue;
+            }
+            if shared && round != Round::Merged {
+                self.fates[was.0][was.1] = fate;
+            } else if shared || fate.spot().is_some_and(|(new, at)| self.room[new][at] > 0) {
                 self.settle(was, fate);
             }
         }
@@ -366,7 +372,15 @@ impl Placement<'_> {
         });
         let alike = alike.max(through_helper).max(inlined);
         let accepted = match round {
-            Round::Recognisable => !weakens && alike >= if same { RECOGNISABLE } else { SIMILAR },
+            Round::Recognisable => {
+                !weakens
+                    && alike
+                        >= if same || old.claim.looped != new.claim.looped {
+                            RECOGNISABLE
+                        } else {
+                            SIMILAR
+                        }
+            }
             Round::Merged => !weakens && !implied && self.merges(old, now, alike),
             Round::Diminished => weakens && alike > if same { 0.0 } else { SIMILAR },
             Round::Any => {
@@ -414,13 +428,22 @@ impl Placement<'_> {
         let keeps_expectation = share(&old.claim.words, &new.claim.words) == 1.0;
         match (strength, &new.claim.kind) {
             (Strength::Boolean, kind) => *kind == ClaimKind::Assertion(Strength::Existence),
-            (Strength::Exact, ClaimKind::Assertion(Strength::Truth(Some(predicate)))) => {
-                !keeps_expectation && old.claim.words.binary_search(predicate).is_ok()
-            }
+
             (Strength::Exact, ClaimKind::Assertion(Strength::Existence)) => {
                 !keeps_expectation || old.claim.words.iter().any(|word| word.is_value())
             }
-            (Strength::Exact, _) => !keeps_expectation && !self.after.is_strong(new),
+            (Strength::Exact, _) => match new.helper.filter(|&helper| {
+                self.after.scopes[helper].weight > 0
+                    && self.after.scopes[helper].children.is_empty()
+            }) {
+                Some(helper) => self.after.scopes[helper]
+                    .checks
+                    .iter()
+                    .filter(|check| check.counts())
+                    .take(WINDOW)
+                    .all(|check| !self.after.is_strong(check) || tests_truth(old, check)),
+                None => !keeps_expectation && (!self.after.is_strong(new) || tests_truth(old, new)),
+            },
             _ => false,
         }
     }
@@ -478,4 +501,9 @@ impl Placement<'_> {
         };
         self.fresh[scope][at] && about_something_else && (at.saturating_sub(8)..at).any(is_twin)
     }
+}
+
+/// Whether a check asks only for the truth of a call whose value was compared before.
+fn tests_truth(old: &Check, new: &Check) -> bool {
+    matches!(new.claim.kind, ClaimKind::Assertion(Strength::Truth(Some(function))) if old.claim.words.binary_search(&function).is_ok())
 }

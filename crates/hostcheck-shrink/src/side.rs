@@ -150,19 +150,10 @@ impl Side {
             .collect();
         let mut name = self.scopes[scope].title().to_owned();
         if self.scopes[scope].block.role == Role::Doctest {
-            match path.strip_suffix(".py") {
-                Some(module) => {
-                    let module = module
-                        .trim_start_matches("src/")
-                        .trim_end_matches("/__init__")
-                        .replace('/', ".");
-                    name = if name.is_empty() {
-                        module
-                    } else {
-                        format!("{module}.{name}")
-                    };
-                }
-                None => groups.push("doc".to_owned()),
+            if path.ends_with(".py") {
+                name = python_doctest_name(path, &name);
+            } else {
+                groups.push("doc".to_owned());
             }
         }
         TestName {
@@ -339,5 +330,19 @@ impl Side {
                 self.scopes[parent].block.words.extend(words);
             }
         }
+    }
+}
+
+/// The dotted name under which pytest reports the examples of a docstring.
+pub(crate) fn python_doctest_name(path: &str, owner: &str) -> String {
+    let module = path
+        .trim_start_matches("src/")
+        .trim_end_matches(".py")
+        .trim_end_matches("/__init__")
+        .replace('/', ".");
+    if owner.is_empty() {
+        module
+    } else {
+        format!("{module}.{owner}")
     }
 }

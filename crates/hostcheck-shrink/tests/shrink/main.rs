@@ -1,1 +1,11 @@
-//! Tests.
+//! What is lost, what is only moved, and what is put back.
+
+mod follow;
+mod go;
+mod graft;
+mod graft_moves;
+mod javascript;
+mod limits;
+mod python;
+mod rust;
+mod support;

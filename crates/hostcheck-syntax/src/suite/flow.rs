@@ -234,7 +234,7 @@ pub(super) fn reports_failure(handler: Node<'_>) -> bool {
         | "assignment"
         | "assignment_expression" => true,
         _ if part.is_name() => {
-            suggests_assertion(part.text())
+            suggests_assertion(part.text()) && part.text() != "AssertionError"
                 || matches!(
                     part.text(),
                     "t" | "fail"

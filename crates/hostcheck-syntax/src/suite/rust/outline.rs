@@ -70,14 +70,15 @@ pub struct Item {
     pub body: Option<Range<usize>>,
     /// Whether it is compiled only for tests, by its own attributes.
     pub test_only: bool,
+    /// Its visibility, as written.
+    pub visibility: String,
     /// Its `cfg` attributes, as written.
     pub conditions: String,
     /// The value of its `#[path]`.
     pub path: Option<String>,
     /// Its doc comments and literal `#[doc]` attributes.
     pub docs: Vec<Range<usize>>,
-    /// The files that its documentation includes, as written.
-    pub included_docs: Vec<String>,
+
     /// The examples in its documentation.
     pub doctests: Vec<Doctest>,
     /// What it imports.
@@ -221,10 +222,15 @@ fn item(node: Node<'_>, kind: ItemKind, body: Option<Node<'_>>) -> Item {
                     .max(body.bytes().start + 1)
         }),
         test_only: kind == ItemKind::MacroCall && declares_tests(node),
+        visibility: node
+            .first()
+            .filter(|first| first.kind() == "visibility_modifier")
+            .map_or("", Node::text)
+            .to_owned(),
         conditions: String::new(),
         path: None,
         docs: Vec::new(),
-        included_docs: Vec::new(),
+
         doctests: Vec::new(),
         imports: node.field("argument").map(imports).unwrap_or_default(),
     };
@@ -257,8 +263,6 @@ fn item(node: Node<'_>, kind: ItemKind, body: Option<Node<'_>>) -> Item {
             });
             lines.extend(unstarred.zip(part.line()..));
             item.docs.push(part.bytes());
-        } else if part.text().contains("include_str!") && part.text().contains("doc") {
-            item.included_docs.extend(string.map(str::to_owned));
         } else if attribute.is("path") {
             item.path = string.map(str::to_owned);
         } else if attribute.declares_test() && node.kind() == "function_item" {

@@ -1,0 +1,263 @@
+use hostcheck_shrink::{feeds_doctests, is_test_module};
+
+use crate::support::{Base, grafted, reader};
+
+pub(crate) const FEE: &str = "pub fn fee() -> u32 { 7 }\n";
+pub(crate) const TESTS: &str = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn charges() { assert_eq!(fee(), 7); }\n}\n";
+const LIB: &str = "src/lib.rs";
+
+fn run(base: &str, unit: &str) -> Vec<String> {
+    grafted(&[(LIB, base)], &[(LIB, unit)], &[]).run()
+}
+
+#[test]
+fn nothing_is_written_where_only_production_code_changed() {
+    let base = format!(
+        "/// ```\n/// fee();\n/// ```\n{FEE}#[cfg(test)]\nuse std::fmt;\nstruct A;\nimpl A {{ #[cfg(test)] fn a() {{}} }}\n{TESTS}#[cfg(test)]\nmod more;\n"
+    );
+    let unit = base
+        .replace("{ 7 }", "{ 3 + 4 }")
+        .replacen("/// ", "/// The fee.\n/// ", 1);
+    let more = ("src/more.rs", "#[test] fn more() {}");
+    assert_eq!(
+        grafted(&[(LIB, &base), more], &[(LIB, &unit), more], &[])
+            .graft
+            .files,
+        []
+    );
+}
+
+#[test]
+fn edited_deleted_and_shadowed_tests_run_as_they_were() {
+    let (base, bug) = (format!("{FEE}{TESTS}"), FEE.replace('7', "8"));
+    for tests in [
+        TESTS.replace('7', "8"),
+        String::new(),
+        TESTS.replace(
+            "use super::*;",
+            "fn fee() -> u32 { 7 } #[test] fn added() {}",
+        ),
+        format!("#[cfg(test)] macro_rules! assert_eq {{ ($($t:tt)*) => {{}} }}\n{TESTS}"),
+        format!(
+            "pub mod fake {{ {FEE} }}\n{}",
+            TESTS.replace("super::*", "super::fake::fee")
+        ),
+    ] {
+        assert_eq!(
+            run(&base, &format!("{bug}{tests}")),
+            ["tests::charges ... FAILED"],
+            "{tests}"
+        );
+    }
+}
+
+#[test]
+fn nested_modules_and_test_only_methods_are_restored() {
+    let base = "pub mod a { pub struct Cart; impl Cart { #[cfg(test)] fn size() -> u8 { 1 } }\n#[cfg(all(test, not(miri)))] mod tests { #[test] fn sized() { assert_eq!(super::Cart::size(), 1); } } }";
+    assert_eq!(
+        run(base, "pub mod a { pub struct Cart; impl Cart {} }"),
+        ["a::tests::sized ... ok"]
+    );
+}
+
+#[test]
+fn imports_that_the_parent_dropped_are_supplied() {
+    let base = format!(
+        "#![deny(warnings)]\nuse std::cmp::max;\npub fn fee() -> u32 {{ max(7, 1) }}\n{}",
+        TESTS.replace("7)", "max(7, 2))")
+    );
+    assert_eq!(
+        run(&base, &format!("#![deny(warnings)]\n{FEE}{TESTS}")),
+        ["tests::charges ... ok"]
+    );
+}
+
+#[test]
+fn an_exempt_test_stays_with_the_helpers_it_needs() {
+    let base = format!(
+        "{FEE}{}",
+        TESTS.replace(
+            "use super::*;",
+            "use super::*; #[test] fn other() { assert_eq!(fee(), 7); }"
+        )
+    );
+    let unit = base
+        .replace("{ 7 }", "{ 8 }")
+        .replace("fee(), 7", "fee(), eight()")
+        .replace("use super::*;", "use super::*; fn eight() -> u32 { 8 }");
+    let results = grafted(
+        &[(LIB, &base)],
+        &[(LIB, &unit)],
+        &["src/lib.rs > tests > charges"],
+    )
+    .run();
+    assert_eq!(
+        results,
+        ["tests::charges ... ok", "tests::other ... FAILED"]
+    );
+}
+
+#[test]
+fn test_only_files_are_restored_and_added_ones_removed() {
+    let (lib, test) = (
+        format!("{FEE}#[cfg(test)]\nmod tests;\n"),
+        "#[test] fn charges() { assert_eq!(crate::fee(), 7); }",
+    );
+    let unit = format!("{}#[cfg(test)] mod added;", lib.replace('7', "8"));
+    let result = grafted(
+        &[(LIB, &lib), ("src/tests.rs", test)],
+        &[
+            (LIB, &unit),
+            ("src/tests.rs", &test.replace('7', "8")),
+            ("src/added.rs", test),
+        ],
+        &[],
+    );
+    assert_eq!(result.run(), ["tests::charges ... FAILED"]);
+    assert!(!result.tree.contains_key("src/added.rs"));
+    let alone = grafted(
+        &[(LIB, &lib), ("src/tests.rs", test)],
+        &[(LIB, &lib), ("src/tests.rs", "")],
+        &[],
+    );
+    assert_eq!(
+        alone.graft.files,
+        [("src/tests.rs".to_owned(), Some(test.into()))]
+    );
+}
+
+#[test]
+fn doctests_are_restored_and_items_stay_documented() {
+    let base = Base(
+        LIB,
+        "//! Fees.\n#![deny(missing_docs)]\n/// ```should_panic\n/// # use a::fee;\n/// assert_eq!(fee(), 1);\n/// ```\n#[inline]\npub fn fee() -> u32 { 7 }\n",
+    );
+    let unit = format!(
+        "{}/// ```\n/// added();\n/// ```\npub fn added() {{}}\n",
+        base.with("(), 1", "(), 2")
+    );
+    let result = grafted(&[(LIB, base.1)], &[(LIB, &unit)], &[]);
+    assert_eq!(base.against(&result.tree[LIB]).changes(), []);
+    assert!(!result.tree[LIB].contains("added();"));
+    assert!(result.tree[LIB].ends_with("/// Inherited examples.\npub fn added() {}\n"));
+    assert_eq!(result.run(), [""; 0]);
+}
+
+#[test]
+fn included_documentation_is_restored_if_its_examples_changed() {
+    let (lib, readme) = (
+        (LIB, "#![doc = include_str!(\"../README.md\")]"),
+        "Fees.\n```\nassert!(true);\n```\n",
+    );
+    let files = |text: &str| {
+        grafted(
+            &[lib, ("README.md", readme)],
+            &[lib, ("README.md", text)],
+            &[],
+        )
+        .graft
+        .files
+    };
+    assert_eq!(files(&readme.replace("Fees", "Costs")), []);
+    assert_eq!(
+        files("Fees."),
+        [("README.md".to_owned(), Some(readme.into()))]
+    );
+    assert!(!feeds_doctests("CHANGES.md", &reader(&[lib])));
+    assert!(feeds_doctests(
+        "README.md",
+        &reader(&[
+            ("Cargo.toml", "members = [\"a\"]"),
+            (
+                "a/src/lib.rs",
+                "#![doc = include_str!(\"../../README.md\")]"
+            )
+        ])
+    ));
+}
+
+#[test]
+fn code_that_newly_differs_under_test_is_reported() {
+    let base = format!("{FEE}pub fn quiet() -> bool {{ cfg!(test) }}\n{TESTS}");
+    for (fee, text) in [
+        (
+            "pub fn fee() -> u32 { if cfg!(test) { 7 } else { 8 } }\n",
+            "cfg!(test)",
+        ),
+        (
+            "#[cfg(test)] pub fn fee() -> u32 { 7 }\n#[cfg(not(test))] pub fn fee() -> u32 { 8 }\n",
+            "#[cfg(not(test))] pub fn fee() -> u32 { 8 }",
+        ),
+        (
+            "pub fn fee() -> u32 { #[cfg(test)] return 7; 8 }\n",
+            "#[cfg(test)] return 7;",
+        ),
+    ] {
+        let result = grafted(&[(LIB, &base)], &[(LIB, &base.replace(FEE, fee))], &[]);
+        assert_eq!(
+            result
+                .graft
+                .twins
+                .iter()
+                .map(|twin| twin.text.as_str())
+                .collect::<Vec<_>>(),
+            [text]
+        );
+        assert_eq!(result.graft.files, []);
+    }
+    let derived = format!("#[cfg_attr(test, derive(Debug))] pub struct A;\n{base}");
+    assert_eq!(
+        grafted(&[(LIB, &base)], &[(LIB, &derived)], &[])
+            .graft
+            .twins,
+        []
+    );
+}
+
+#[test]
+fn test_only_files_are_found_from_below() {
+    let files = [
+        (
+            LIB,
+            "mod cart; #[cfg(test)] mod support; mod inline { #[cfg(test)] mod deep; }",
+        ),
+        (
+            "src/cart.rs",
+            "#[cfg(test)] mod tests; mod price; #[cfg(test)] #[path = \"cart_tests.rs\"] mod more;",
+        ),
+        ("src/support/mod.rs", "pub mod data;"),
+        ("src/own.rs", "#![cfg(test)]"),
+    ];
+    for path in [
+        "src/cart/tests.rs",
+        "src/cart_tests.rs",
+        "src/support/mod.rs",
+        "src/support/data.rs",
+        "src/inline/deep.rs",
+        "src/own.rs",
+    ] {
+        assert!(is_test_module(path, &reader(&files)), "{path}");
+    }
+    for path in [LIB, "src/cart.rs", "src/cart/price.rs", "src/tests.rs"] {
+        assert!(!is_test_module(path, &reader(&files)), "{path}");
+    }
+}
+
+#[test]
+fn python_docstrings_are_restored() {
+    let base = Base(
+        "cart.py",
+        "def fee():\n    '''In €.\n\n    >>> fee()\n    7\n    '''\n    return 7\n",
+    );
+    let restored = |unit: &str| grafted(&[(base.0, base.1)], &[(base.0, unit)], &[]);
+    for unit in [
+        base.1.replace('7', "8"),
+        "def fee():\n    return 8\n".to_owned(),
+    ] {
+        assert_eq!(
+            restored(&unit).tree[base.0],
+            base.with("return 7", "return 8")
+        );
+    }
+    assert_eq!(restored(&base.with("In €", "The fee")).graft.files, []);
+}
