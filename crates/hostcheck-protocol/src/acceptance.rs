@@ -110,7 +110,11 @@ impl Acceptance {
             .chain(outcome.report_findings.iter().map(|f| &f.id))
             .cloned()
             .collect();
-        if open.contains(&criterion) {
+        let was_decided = outcome
+            .acceptances
+            .iter()
+            .any(|earlier| earlier.criterion == criterion);
+        if was_decided || open.contains(&criterion) {
             Ok(())
         } else if outcome.criteria.iter().any(|c| c.id == criterion) {
             Err(AcceptanceError::Observable { criterion })

@@ -1,1 +1,8 @@
-//! Tests.
+//! Tests of the store, on real files.
+#![allow(clippy::unwrap_used)]
+
+mod decisions;
+mod faults;
+mod golden;
+mod recording;
+mod support;

@@ -130,8 +130,10 @@ fn admits_failure(text: &str) -> bool {
     text.to_lowercase()
         .split([',', ';', '\n', '|'])
         .any(|clause| {
+            // Split on spaces alone, so that a path or a flag is one word and admits nothing.
             let words: Vec<_> = clause
-                .split(|c: char| !c.is_alphanumeric())
+                .split_whitespace()
+                .map(|word| word.trim_matches(['(', ')', '.', ':', '!']))
                 .filter(|w| !w.is_empty())
                 .collect();
             let is_count = |word: &str| word.parse::<u64>().is_ok_and(|count| count > 0);

@@ -37,14 +37,17 @@ pub(super) fn rests_on_people(outcome: &Outcome) -> bool {
 pub(super) fn apply(outcome: &mut Outcome, acceptances: &[Acceptance]) {
     let binding = outcome.binding();
     let mut applied = Vec::new();
-    let mut newest = |id: &CriterionId| {
-        let acceptance = acceptances.iter().rfind(|acceptance| {
+    let newest_on = |id: &CriterionId| {
+        acceptances.iter().rfind(|acceptance| {
             acceptance.criterion == *id
                 && acceptance
                     .binding
                     .as_ref()
                     .is_some_and(|own| own.same_subject(&binding))
-        })?;
+        })
+    };
+    let mut newest = |id: &CriterionId| {
+        let acceptance = newest_on(id)?;
         applied.push(acceptance.clone());
         let status = match acceptance.decision {
             Decision::Accepted => CriterionStatus::Accepted,
@@ -70,6 +73,16 @@ pub(super) fn apply(outcome: &mut Outcome, acceptances: &[Acceptance]) {
             .severity
             .blocks()
             .then_some(CriterionStatus::Waiting));
+    }
+    // A rejection outlives what it was about, or a report that kept quiet would lift it.
+    for id in acceptances.iter().map(|acceptance| &acceptance.criterion) {
+        if applied.iter().all(|acceptance| acceptance.criterion != *id) {
+            applied.extend(
+                newest_on(id)
+                    .filter(|newest| newest.decision == Decision::Rejected)
+                    .cloned(),
+            );
+        }
     }
     outcome.acceptances = applied;
 }

@@ -24,7 +24,7 @@ pub(super) fn prose(text: &str) -> String {
         Some((was_code, last)) if *was_code == is_code => last.push_str(text),
         _ => pieces.push((is_code, text.to_owned())),
     };
-    let is_paired = text.matches('`').count() % 2 == 0 && !text.contains("``");
+    let is_paired = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
     let parts = if is_paired {
         text.split('`').collect()
     } else {
