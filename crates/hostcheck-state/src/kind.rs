@@ -96,6 +96,7 @@ impl RecordKind {
 }
 
 /// Tells whether [`RecordKind::from_wire`] accepts `name`, without allocating.
+#[inline]
 pub fn is_kind_name(name: &str) -> bool {
     CheckKind::from_wire(name).is_some() || is_foreign_name(name)
 }

@@ -107,7 +107,10 @@ fn read_once<'de, A: MapAccess<'de>, T: Deserialize<'de>>(
     slot: &mut Option<T>,
     key: &str,
 ) -> Result<(), A::Error> {
-    match slot.replace(map.next_value()?) {
+    let value = map
+        .next_value()
+        .map_err(|error| de::Error::custom(format_args!("in `{key}`, {error}")))?;
+    match slot.replace(value) {
         None => Ok(()),
         Some(_) => Err(de::Error::custom(format_args!("duplicate field `{key}`"))),
     }

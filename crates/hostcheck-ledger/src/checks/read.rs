@@ -74,36 +74,37 @@ pub(super) fn latest(
 }
 
 pub(super) fn snapshot(view: &View) -> Result<Snapshot, LedgerError> {
-    enum Parsed<'a> {
-        Quick(Brief<'a>),
-        General(Box<Result<(u64, CheckRecord), Damage>>),
-    }
-
     let folded = view.scan(0, (SnapshotBuilder::default(), 0), |chunk, turn| {
-        let (mut parsed, mut count) = (Vec::with_capacity(2048), 0);
+        let (mut briefs, mut count) = (Vec::with_capacity(1024), 0);
+        let (mut unusual, mut damaged) = (Vec::new(), Vec::new());
         for line in chunk.lines() {
             count += 1;
             let position = line.position(0);
             if let Some(brief) = line.text.and_then(quick::brief) {
-                parsed.push((position, Parsed::Quick(brief)));
+                briefs.push((position, brief));
             } else if !line.is_blank() {
-                let reading = interpret(Entry::read(view.journal(), &line, position));
-                parsed.push((position, Parsed::General(Box::new(reading))));
+                match interpret(Entry::read(view.journal(), &line, position)) {
+                    Ok((_, record)) => unusual.push((position, record)),
+                    Err(damage) => damaged.push(damage),
+                }
             }
         }
+        if !unusual.is_empty() {
+            briefs.extend(
+                unusual
+                    .iter()
+                    .map(|(position, record)| (*position, Brief::from(record))),
+            );
+            briefs.sort_by_key(|(position, _)| *position);
+        }
         turn.fold(|(builder, lines_before)| {
-            for (mut position, parsed) in parsed {
-                position.line += *lines_before;
-                match parsed {
-                    Parsed::Quick(brief) => builder.record(position, &brief),
-                    Parsed::General(reading) => match *reading {
-                        Ok((_, record)) => builder.record(position, &Brief::from(&record)),
-                        Err(mut damage) => {
-                            damage.line = position.line;
-                            builder.damage(damage);
-                        }
-                    },
-                }
+            briefs
+                .iter_mut()
+                .for_each(|(position, _)| position.line += *lines_before);
+            builder.records(&briefs);
+            for mut damage in damaged {
+                damage.line += *lines_before;
+                builder.damage(damage);
             }
             *lines_before += count;
             Ok(())

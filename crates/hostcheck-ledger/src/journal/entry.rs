@@ -105,6 +105,10 @@ pub(super) fn key_of(journal: &Journal, text: &str) -> Result<String, DamageCaus
         return Ok(key.to_owned());
     }
     let (mut keys, outcome) = top_level_values(text, journal.key);
+    if outcome.is_err() && text.contains("}\r{") {
+        let detail = "its lines end in CR alone; save the file with LF or CRLF".to_owned();
+        return Err(DamageCause::NotJson { detail });
+    }
     outcome.map_err(|error| cause_of(&error))?;
     let field = journal.key;
     match (keys.pop(), keys.is_empty()) {
@@ -164,7 +168,7 @@ fn top_level_values(text: &str, field: &str) -> (Vec<String>, serde_json::Result
         type Value = ();
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a JSON object")
+            f.write_str("one JSON object a line")
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {

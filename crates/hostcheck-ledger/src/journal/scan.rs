@@ -1,7 +1,7 @@
 //! Reading a file on several threads while folding it in order.
 
 use std::io;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -15,17 +15,22 @@ struct Progress<S> {
     state: S,
     next_chunk: u64,
     error: Option<io::Error>,
-    stopped: bool,
 }
 
 struct Shared<S> {
     progress: Mutex<Progress<S>>,
     advanced: Condvar,
+    /// Set under the lock, but read without it: the lock is held for the whole of each fold.
+    stopped: AtomicBool,
 }
 
 impl<S> Shared<S> {
     fn lock(&self) -> MutexGuard<'_, Progress<S>> {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
     }
 }
 
@@ -33,29 +38,31 @@ impl<S> Shared<S> {
 pub(crate) struct Turn<'a, S> {
     shared: &'a Shared<S>,
     chunk: u64,
+    folded: bool,
 }
 
 impl<S> Turn<'_, S> {
     /// Waits until every earlier chunk is folded, then runs `fold`, unless the scan has ended.
-    pub(crate) fn fold(self, fold: impl FnOnce(&mut S) -> io::Result<()>) {
+    pub(crate) fn fold(mut self, fold: impl FnOnce(&mut S) -> io::Result<()>) {
+        let shared = self.shared;
         let waiting =
-            |progress: &mut Progress<S>| !progress.stopped && progress.next_chunk != self.chunk;
-        let turn = self.shared.advanced.wait_while(self.shared.lock(), waiting);
+            |progress: &mut Progress<S>| !shared.is_stopped() && progress.next_chunk != self.chunk;
+        let turn = shared.advanced.wait_while(shared.lock(), waiting);
         let mut progress = turn.unwrap_or_else(PoisonError::into_inner);
-        if !progress.stopped {
-            match fold(&mut progress.state) {
-                Ok(()) => progress.next_chunk += 1,
-                Err(error) => progress.error = Some(error),
-            }
+        if !shared.is_stopped() {
+            progress.error = fold(&mut progress.state).err();
+            self.folded = progress.error.is_none();
+            progress.next_chunk += u64::from(self.folded);
         }
     }
 }
 
 impl<S> Drop for Turn<'_, S> {
     fn drop(&mut self) {
-        let mut progress = self.shared.lock();
-        progress.stopped |= progress.next_chunk <= self.chunk;
-        drop(progress);
+        if !self.folded {
+            let _held = self.shared.lock();
+            self.shared.stopped.store(true, Ordering::Relaxed);
+        }
         self.shared.advanced.notify_all();
     }
 }
@@ -73,31 +80,29 @@ impl View {
             state,
             next_chunk: 0,
             error: None,
-            stopped: false,
         };
         let shared = Shared {
             progress: Mutex::new(progress),
             advanced: Condvar::new(),
+            stopped: AtomicBool::new(false),
         };
         let claimed = AtomicU64::new(0);
         let worker = || {
             let mut chunk = Chunk::default();
             loop {
                 let number = claimed.fetch_add(1, Ordering::Relaxed);
-                if number >= chunks {
+                if number >= chunks || shared.is_stopped() {
                     return;
                 }
                 let turn = Turn {
                     shared: &shared,
                     chunk: number,
+                    folded: false,
                 };
                 let from = start + number * CHUNK_BYTES;
                 match chunk.load(self, from..from + CHUNK_BYTES) {
                     Ok(()) => work(&chunk, turn),
                     Err(error) => turn.fold(|_| Err(error)),
-                }
-                if shared.lock().stopped {
-                    return;
                 }
             }
         };

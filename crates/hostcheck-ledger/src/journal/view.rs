@@ -11,6 +11,9 @@ use super::tail::Tail;
 use super::{Entry, Journal, KeyLines, disk};
 use crate::LedgerError;
 
+/// Enough to fetch most lines with one read.
+const USUAL_LINE_BYTES: u64 = 512;
+
 /// A journal's whole lines at one moment. Later appends do not show in it, and do not wait for it.
 #[derive(Debug, Clone)]
 pub struct View {
@@ -108,8 +111,14 @@ impl View {
     /// Reads the line that starts at `position`, if one does.
     pub(crate) fn entry_at(&self, position: Position) -> io::Result<Option<Entry>> {
         let mut chunk = Chunk::default();
-        chunk.load(self, position.offset..position.offset.saturating_add(1))?;
-        let line = chunk.lines().find(|line| !line.is_blank());
+        chunk.load(
+            self,
+            position.offset..position.offset.saturating_add(USUAL_LINE_BYTES),
+        )?;
+        let line = chunk
+            .lines()
+            .next()
+            .filter(|line| line.offset == position.offset && !line.is_blank());
         Ok(line.map(|line| Entry::read(&self.journal, &line, position)))
     }
 

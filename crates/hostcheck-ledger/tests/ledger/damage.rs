@@ -134,6 +134,41 @@ fn damage_blocks_only_an_ok_and_only_until_the_next_check() {
 }
 
 #[test]
+fn the_message_names_the_cause() {
+    let line = foreign("a", "ok");
+    for (text, words) in [
+        (
+            line.replace(":5,", ":5.0,"),
+            "in `ts`, invalid type: floating point `5.0`",
+        ),
+        (
+            foreign("a", "OK"),
+            "unknown verdict \"OK\": use `ok` or `failed`",
+        ),
+        (line.repeat(2).replace('\n', "\r"), "lines end in CR alone"),
+        (
+            format!("[{}]", line.trim_end()),
+            "expected one JSON object a line",
+        ),
+        (
+            with_fields(&line, r#""finding":{"\u001b[2J":1}"#),
+            "unknown field `\u{fffd}[2J`",
+        ),
+    ] {
+        let message = Fixture::holding(text)
+            .ledger()
+            .health_as_recorded()
+            .unwrap()
+            .damage[0]
+            .to_string();
+        assert!(
+            message.contains(words) && !message.contains("at line"),
+            "{message}"
+        );
+    }
+}
+
+#[test]
 fn damage_beyond_the_listed_thousand_still_blocks() {
     let fixture =
         Fixture::holding("rubbish\n".repeat(1200) + &foreign("a", "ok") + &foreign("a", "OK"));

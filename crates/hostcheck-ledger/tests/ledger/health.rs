@@ -1,7 +1,7 @@
 use hostcheck_state::Subject;
 use serde_json::json;
 
-use crate::support::{Fixture, foreign, with_fields};
+use crate::support::{Fixture, OK, foreign, with_fields};
 
 fn fixture() -> Fixture {
     let finding = |code: &str| format!(r#""finding":{{"code":"{code}","message":"m"}}"#);
@@ -56,6 +56,18 @@ fn health_counts_the_current_subjects_and_lists_what_stands_failed() {
         ),
         (&json!(10), &json!(["doubted"]))
     );
+}
+
+#[test]
+fn an_entity_counts_once_however_its_hash_grows_and_shrinks() {
+    let lines = ["h", "longer", "hh", "the longest", "h"]
+        .map(|hash| foreign("a", "ok").replace("\"h\"", &format!("{hash:?}")));
+    let fixture = Fixture::holding(lines.concat() + &foreign("b", "failed"));
+    assert_eq!(
+        json!(fixture.ledger().health_as_recorded().unwrap().verification),
+        counts([0, 1, 1, 0, 0])
+    );
+    assert_eq!(fixture.state("a"), OK);
 }
 
 #[test]

@@ -119,17 +119,20 @@ impl Snapshot {
     }
 }
 
-/// Folds a ledger's lines, oldest first, into a [`Snapshot`].
+/// Folds a ledger's records and its damaged lines, each oldest first, into a [`Snapshot`].
 #[derive(Debug, Default)]
 pub struct SnapshotBuilder(Snapshot);
 
 impl SnapshotBuilder {
-    /// Takes the next record.
-    pub fn record(&mut self, position: Position, brief: &Brief<'_>) {
+    /// Takes the next records. Many at a time are much faster than one.
+    pub fn records(&mut self, records: &[(Position, Brief<'_>)]) {
         let snapshot = &mut self.0;
-        snapshot.records += 1;
-        snapshot.heads.replace(position, brief);
-        if brief.kind.starts_with(FOREIGN_KIND_PREFIX) {
+        snapshot.records += records.len() as u64;
+        snapshot.heads.replace_all(records);
+        for (_, brief) in records
+            .iter()
+            .filter(|(_, brief)| brief.kind.starts_with(FOREIGN_KIND_PREFIX))
+        {
             match snapshot.foreign_records.get_mut(brief.kind) {
                 Some(count) => *count += 1,
                 None => _ = snapshot.foreign_records.insert(brief.kind.to_owned(), 1),
