@@ -2,6 +2,7 @@
 
 mod cargo;
 pub(crate) mod generic;
+pub(crate) mod node;
 mod probe;
 pub(crate) mod toml;
 
@@ -60,7 +61,7 @@ pub(crate) trait Provision: Send + Sync {
     }
 }
 
-pub(crate) const ECOSYSTEMS: &[&dyn Conventions] = &[&cargo::Cargo];
+pub(crate) const ECOSYSTEMS: &[&dyn Conventions] = &[&node::Node, &cargo::Cargo];
 
 pub(crate) fn conventions(ecosystem: Ecosystem) -> Option<&'static dyn Conventions> {
     ECOSYSTEMS

@@ -1,17 +1,23 @@
 //! What a command line leads to, through the scripts and recipes of a tree.
 
+mod packages;
 mod recipes;
 pub(crate) mod shell;
 
 use std::collections::BTreeSet;
 
+use crate::ecosystem::node::package::Package;
+use crate::ecosystem::node::script::is_script;
 use crate::tree::{join, read_text, relative, resolve, split};
 use crate::{Project, Purpose, Tree};
+pub(crate) use packages::ScriptCall;
 use recipes::{JUSTFILES, MAKEFILES, Recipes};
 
 const MAX_LINES: usize = 5_000;
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", ".", "source"];
-const INTERPRETERS: &[&str] = &["python", "python3", "ruby", "perl", "php", "lua", "pwsh"];
+const INTERPRETERS: &[&str] = &[
+    "node", "python", "python3", "ruby", "perl", "php", "lua", "pwsh",
+];
 /// Words that come before the program that does the work.
 const PREFIXES: &[&str] = &[
     "!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "exec", "env",
@@ -45,6 +51,7 @@ pub(crate) struct Reach {
     /// The scripts, Makefiles and justfiles that are read, or would be if they were there.
     pub(crate) files: BTreeSet<String>,
     pub(crate) invocations: BTreeSet<Invocation>,
+    pub(crate) scripts: BTreeSet<ScriptCall>,
 }
 
 impl Reach {
@@ -127,6 +134,13 @@ impl Walk<'_> {
         if program.contains('/') {
             self.script(folder, program, false);
         }
+        // A package manager may stand behind any number of wrappers, such as `c8` or `cross-env`.
+        let mut words = argv.iter().map(|word| split(word).1).enumerate();
+        if let Some((at, name)) = words.find(|(_, name)| packages::SCRIPT_RUNNERS.contains(name))
+            && program != "echo"
+        {
+            self.package_scripts(folder, name, &argv[at + 1..]);
+        }
         match (split(program).1, operand) {
             ("make" | "gmake", _) => self.recipes(folder, arguments, MAKEFILES),
             ("just", _) => self.recipes(folder, arguments, JUSTFILES),
@@ -146,6 +160,10 @@ impl Walk<'_> {
         };
         let from_here = relative(folder, &path).unwrap_or(&path);
         if from_here.starts_with("src/") || from_here.starts_with("lib/") {
+            return;
+        }
+        // Within a package, the Node layout can tell its scripts from its source.
+        if is_script(&path) && Package::nearest(self.tree, folder).is_some() {
             return;
         }
         if self.reach.files.insert(path.clone())

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod collector;
+mod node;
 pub(crate) mod report_file;
 pub(crate) mod shim;
 
@@ -40,4 +41,4 @@ pub(crate) trait Listener {
     fn finish(self: Box<Self>, run: &CommandRun) -> Vec<RunnerReport>;
 }
 
-pub(crate) const RUNNERS: &[&dyn Runner] = &[&cargo::CargoTest];
+pub(crate) const RUNNERS: &[&dyn Runner] = &[&node::NodeRunners, &cargo::CargoTest];

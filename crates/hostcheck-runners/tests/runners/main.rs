@@ -3,4 +3,6 @@
 mod cache;
 mod cargo;
 mod generic;
+mod node_runners;
+mod node_support;
 mod support;

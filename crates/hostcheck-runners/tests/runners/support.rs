@@ -190,9 +190,9 @@ pub(crate) fn unfinished(run: &SuiteRun) -> Vec<&str> {
 /// Asserts that every report is whole and without errors, and that these are the outcomes.
 #[track_caller]
 pub(crate) fn assert_whole(run: &SuiteRun, expected: &[&str]) {
-    assert_eq!(outcomes(run), expected, "{run:#?}");
-    assert!(unfinished(run).is_empty(), "{run:#?}");
-    assert_eq!(run.errors().count(), 0, "{run:#?}");
+    assert_eq!(outcomes(run), expected, "{run:?}");
+    assert!(unfinished(run).is_empty(), "{run:?}");
+    assert_eq!(run.errors().count(), 0, "{run:?}");
 }
 
 /// Each value of a TOML file on a line with its whole key, sorted, so that style does not count.

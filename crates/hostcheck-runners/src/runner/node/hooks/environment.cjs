@@ -1,0 +1,56 @@
+// The variables that carry the preload from process to process.
+'use strict';
+
+const fs = require('fs');
+
+const FLAG = fs.readFileSync(`${__dirname}/flag`, 'utf8').trimEnd();
+const PROGRAMS = `${__dirname}/bin`;
+const RUNNER = 'HOSTCHECK_NODE_TEST';
+/** Set for the tests of every runner, in any language, so that a runner they start stays silent. */
+const NESTED = 'HOSTCHECK_NESTED';
+
+let carrying = true;
+
+const withoutPrograms = (path) => path.split(':').filter((entry) => entry !== PROGRAMS).join(':');
+const withPrograms = (path) => `${PROGRAMS}:${withoutPrograms(path)}`;
+
+/** Keeps the stand-in for `node` on the PATH. */
+exports.keep = () => {
+  if (process.env.PATH) process.env.PATH = withPrograms(process.env.PATH);
+};
+
+/** Keeps it first for one child, since yarn puts a `node` of its own before it. */
+exports.keepFor = (child) => {
+  const { spawn } = child;
+  const value = function (options) {
+    if (carrying && options && Array.isArray(options.envPairs)) {
+      const carried = (pair) => (pair.startsWith('PATH=') ? `PATH=${withPrograms(pair.slice(5))}` : pair);
+      options.envPairs = options.envPairs.map(carried);
+    }
+    if (exports.onSpawn) exports.onSpawn(options);
+    return spawn.call(this, options);
+  };
+  Object.defineProperty(child, 'spawn', { value, configurable: true, writable: true });
+};
+
+/** Gives tests the environment that they would have had, so that a runner they start is not counted. */
+exports.leave = () => {
+  const { env } = process;
+  carrying = false;
+  delete env[RUNNER];
+  env[NESTED] = '1';
+  if (env.PATH) env.PATH = withoutPrograms(env.PATH);
+  const options = (env.NODE_OPTIONS || '').split(FLAG).join('').trim();
+  if (options) env.NODE_OPTIONS = options;
+  else delete env.NODE_OPTIONS;
+};
+
+/** Tells this process's children that they run inside `node --test`, and where it reports. */
+exports.enclose = (report) => {
+  process.env[RUNNER] = JSON.stringify({ pid: process.pid, report });
+  process.env[NESTED] = '1';
+};
+
+exports.enclosingRunner = () => process.env[RUNNER] && JSON.parse(process.env[RUNNER]);
+
+exports.isNested = () => Boolean(process.env[NESTED]);

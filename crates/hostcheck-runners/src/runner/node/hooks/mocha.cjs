@@ -1,0 +1,77 @@
+// mocha. Listening to its runner leaves the one reporter that it allows to the project.
+'use strict';
+
+const environment = require('./environment.cjs');
+const { Report, byKeys, describe } = require('./report.cjs');
+
+let awaitingRunner;
+let running = false;
+let everStarted = false;
+
+function start() {
+  environment.leave();
+  everStarted = true;
+  return Report.start('mocha');
+}
+
+/** The command line has started, and has yet to load any of the project's files. */
+exports.commandStarted = () => {
+  const runsNothing = /^(-V|-h|--version|--help|--list-\w+|init)$/;
+  if (!everStarted && !process.argv.some((word) => runsNothing.test(word))) awaitingRunner = start();
+};
+
+/** A program has begun to put a suite together. */
+exports.suiteMade = () => {
+  if (!everStarted) awaitingRunner = start();
+};
+
+function neverBail(suite) {
+  suite.bail(false);
+  suite.suites.forEach(neverBail);
+}
+
+function follow(runner, report) {
+  const dry = Boolean(runner._opts && runner._opts.dryRun);
+  // A test can fail after it has passed, so results are held until the end.
+  const results = new Map();
+  let failures = 0;
+  const note = (status) => (test, error) => {
+    const failure = status === 'failed' ? describe(error) : undefined;
+    const file = test.file || (test.parent && test.parent.file) || undefined;
+    if (failure) failures++;
+    if (failure && test.type !== 'test') return report.error(file, `${test.title}: ${failure}`);
+    const key = test.id || test.__mocha_id__ || test;
+    const groups = test.titlePath().slice(0, -1);
+    if (!(results.get(key) || {}).failure) results.set(key, { file, groups, name: test.title, status, failure });
+  };
+  const flush = () => {
+    [...results.values()].sort(byKeys((result) => [result.file])).forEach((result) => report.test(result));
+    results.clear();
+  };
+  report.beforeExit = flush;
+  runner.on('pass', note(dry ? 'skipped' : 'passed'));
+  runner.on('fail', note('failed'));
+  runner.on('pending', note('skipped'));
+  runner.once('end', () => {
+    const total = results.size;
+    flush();
+    if (runner._abort) report.unfinished('it abandoned the run');
+    // A hook that fails takes its tests with it, and is reported in their place.
+    report.end(failures ? total : runner.total || total);
+    running = false;
+  });
+}
+
+exports.runnerMade = (runner) => {
+  const { run } = runner;
+  runner.run = function (done, settings, ...rest) {
+    if (!running) {
+      running = true;
+      follow(this, awaitingRunner || start());
+      awaitingRunner = undefined;
+      if (this.suite.bail()) neverBail(this.suite);
+      if (settings && settings.options) settings.options.bail = false;
+    }
+    return run.call(this, done, settings, ...rest);
+  };
+};
