@@ -2,11 +2,12 @@
 
 use std::hint::black_box;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fs};
 
 use camino::Utf8Path;
 use criterion::Criterion;
+use hostcheck_benches::{medians, print_baseline, timed};
 use hostcheck_git::{MergeBase, Repository, Tree};
 use hostcheck_testkit::{BASE, TestRepo, UNIT, generated_path};
 
@@ -118,31 +119,8 @@ fn report_export(fixture: &TestRepo, files: usize, rounds: usize) {
     print_baseline("the same with a worker per core", parallel, ours);
 }
 
-fn print_baseline(name: &str, baseline: Duration, ours: Duration) {
-    let ratio = ours.div_duration_f64(baseline);
-    println!("  {name}: {baseline:.2?}, ratio {ratio:.2}");
-}
-
-fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
-    let start = Instant::now();
-    let outcome = work();
-    (start.elapsed(), outcome)
-}
-
 /// So that no run pays for writing out the one before it.
 fn timed_after_sync<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     assert!(Command::new("sync").status().unwrap().success());
     timed(work)
-}
-
-/// Each contender's median, from rounds in which they take turns.
-fn medians<const N: usize>(
-    rounds: usize,
-    mut round: impl FnMut() -> [Duration; N],
-) -> [Duration; N] {
-    let mut samples: Vec<_> = (0..rounds).map(|_| round()).collect();
-    std::array::from_fn(|contender| {
-        samples.sort_by_key(|sample| sample[contender]);
-        samples[rounds / 2][contender]
-    })
 }

@@ -118,7 +118,7 @@ fn addresses(line: &str) -> impl Iterator<Item = Range<usize>> {
                 .trim_end_matches(|c: char| c.is_ascii_alphanumeric())
                 .len();
             let beyond = rest
-                .find(|c| matches!(c, '，' | '。' | '）' | '—'))
+                .find(['，', '。', '）', '—'])
                 .map_or(0, |it| rest.len() - it);
             return Some(at + start..at + chunk.len() - beyond);
         }

@@ -18,7 +18,7 @@ fn entries(glossary: &Glossary) -> Vec<String> {
 #[track_caller]
 fn assert_reads_as_the_clean_file(markdown: impl AsRef<[u8]>) {
     let shown = String::from_utf8_lossy(markdown.as_ref()).into_owned();
-    let glossary = Glossary::parse(markdown).unwrap();
+    let glossary = Glossary::parse(markdown).expect("a small text");
     assert_eq!(
         entries(&glossary),
         ["task>unit", "café job>unit", "todo>"],

@@ -15,7 +15,9 @@ fn assert_reads(path: &str, source: &str) {
         source.to_owned(),
         format!("\u{feff}{}", source.replace('\n', "\r\n")),
     ] {
-        let hits = glossary().lint_source(path, &source).unwrap();
+        let hits = glossary()
+            .lint_source(path, &source)
+            .expect("a readable file");
         let found: Vec<_> = hits.into_iter().map(|hit| (hit.line, hit.word)).collect();
         assert_eq!(found, expected, "{path}: {source}");
     }
