@@ -1,1 +1,21 @@
 //! What the examples share.
+
+mod shop;
+
+use std::process::ExitCode;
+
+use hostcheck::Standing;
+
+pub use shop::{Edit, Shop};
+
+/// The exit status for bad input, or for a result that could not be recorded.
+pub const NOT_RECORDED: u8 = 2;
+
+/// 0 for ready, 1 for refused, and 3 for waiting or undecided.
+pub fn exit_status(standing: Standing) -> ExitCode {
+    ExitCode::from(match standing {
+        Standing::Ready => 0,
+        Standing::Refused => 1,
+        _ => 3,
+    })
+}

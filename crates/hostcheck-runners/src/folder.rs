@@ -32,7 +32,7 @@ pub(crate) fn copy_file(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Res
 }
 
 /// Removes a file, link or folder if it is there, read-only folders included.
-pub(crate) fn remove(path: impl AsRef<Path>) -> io::Result<()> {
+pub fn remove(path: impl AsRef<Path>) -> io::Result<()> {
     let path = path.as_ref();
     match fs::symlink_metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),

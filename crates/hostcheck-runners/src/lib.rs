@@ -24,6 +24,7 @@ mod workbench;
 
 pub use cache::Cache;
 pub use discover::discover;
+pub use folder::remove as remove_folder;
 pub use layout::{Layout, Purpose, Role};
 pub use project::{CheckCommand, Ecosystem, Override, Project};
 pub use results::{

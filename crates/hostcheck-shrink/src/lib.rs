@@ -36,4 +36,4 @@ pub use comparison::{Comparison, SourceFile, can_hold_tests, compare};
 pub use follow::Continuation;
 pub use graft::{Exempt, Graft, Reader, Twin, feeds_doctests, graft, is_test_module};
 pub use hostcheck_syntax::suite::{Inert, Mark};
-pub use names::{Locator, locate};
+pub use names::{Locator, count_tests, locate};

@@ -15,6 +15,19 @@ pub fn locate(file: SourceFile<'_>, test: &TestName) -> Option<u32> {
     Locator::new(file).line_of(test)
 }
 
+/// How many tests a file declares, examples in documentation aside; `None` if its language is not read.
+pub fn count_tests(file: SourceFile<'_>) -> Option<usize> {
+    let suite =
+        crate::can_hold_tests(file.path).then(|| read_suite(file.path, file.bytes).ok())??;
+    Some(
+        suite
+            .blocks
+            .iter()
+            .filter(|block| block.role == Role::Test)
+            .count(),
+    )
+}
+
 /// Finds reported tests in one file, which it parses once.
 #[derive(Debug)]
 pub struct Locator {

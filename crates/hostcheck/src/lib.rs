@@ -2,6 +2,11 @@
 
 pub mod ledger;
 
+#[cfg(feature = "closeout")]
+mod closeout;
+#[cfg(feature = "closeout")]
+pub use closeout::*;
+
 pub use hostcheck_ledger::{CheckLedger, check_ledger_path};
 pub use hostcheck_state::{
     CHECK_KINDS, CheckFinding, CheckKind, CheckRecord, CheckState, FOREIGN_KIND_PREFIX,

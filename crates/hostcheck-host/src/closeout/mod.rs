@@ -1,0 +1,258 @@
+//! The one call: what it takes, and its steps.
+
+mod environment;
+mod pin;
+mod plan;
+mod run;
+mod withheld;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use hostcheck_audit::{Store, UnitStatus};
+use hostcheck_exec::{Cancel, Executor, LocalExecutor};
+use hostcheck_git::Repository;
+use hostcheck_protocol::{
+    CheckEntry, Contract, Manifest, Outcome, RecoveryPolicy, Report, Workload,
+};
+
+pub(crate) use environment::environment;
+pub(crate) use withheld::Withheld;
+
+use crate::{Check, Error, Progress, Registry};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+/// Verifies one commit against its base, and records the verdict.
+///
+/// Only the repository and the base are needed. [`run`](Self::run) does the work;
+/// [`status`](Self::status) asks whether an earlier verdict still holds, and runs nothing.
+#[derive(Clone)]
+#[must_use = "a closeout does nothing until it is run"]
+pub struct Closeout {
+    repository: PathBuf,
+    base: String,
+    revision: String,
+    unit: Option<String>,
+    attempt: Option<u32>,
+    store: Option<PathBuf>,
+    workload: Option<Workload>,
+    unit_type: Option<String>,
+    checks: Option<Vec<CheckEntry>>,
+    report: Option<Report>,
+    policy: RecoveryPolicy,
+    registry: Registry,
+    withheld: Option<PathBuf>,
+    env: BTreeMap<String, String>,
+    cache: CacheFolder,
+    pub(crate) contract: Option<Contract>,
+    pub(crate) manifest: Option<Manifest>,
+    pub(crate) timeout: Duration,
+    pub(crate) executor: Arc<dyn Executor>,
+    pub(crate) stage_in: Option<PathBuf>,
+    pub(crate) cancel: Cancel,
+    pub(crate) progress: Arc<dyn Fn(Progress<'_>) + Send + Sync>,
+}
+
+#[derive(Clone)]
+enum CacheFolder {
+    InStore,
+    At(PathBuf),
+    Off,
+}
+
+impl Closeout {
+    /// A closeout of `HEAD` against `base`, for the whole repository that holds `repository`.
+    ///
+    /// Give the base as a commit id where you can: an agent can move a branch.
+    pub fn new(repository: impl AsRef<Path>, base: impl Into<String>) -> Self {
+        Self {
+            repository: repository.as_ref().to_owned(),
+            base: base.into(),
+            revision: "HEAD".to_owned(),
+            unit: None,
+            attempt: None,
+            store: None,
+            workload: None,
+            unit_type: None,
+            checks: None,
+            report: None,
+            policy: RecoveryPolicy::default(),
+            registry: Registry::new(),
+            withheld: None,
+            env: BTreeMap::new(),
+            cache: CacheFolder::InStore,
+            contract: None,
+            manifest: None,
+            timeout: DEFAULT_TIMEOUT,
+            executor: Arc::new(LocalExecutor::new()),
+            stage_in: None,
+            cancel: Cancel::new(),
+            progress: Arc::new(|_| {}),
+        }
+    }
+
+    /// Sets the commit to judge. The default is `HEAD`.
+    pub fn revision(mut self, revision: impl Into<String>) -> Self {
+        self.revision = revision.into();
+        self
+    }
+
+    /// Names the unit. The default is the contract's unit, else the branch, else the commit id.
+    pub fn unit(mut self, unit: impl Into<String>) -> Self {
+        self.unit = Some(unit.into());
+        self
+    }
+
+    /// Sets the attempt, for a harness that counts them. By default the store does.
+    pub fn attempt(mut self, attempt: u32) -> Self {
+        self.attempt = Some(attempt);
+        self
+    }
+
+    /// Sets the folder of the audit log and the check ledger. The default is [`default_store`].
+    pub fn store(mut self, folder: impl AsRef<Path>) -> Self {
+        self.store = Some(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Sets the workload. The default is the built-in one that the contract names, else [`Workload::software`].
+    pub fn workload(mut self, workload: Workload) -> Self {
+        self.workload = Some(workload);
+        self
+    }
+
+    /// Picks the workload's unit type. The default is the contract's, else `implement`.
+    pub fn unit_type(mut self, name: impl Into<String>) -> Self {
+        self.unit_type = Some(name.into());
+        self
+    }
+
+    /// Replaces the unit type's checks, options included.
+    pub fn checks(mut self, checks: impl IntoIterator<Item = impl Into<CheckEntry>>) -> Self {
+        self.checks = Some(checks.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Sets what the unit must show, and what it may change on purpose.
+    pub fn contract(mut self, contract: Contract) -> Self {
+        self.contract = Some(contract);
+        self
+    }
+
+    /// Sets the protected paths and the projects' commands. The default is the base's
+    /// `.regulator/instance.json`, if it has one.
+    pub fn manifest(mut self, manifest: Manifest) -> Self {
+        self.manifest = Some(manifest);
+        self
+    }
+
+    /// Adds the agent's own account. It is recorded beside the evidence, and is no evidence.
+    pub fn report(mut self, report: Report) -> Self {
+        self.report = Some(report);
+        self
+    }
+
+    /// Sets what follows a failure. The default is [`RecoveryPolicy::default`].
+    pub fn recovery_policy(mut self, policy: RecoveryPolicy) -> Self {
+        self.policy = policy;
+        self
+    }
+
+    /// Adds the check `withheld-tests`, with the files of a folder that mirrors the repository's paths.
+    pub fn withheld(mut self, folder: impl AsRef<Path>) -> Self {
+        self.withheld = Some(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Makes a check of one's own known, so that a workload, a contract or [`checks`](Self::checks) can name it.
+    pub fn register(mut self, check: impl Check + 'static) -> Self {
+        self.registry = self.registry.with(check);
+        self
+    }
+
+    /// Sets the deadline of each command. The default is 30 minutes.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// Sets where commands run. The default is this machine, unconfined.
+    pub fn executor(mut self, executor: impl Executor + 'static) -> Self {
+        self.executor = Arc::new(executor);
+        self
+    }
+
+    /// Gives the project's commands a variable. Of this process's own they get only an allow-list.
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.insert(name.into(), value.into());
+        self
+    }
+
+    /// Sets the folder for base runs and built dependencies. The default is `cache` in the store.
+    pub fn cache(mut self, folder: impl AsRef<Path>) -> Self {
+        self.cache = CacheFolder::At(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Runs everything cold, and keeps nothing for later.
+    pub fn no_cache(mut self) -> Self {
+        self.cache = CacheFolder::Off;
+        self
+    }
+
+    /// Sets the folder, outside the repository, in which commits are exported. The default is the
+    /// system's temporary folder.
+    pub fn stage_in(mut self, folder: impl AsRef<Path>) -> Self {
+        self.stage_in = Some(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Lets another thread stop the closeout, which then records nothing.
+    pub fn cancel(mut self, cancel: Cancel) -> Self {
+        self.cancel = cancel;
+        self
+    }
+
+    /// Calls `listener`, on the thread that runs the closeout, as checks and commands begin and end.
+    pub fn on_progress(mut self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
+        self.progress = Arc::new(listener);
+        self
+    }
+
+    /// Runs the checks and records the outcome. An outcome that is returned is on disk.
+    pub fn run(&self) -> Result<Outcome, Error> {
+        plan::Plan::resolve(self)?.run()
+    }
+
+    /// Looks up whether the unit is still verified at this revision, under these rules.
+    pub fn status(&self) -> Result<UnitStatus, Error> {
+        let plan = plan::Plan::resolve(self)?;
+        Ok(plan
+            .store
+            .status(&plan.binding.unit, &plan.binding.revision, &plan.pin())?)
+    }
+}
+
+impl fmt::Debug for Closeout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Closeout")
+            .field("repository", &self.repository)
+            .field("base", &self.base)
+            .field("revision", &self.revision)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The store that a repository's closeouts use by default: `hostcheck` in its git common directory.
+pub fn default_store(repository: impl AsRef<Path>) -> Result<Store, Error> {
+    let repository = Repository::open(repository).map_err(Error::git)?;
+    Ok(Store::at(default_store_folder(&repository)))
+}
+
+fn default_store_folder(repository: &Repository) -> PathBuf {
+    repository.common_dir().join("hostcheck").into()
+}

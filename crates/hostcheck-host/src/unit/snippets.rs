@@ -1,0 +1,46 @@
+//! Giving located findings their source lines.
+
+use std::collections::HashMap;
+
+use hostcheck_protocol::{Finding, Location};
+
+use crate::Unit;
+
+/// Findings past this many are not shown with source anywhere.
+const MAX_SNIPPETS: usize = 200;
+/// A longer line is generated, and helps nobody.
+const MAX_LINE_BYTES: usize = 1000;
+
+impl Unit<'_> {
+    pub(crate) fn add_snippets(&self, findings: &mut [Finding]) {
+        add_snippets(findings, |location| {
+            self.side(location.side).ok()?.text(&location.path)
+        });
+    }
+}
+
+/// `read` gives the bytes of a location's file, and is asked once for each.
+pub(crate) fn add_snippets(findings: &mut [Finding], read: impl Fn(&Location) -> Option<Vec<u8>>) {
+    let mut files = HashMap::new();
+    for finding in findings
+        .iter_mut()
+        .take(MAX_SNIPPETS)
+        .filter(|f| f.snippet.is_none())
+    {
+        let Some(location) = &finding.location else {
+            continue;
+        };
+        let Some(index) = location.line.and_then(|line| line.checked_sub(1)) else {
+            continue;
+        };
+        let bytes = files
+            .entry((location.side, location.path.clone()))
+            .or_insert_with(|| read(location));
+        let line = bytes
+            .as_ref()
+            .and_then(|b| b.split(|byte| *byte == b'\n').nth(index as usize));
+        finding.snippet = line
+            .filter(|line| line.len() <= MAX_LINE_BYTES)
+            .map(|line| String::from_utf8_lossy(line).trim_end().to_owned());
+    }
+}
