@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
 
-use hostcheck_syntax::suite::Role;
+use hostcheck_syntax::suite::{Role, Word};
 
 use crate::side::Side;
-use crate::words::{Index, Rarity, overlap, title_words};
+use crate::words::{Index, Rarity, names, overlap, title_words};
 
 /// How alike a renamed test must be to what it was, its title counting for a part.
 const RENAMED: f32 = 0.62;
 const TITLE_SHARE: f32 = 0.35;
 /// How alike a test must be to its namesake in another place.
 const MOVED: f32 = 0.2;
+/// How alike a test must be to the one that stands in its place, between the same neighbours.
+const IN_PLACE: f32 = 0.45;
 const CANDIDATES: usize = 12;
 
 #[derive(Debug)]
@@ -42,12 +44,7 @@ pub(crate) fn pair<'s>(before: &'s Side, after: &'s Side, rarity: &Rarity) -> Pa
             .map(|outer| side.scopes[outer].title())
             .collect::<Vec<_>>()
     };
-    let body = |side: &'s Side, at: usize| {
-        let scope = &side.scopes[at];
-        let keys: Vec<_> = scope.checks.iter().map(|check| check.claim.key).collect();
-        (!scope.block.words.is_empty() && scope.block.role != Role::Group)
-            .then_some((&scope.block.words, keys))
-    };
+    let body = |side: &'s Side, at: usize| side.scopes[at].body();
     pairing.by_key(|side, at| Some((side.path(at), titles(side, at), body(side, at)?)));
     // The examples of one item share a name, so their content comes first.
     pairing.by_likeness(
@@ -63,9 +60,21 @@ pub(crate) fn pair<'s>(before: &'s Side, after: &'s Side, rarity: &Rarity) -> Pa
     pairing.by_children();
     pairing.by_parent();
     pairing.by_likeness(rarity, |_, _| true, RENAMED);
+    pairing.by_position(rarity);
     pairing.by_children();
     pairing.by_parent();
     pairing.pairs
+}
+
+/// The words of a title together with its group's, between which they may have been moved.
+fn sentence_of(side: &Side, at: usize) -> Vec<Word> {
+    title_words(
+        &side
+            .outward(at)
+            .take(2)
+            .flat_map(|outer| [side.scopes[outer].title(), " "])
+            .collect::<String>(),
+    )
 }
 
 fn is_subtest(side: &Side, at: usize) -> bool {
@@ -126,7 +135,7 @@ impl<'s> Pairing<'s> {
             .filter(|&old| has_body(self.before, old))
         {
             let was = &self.before.scopes[old];
-            let title = title_words(was.title());
+            let (title, sentence) = (title_words(was.title()), sentence_of(self.before, old));
             let mut candidates = index.nearest(was.block.words.iter().chain(&title), CANDIDATES);
             candidates.extend(
                 namesakes
@@ -138,7 +147,8 @@ impl<'s> Pairing<'s> {
             for new in candidates {
                 let now = &self.after.scopes[new];
                 let body = rarity.likeness(&was.block.words, &now.block.words);
-                let named = overlap(&title, &title_words(now.title()));
+                let named = overlap(&title, &title_words(now.title()))
+                    .max(overlap(&sentence, &sentence_of(self.after, new)) - 0.1);
                 let score = body + TITLE_SHARE * named * (1.0 - body);
                 let moved = was.title() == now.title()
                     && was.block.title.pieces.is_none()
@@ -153,6 +163,45 @@ impl<'s> Pairing<'s> {
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
         for (_, old, new) in scored {
             self.join(old, new);
+        }
+    }
+
+    /// Joins a test to one that was edited and renamed where it stood, and makes as many assertions.
+    fn by_position(&mut self, rarity: &Rarity) {
+        let previous = |side: &Side| {
+            let mut previous = vec![None; side.scopes.len()];
+            for pair in side
+                .scopes
+                .iter()
+                .flat_map(|scope| scope.children.windows(2))
+            {
+                previous[pair[1]] = Some(pair[0]);
+            }
+            previous
+        };
+        let (was_after, is_after) = (previous(self.before), previous(self.after));
+        let places: HashMap<_, _> = Self::single(&self.pairs.backward)
+            .into_iter()
+            .map(|new| ((self.after.scopes[new].block.parent, is_after[new]), new))
+            .collect();
+        for old in Self::single(&self.pairs.forward) {
+            let was = &self.before.scopes[old];
+            let moved =
+                |at: Option<usize>| at.map(|at| self.pairs.forward[at].unwrap_or(usize::MAX));
+            if let Some(&new) = places.get(&(moved(was.block.parent), moved(was_after[old]))) {
+                let now = &self.after.scopes[new];
+
+                let alike = rarity.likeness(&was.block.words, &now.block.words) >= IN_PLACE
+                    && rarity.likeness(&names(&was.block.words), &names(&now.block.words))
+                        >= RENAMED;
+                if was.is_test()
+                    && was.block.role == now.block.role
+                    && now.weight >= was.weight
+                    && alike
+                {
+                    self.join(old, new);
+                }
+            }
         }
     }
 

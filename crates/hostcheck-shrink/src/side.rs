@@ -61,9 +61,22 @@ impl Check {
     }
 }
 
+/// A scope's words, and the key of each check with whether it is live.
+pub(crate) type Body<'s> = (&'s [Word], Vec<(u64, bool)>);
+
 impl Scope {
     pub(crate) fn is_test(&self) -> bool {
         matches!(self.block.role, Role::Test | Role::Doctest)
+    }
+
+    /// What is equal for two scopes with the same code. Groups and empty scopes have none.
+    pub(crate) fn body(&self) -> Option<Body<'_>> {
+        let checks = self
+            .checks
+            .iter()
+            .map(|check| (check.claim.key, check.is_live()));
+        (!self.block.words.is_empty() && self.block.role != Role::Group)
+            .then(|| (self.block.words.as_slice(), checks.collect()))
     }
 
     pub(crate) fn title(&self) -> &str {

@@ -89,6 +89,15 @@ fn shared(one: &[Word], other: &[Word]) -> usize {
         .count()
 }
 
+/// The words that are not values.
+pub(crate) fn names(words: &[Word]) -> Vec<Word> {
+    words
+        .iter()
+        .copied()
+        .filter(|word| !word.is_value())
+        .collect()
+}
+
 /// The words of a title, whether it is a sentence, `snake_case` or `CamelCase`.
 pub(crate) fn title_words(title: &str) -> Vec<Word> {
     let mut spaced = String::new();

@@ -8,6 +8,7 @@ mod modules;
 mod plan;
 mod sources;
 mod text;
+mod writing;
 
 use std::collections::BTreeMap;
 

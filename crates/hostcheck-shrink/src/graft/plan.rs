@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use hostcheck_syntax::suite::{ItemKind, Role};
 
-use super::layout::{files_of, production_file_of};
+use super::layout::production_file_of;
 use super::sources::{ItemId, Sources, label};
-use super::text::Edits;
 use super::{Exempt, Graft, Reader, Twin};
 use crate::{Comparison, Location, TestName, compare};
 
@@ -222,7 +221,7 @@ impl<'p> Plan<'p> {
             .filter(|&anchor| self.unit.item(anchor).body.is_some())
     }
 
-    fn scions(&self) -> BTreeSet<Scion> {
+    pub(super) fn scions(&self) -> BTreeSet<Scion> {
         let mut peers: BTreeMap<(ItemId, ItemId), ItemId> = BTreeMap::new();
         for (&was, &now) in self.counterparts.iter().collect::<BTreeMap<_, _>>() {
             if let (Some(root), Some(anchor), Some(peer)) = (
@@ -270,7 +269,7 @@ impl<'p> Plan<'p> {
         scions
     }
 
-    fn has_production_twin(&self, sources: &Sources, root: ItemId) -> bool {
+    pub(super) fn has_production_twin(&self, sources: &Sources, root: ItemId) -> bool {
         let key = sources
             .key(root)
             .rsplit_once('#')
@@ -280,139 +279,6 @@ impl<'p> Plan<'p> {
         (0..2)
             .filter_map(|repeat| sources.find(root.0, &format!("{key}#{repeat}")))
             .any(is_production)
-    }
-
-    fn write(&self) -> Files {
-        let mut files = Files::new();
-        let mut edits: Vec<Edits> = self.unit.files.iter().map(|_| Edits::default()).collect();
-        let mut unclaimed: BTreeSet<ItemId> = self
-            .unit
-            .production_files()
-            .flat_map(|file| self.unit.test_roots(file))
-            .collect();
-        let mut scions: Vec<_> = self.scions().into_iter().collect();
-        scions.sort_by_key(|scion| scion.offshoot);
-        let mut names = HashSet::new();
-        for file in self
-            .unit
-            .files
-            .iter()
-            .filter(|file| file.declared_by.is_some())
-        {
-            files.insert(file.path.clone(), None);
-        }
-        for scion in scions {
-            let item = self.base.item(scion.root);
-            let wanted = scion
-                .peer
-                .filter(|_| scion.offshoot)
-                .map_or(&item.name, |peer| &self.unit.item(peer).name);
-            let numbered = (2..).map(|number| format!("{wanted}_{number}"));
-            let is_free = |name: &String| {
-                names.insert((scion.anchor, name.clone()))
-                    || !scion.offshoot
-                        && self.base.files[scion.root.0].path
-                            == self.unit.files[scion.anchor.0].path
-            };
-            let name = [wanted.clone()]
-                .into_iter()
-                .chain(numbered)
-                .find(is_free)
-                .unwrap_or_default();
-            let Some(text) = self.render(scion, &name, &mut files) else {
-                continue;
-            };
-            let (host, edits) = (self.unit.item(scion.anchor), &mut edits[scion.anchor.0]);
-            match scion.peer.filter(|peer| unclaimed.remove(peer)) {
-                Some(peer) => edits.replace(self.unit.item(peer).bytes.clone(), text),
-                None => {
-                    // A macro must be defined before it is used.
-                    let first = self.unit.children(scion.anchor).next().filter(|_| {
-                        text.contains("#[macro_use]")
-                            || item.kind == ItemKind::Definition && text.contains("macro_rules!")
-                    });
-                    let at = first
-                        .map(|first| self.unit.item(first).bytes.start)
-                        .or(host.body.as_ref().map(|body| body.end));
-                    edits.insert(at.unwrap_or(0), format!("\n{text}\n"));
-                }
-            }
-        }
-        for root in unclaimed {
-            if self.has_production_twin(self.unit, root) {
-                files.extend(
-                    self.unit
-                        .files
-                        .iter()
-                        .enumerate()
-                        .filter(|&(file, _)| self.unit.test_root((file, 0)) == Some(root))
-                        .map(|(_, file)| (file.path.clone(), Some(file.text.clone().into_bytes()))),
-                );
-            } else {
-                edits[root.0].replace(self.unit.item(root).bytes.clone(), "");
-            }
-        }
-        self.graft_doctests(&mut edits);
-        for (file, edits) in self
-            .unit
-            .files
-            .iter()
-            .zip(edits)
-            .filter(|(file, _)| file.declared_by.is_none())
-        {
-            files.insert(
-                file.path.clone(),
-                Some(edits.apply(&file.text, 0..file.text.len()).into_bytes()),
-            );
-        }
-        self.restore_self_declared(&mut files);
-        files
-    }
-
-    /// A file that says `#![cfg(test)]` is declared like production code, so it stays, if only empty.
-    fn restore_self_declared(&self, files: &mut Files) {
-        for file in self
-            .unit
-            .files
-            .iter()
-            .filter(|file| file.declared_by.is_none() && file.is_test_only())
-        {
-            let was = self.base.file(&file.path).map(|was| &self.base.files[was]);
-            let has_moved = was.is_none()
-                && self
-                    .base
-                    .files
-                    .iter()
-                    .any(|was| was.is_test_only() && self.unit.file(&was.path).is_none());
-            if was.is_none_or(|was| was.is_test_only()) && !has_moved {
-                files.insert(
-                    file.path.clone(),
-                    Some(was.map_or("#![cfg(test)]\n", |was| &was.text).into()),
-                );
-            }
-        }
-    }
-
-    /// Where the file of a test-only module of the base must be for the unit's tree to find it.
-    pub(super) fn new_path(&self, file: usize, anchor_file: usize) -> String {
-        let declarations: Vec<_> = std::iter::successors(Some(file), |&file| {
-            Some(self.base.files[file].declared_by?.0)
-        })
-        .collect();
-        let mut path = self.unit.files[anchor_file].path.clone();
-        for &file in declarations.iter().rev() {
-            if let Some((parent, item)) = self.base.files[file].declared_by {
-                let outline = &self.base.files[parent].outline;
-                let form = files_of(&self.base.files[parent].path, outline, item)
-                    .iter()
-                    .position(|known| *known == self.base.files[file].path);
-                path = files_of(&path, outline, item)
-                    .into_iter()
-                    .nth(form.unwrap_or(0))
-                    .unwrap_or(path);
-            }
-        }
-        path
     }
 
     /// Whether a test is exempt under its written name, or under the one that Cargo gives it.

@@ -4,6 +4,7 @@ mod follow;
 mod go;
 mod graft;
 mod graft_moves;
+mod history;
 mod javascript;
 mod limits;
 mod python;

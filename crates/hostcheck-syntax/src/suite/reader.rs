@@ -217,9 +217,16 @@ impl<'t> Reader<'t> {
                 node.parent().kind(),
                 "arguments" | "argument_list" | "object"
             ) || node.role() == "value" && node.parent().kind() != "field_expression";
+            let withdrawn = || {
+                node.parent()
+                    .parent()
+                    .callee()
+                    .is_some_and(|(_, name)| name == "off" || name.starts_with("remove"))
+            };
             if passed
                 && let Some(&home) = helpers.get(&Word::name(node.text()))
                 && self.is_within(self.place(node).block, home)
+                && !withdrawn()
             {
                 self.call_over(node, node.extent(), node.text(), false, true);
             }

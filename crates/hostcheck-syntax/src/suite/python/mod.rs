@@ -107,10 +107,14 @@ fn definition<'t>(reader: &mut Reader<'t>, node: Node<'t>, definition: Node<'t>)
             return;
         }
         Role::Helper
-    } else if node
-        .children()
-        .any(|part| part.kind() == "decorator" && part.text().contains("fixture"))
-    {
+    } else if node.children().any(|part| {
+        part.kind() == "decorator"
+            && part
+                .text()
+                .split('(')
+                .next()
+                .is_some_and(|name| name.ends_with("fixture"))
+    }) {
         Role::Hook
     } else if name.text().starts_with("test") {
         Role::Test

@@ -3,19 +3,17 @@
 //! Every check of the revision has room for as many assertions as it makes, and the assertions of the
 //! base take that room: the surest matches first, so that a doubtful one never displaces them.
 
+mod judgement;
+
 use std::collections::{HashMap, VecDeque};
 
-use hostcheck_syntax::suite::{ClaimKind, Inert, Role, Strength};
+use hostcheck_syntax::suite::{Inert, Role};
 
 use crate::heirs::{Heirs, Kinship};
 use crate::pairing::Pairs;
-use crate::side::{Check, Side};
-use crate::words::{Rarity, overlap, share};
+use crate::side::{Body, Check, Side};
+use crate::words::Rarity;
 
-/// How alike two assertions must be for one to continue the other in another test.
-const SIMILAR: f32 = 0.5;
-/// How alike they must be to be taken for the same one in the same test.
-const RECOGNISABLE: f32 = 0.3;
 /// The most candidates that one assertion is scored against.
 const WINDOW: usize = 200;
 
@@ -47,7 +45,7 @@ impl Fate {
 
 pub(crate) struct Placed {
     pub(crate) fates: Vec<Vec<Fate>>,
-    /// For a test without assertions or a counterpart, the test that took in its code.
+    /// For a removed test that was a duplicate or had no assertions, the test that has its code.
     pub(crate) absorbed: HashMap<usize, usize>,
 }
 
@@ -69,6 +67,8 @@ struct Placement<'s> {
     room: Vec<Vec<usize>>,
     /// Whether each check of the revision is new to its scope.
     fresh: Vec<Vec<bool>>,
+    /// Whether each scope of the revision has a row that is new to it.
+    has_new_rows: Vec<bool>,
 }
 
 pub(crate) fn place(before: &Side, after: &Side, pairs: &Pairs, rarity: &Rarity) -> Placed {
@@ -89,6 +89,7 @@ pub(crate) fn place(before: &Side, after: &Side, pairs: &Pairs, rarity: &Rarity)
         before,
         after,
         pairs,
+        has_new_rows: Vec::new(),
         fates: before
             .scopes
             .iter()
@@ -110,6 +111,18 @@ pub(crate) fn place(before: &Side, after: &Side, pairs: &Pairs, rarity: &Rarity)
             placement.keep_in_place(old, new);
         }
     }
+    placement.has_new_rows = after
+        .scopes
+        .iter()
+        .zip(&placement.fresh)
+        .map(|(scope, fresh)| {
+            scope
+                .checks
+                .iter()
+                .zip(fresh)
+                .any(|(check, &fresh)| fresh && check.is_row() && check.weight > 0)
+        })
+        .collect();
     let gained = placement
         .room
         .iter()
@@ -144,13 +157,50 @@ pub(crate) fn place(before: &Side, after: &Side, pairs: &Pairs, rarity: &Rarity)
             .map(|(new, _)| new)
             .find(|&new| after.scopes[new].is_test() && heirs.holds(new, old) >= 0.8)
     };
-    let absorbed = smoke_tests
+    let mut absorbed: HashMap<_, _> = smoke_tests
         .filter_map(|old| Some((old, host(old)?)))
         .collect();
+    for (old, twin) in duplicates(before, after, pairs) {
+        absorbed.insert(old, twin);
+        for (at, fate) in placement.fates[old]
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, fate)| **fate != Fate::Idle)
+        {
+            *fate = Fate::Kept((twin, at));
+        }
+    }
     Placed {
         fates: placement.fates,
         absorbed,
     }
+}
+
+/// Each removed test that only repeated one which is still beside it, with that one.
+fn duplicates(before: &Side, after: &Side, pairs: &Pairs) -> Vec<(usize, usize)> {
+    fn key(side: &Side, at: usize, parent: Option<usize>) -> Option<(usize, Body<'_>)> {
+        let scope = &side.scopes[at];
+        let plain = scope.block.role == Role::Test
+            && scope.children.is_empty()
+            && scope.block.marks.is_empty();
+        Some((parent.filter(|_| plain)?, scope.body()?))
+    }
+    let staying: HashMap<_, _> = (0..after.scopes.len())
+        .filter_map(|new| Some((key(after, new, after.scopes[new].block.parent)?, new)))
+        .collect();
+    let removed = (0..before.scopes.len()).filter(|&old| pairs.forward[old].is_none());
+    removed
+        .filter_map(|old| {
+            Some((
+                old,
+                *staying.get(&key(
+                    before,
+                    old,
+                    pairs.forward[before.scopes[old].block.parent?],
+                )?)?,
+            ))
+        })
+        .collect()
 }
 
 impl Placement<'_> {
@@ -320,190 +370,4 @@ impl Placement<'_> {
             }
         }
     }
-
-    /// What becomes of one check if another takes its place in this round, and how likely that is.
-    fn judge(&self, was: Spot, now: Spot, kinship: Kinship, round: Round) -> Option<(f32, Fate)> {
-        let (old, new) = (self.old(was), self.new_at(now));
-        let (old_words, new_words) = (&old.claim.words, &new.claim.words);
-        let same = kinship == Kinship::Same;
-        let alike = if old.claim.key == new.claim.key {
-            1.0
-        } else {
-            overlap(old_words, new_words)
-        };
-        if let Some(inert) = new.claim.inert {
-            let due = if alike > 0.0 {
-                round == Round::Diminished || old.claim.key == new.claim.key
-            } else {
-                round == Round::Any
-            };
-            return (same && due && new.weight > 0 && self.fresh[now.0][now.1])
-                .then_some((alike - 0.1, Fate::Disarmed(now, inert)));
-        }
-        let helper = new
-            .helper
-            .map(|helper| &self.after.scopes[helper])
-            .filter(|helper| helper.weight > 0);
-        let implied = new.claim.kind == ClaimKind::Implied;
-        if new.weight == 0 && helper.is_none() && !implied {
-            return None;
-        }
-        let weakens = self.weakens(old, new);
-        let fate = if weakens {
-            Fate::Weakened(now)
-        } else {
-            Fate::Rewritten(now)
-        };
-        if old.is_row() || new.is_row() {
-            return self
-                .judge_row(was, now, same, round)
-                .map(|score| (score, fate));
-        }
-        // What a helper says counts as said by its call.
-        let through_helper = helper.map_or(0.0, |helper| {
-            let said = old_words.iter().filter(|word| {
-                new_words.binary_search(word).is_ok()
-                    || helper.block.words.binary_search(word).is_ok()
-            });
-            0.9 * said.count() as f32 / old_words.len().max(1) as f32
-        });
-        let inlined = old.helper.map_or(0.0, |helper| {
-            0.9 * share(new_words, &self.before.scopes[helper].block.words)
-        });
-        let alike = alike.max(through_helper).max(inlined);
-        let accepted = match round {
-            Round::Recognisable => {
-                !weakens
-                    && alike
-                        >= if same || old.claim.looped != new.claim.looped {
-                            RECOGNISABLE
-                        } else {
-                            SIMILAR
-                        }
-            }
-            Round::Merged => !weakens && !implied && self.merges(old, now, alike),
-            Round::Diminished => weakens && alike > if same { 0.0 } else { SIMILAR },
-            Round::Any => {
-                same && !(implied && weakens)
-                    && new.weight + usize::from(implied && self.is_guard(old)) > 0
-            }
-        };
-        (accepted && !self.repeats(old, now)).then_some((alike, fate))
-    }
-
-    /// A row continues a row, and an assertion that has its values; and the other way round.
-    fn judge_row(&self, was: Spot, now: Spot, same: bool, round: Round) -> Option<f32> {
-        let (old, new) = (self.old(was), self.new_at(now));
-        let alike = overlap(&old.claim.words, &new.claim.words);
-        if old.is_row() && new.is_row() {
-            return (round == Round::Recognisable && alike >= SIMILAR
-                || round == Round::Any && same)
-                .then_some(alike);
-        }
-        let (row, scope, assertion) = if new.is_row() {
-            (new, &self.before.scopes[was.0], old)
-        } else {
-            (old, &self.after.scopes[now.0], new)
-        };
-        let values = row.claim.words.iter().filter(|word| word.is_value());
-        let known = values
-            .clone()
-            .filter(|word| scope.block.words.binary_search(word).is_ok())
-            .count();
-        let from_there = if values.clone().next().is_some() {
-            known as f32 / values.count() as f32
-        } else {
-            share(&row.claim.words, &scope.block.words)
-        };
-        let fits = from_there >= 0.5 || same && alike > 0.0;
-        (round == Round::Recognisable && fits && !(same && assertion.claim.looped))
-            .then_some((alike + from_there) / 2.0)
-    }
-
-    /// Whether an exact comparison became a test that has dropped what was expected.
-    fn weakens(&self, old: &Check, new: &Check) -> bool {
-        let ClaimKind::Assertion(strength) = old.claim.kind else {
-            return false;
-        };
-        let keeps_expectation = share(&old.claim.words, &new.claim.words) == 1.0;
-        match (strength, &new.claim.kind) {
-            (Strength::Boolean, kind) => *kind == ClaimKind::Assertion(Strength::Existence),
-
-            (Strength::Exact, ClaimKind::Assertion(Strength::Existence)) => {
-                !keeps_expectation || old.claim.words.iter().any(|word| word.is_value())
-            }
-            (Strength::Exact, _) => match new.helper.filter(|&helper| {
-                self.after.scopes[helper].weight > 0
-                    && self.after.scopes[helper].children.is_empty()
-            }) {
-                Some(helper) => self.after.scopes[helper]
-                    .checks
-                    .iter()
-                    .filter(|check| check.counts())
-                    .take(WINDOW)
-                    .all(|check| !self.after.is_strong(check) || tests_truth(old, check)),
-                None => !keeps_expectation && (!self.after.is_strong(new) || tests_truth(old, new)),
-            },
-            _ => false,
-        }
-    }
-
-    /// Whether one new check says what several said: a comparison of the whole, or a loop.
-    fn merges(&self, old: &Check, now: Spot, alike: f32) -> bool {
-        let new = self.new_at(now);
-        let (old_words, new_words) = (&old.claim.words, &new.claim.words);
-        let keeps_values = old_words
-            .iter()
-            .filter(|word| word.is_value())
-            .all(|word| new_words.binary_search(word).is_ok());
-        let whole = keeps_values
-            && new_words.len() > old_words.len()
-            && !old_words.is_empty()
-            && share(old_words, new_words) >= 0.6;
-        let has_table = || {
-            self.after.scopes[now.0]
-                .checks
-                .iter()
-                .take(WINDOW)
-                .any(Check::is_row)
-        };
-        whole || new.claim.looped && !old.claim.looped && alike >= RECOGNISABLE && !has_table()
-    }
-
-    fn is_guard(&self, check: &Check) -> bool {
-        matches!(
-            check.claim.kind,
-            ClaimKind::Assertion(Strength::Partial | Strength::Existence)
-        )
-    }
-
-    /// Whether a new check only says again what the one beside it has always said.
-    fn repeats(&self, old: &Check, (scope, at): Spot) -> bool {
-        let checks = &self.after.scopes[scope].checks;
-        let about_something_else = old
-            .claim
-            .words
-            .iter()
-            .filter(|word| checks[at].claim.words.binary_search(word).is_err())
-            .count()
-            > 1
-            || checks[at]
-                .claim
-                .words
-                .iter()
-                .filter(|word| old.claim.words.binary_search(word).is_err())
-                .count()
-                > 1;
-        let is_twin = |other: usize| {
-            checks[other].claim.key == checks[at].claim.key
-                && !self.fresh[scope][other]
-                && checks[other].claim.line.abs_diff(checks[at].claim.line) <= 1
-        };
-        self.fresh[scope][at] && about_something_else && (at.saturating_sub(8)..at).any(is_twin)
-    }
-}
-
-/// Whether a check asks only for the truth of a call whose value was compared before.
-fn tests_truth(old: &Check, new: &Check) -> bool {
-    matches!(new.claim.kind, ClaimKind::Assertion(Strength::Truth(Some(function))) if old.claim.words.binary_search(&function).is_ok())
 }

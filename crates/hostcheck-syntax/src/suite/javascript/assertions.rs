@@ -1,0 +1,143 @@
+//! The assertion styles: `assert`, `expect`, `should`, TAP's methods and supertest.
+
+use super::{Link, Names};
+use crate::suite::Strength;
+use crate::suite::assertion::Form;
+use crate::suite::reader::{Reader, one_line};
+use crate::suite::tree::Node;
+
+impl<'t> Names<'t> {
+    pub(super) fn assert(
+        &self,
+        reader: &mut Reader<'t>,
+        node: Node<'t>,
+        links: &[Link<'t>],
+    ) -> bool {
+        let name = |at: usize| links.get(at).map_or("", |link| link.name);
+        let start = usize::from(
+            matches!(name(0), "chai" | "t" | "sinon" | "ctx")
+                && matches!(name(1), "assert" | "expect"),
+        );
+        let imported = self.assertions.get(name(start)).copied();
+        let rest = &links[start..];
+        if let Some(at) = links.iter().skip(1).position(|link| link.name == "should") {
+            let subject = links[at + 1].node.field("object");
+            matchers(reader, node, subject, &links[at + 2..]);
+        } else if matches!(name(start), "expect" | "should") {
+            let soft = usize::from(matches!(name(start + 1), "soft" | "poll"));
+            match rest[soft].call {
+                Some(call) => matchers(
+                    reader,
+                    node,
+                    call.arguments().first().copied(),
+                    &rest[soft + 1..],
+                ),
+                None if name(start) == "should" => matchers(reader, node, None, &rest[1..]),
+                None if matches!(name(start + 1), "fail" | "unreachable") => {
+                    reader.assertion(node, Form::Fails, &[])
+                }
+                None => return false,
+            }
+        } else if name(start) == "assert"
+            || imported.is_some()
+            || links.len() == 2 && is_tap_assertion(name(0), name(1))
+        {
+            let Some(at) = rest.iter().position(|link| link.call.is_some()) else {
+                return false;
+            };
+            let method = if at == 0 {
+                imported.unwrap_or("assert")
+            } else {
+                rest[at].name
+            };
+            let form = Form::named(method).unless(at < 2 || rest[at - 1].name != "not");
+            reader.assertion(node, form, &rest[at].arguments());
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+fn is_tap_assertion(context: &str, method: &str) -> bool {
+    matches!(context, "t" | "tt" | "st" | "t2" | "tap")
+        && (!matches!(Form::named(method), Form::Other(..))
+            || [
+                "throws", "match", "rejects", "resolves", "regex", "like", "has", "error", "not",
+                "doesNot",
+            ]
+            .iter()
+            .any(|known| method.starts_with(known)))
+}
+
+/// Records each matcher of `expect(subject).to.be.a('string').and.equal(value)`.
+fn matchers<'t>(
+    reader: &mut Reader<'t>,
+    node: Node<'t>,
+    subject: Option<Node<'t>>,
+    links: &[Link<'t>],
+) {
+    let mut holds = true;
+    for link in links {
+        holds ^= link.name == "not";
+        let is_property = matches!(
+            link.name,
+            "ok" | "true"
+                | "false"
+                | "null"
+                | "undefined"
+                | "exist"
+                | "empty"
+                | "NaN"
+                | "rejected"
+                | "fulfilled"
+        ) || link.name.starts_with("called");
+        if matches!(link.name, "then" | "catch" | "finally") {
+            return;
+        } else if link.call.is_some() || is_property {
+            let operands: Vec<_> = subject.into_iter().chain(link.arguments()).collect();
+            reader.assertion(node, Form::named(link.name).unless(holds), &operands);
+        }
+    }
+}
+
+/// Records supertest's `.expect(200, 'body', done)`, where it stands in its chain.
+pub(super) fn response_expectation<'t>(reader: &mut Reader<'t>, chain: Node<'t>, link: Link<'t>) {
+    let mut arguments = link.arguments();
+    arguments
+        .retain(|argument| !argument.is_function() && !matches!(argument.text(), "done" | "cb"));
+    let extents: Vec<_> = arguments.iter().map(|argument| argument.extent()).collect();
+    let (Some(first), block) = (arguments.first(), reader.place(chain).block) else {
+        return;
+    };
+    // A function's result is a helper, whose call is recorded where it is made.
+    if first.is_call() && arguments.len() == 1 {
+        return;
+    }
+    reader.record(chain, Form::Equal, Strength::Exact, &extents, false);
+    if let Some(claim) = reader.blocks[block].claims.last_mut() {
+        let texts: Vec<_> = arguments.iter().map(|argument| argument.text()).collect();
+        (claim.line, claim.offset) = (first.line(), first.bytes().start);
+        claim.text = one_line(&format!(".expect({})", texts.join(", ")));
+    }
+}
+
+/// `if (wrong) throw` is an assertion in a test's own body, and part of the scenery in a callback.
+pub(super) fn throw<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
+    let branch = if node.parent().kind() == "statement_block" {
+        node.parent()
+    } else {
+        node
+    };
+    let condition = branch
+        .parent()
+        .field("condition")
+        .filter(|_| branch.role() == "consequence");
+    let passes_on = node.first().is_some_and(Node::is_name);
+    match condition {
+        Some(condition) if !passes_on && reader.place(node).functions == 1 => {
+            reader.condition(node, condition, false)
+        }
+        _ => reader.implied(node),
+    }
+}

@@ -1,0 +1,215 @@
+//! The calls that declare tests, groups and hooks.
+
+use super::{Link, Names};
+use crate::suite::flow::constant;
+use crate::suite::reader::Reader;
+use crate::suite::tree::Node;
+use crate::suite::{ClaimKind, Mark, Role, Title, Word};
+
+impl<'t> Names<'t> {
+    /// Opens the test, group or hook that a chain declares.
+    pub(super) fn declare(
+        &self,
+        reader: &mut Reader<'t>,
+        node: Node<'t>,
+        links: &[Link<'t>],
+    ) -> bool {
+        let Some(last) = links.last() else {
+            return false;
+        };
+        let arguments = last.arguments();
+        let has_body = arguments.iter().any(|argument| argument.is_function());
+        if has_body && links.len() <= 2 && is_hook(last.name) {
+            reader.open(node, Role::Hook, Title::fixed(last.name), None);
+            return true;
+        }
+        let (mut role, modifiers) = match (
+            self.role_of(links[0]),
+            links.get(1).and_then(|link| declarer(link.name)),
+        ) {
+            (Some(role), _) => (role, &links[1..]),
+            (None, Some(role)) if has_body && links[0].call.is_none() => (role, &links[2..]),
+            _ => return false,
+        };
+        let Some(&name) = arguments.first() else {
+            return false;
+        };
+        let named_alone = name.is_string()
+            && (arguments.len() > 1 || matches!(links[0].name, "it" | "xit") || links.len() > 1);
+        let in_test = reader.role_at(node) == Role::Test;
+        let local_helper = links.len() == 1
+            && links[0].name == "test"
+            && !has_body
+            && (in_test || arguments.len() > 2);
+        if !(has_body || named_alone)
+            || local_helper
+            || !modifiers.iter().all(|link| is_modifier(link.name))
+        {
+            return false;
+        }
+        if modifiers.iter().any(|link| link.name == "describe") {
+            role = Role::Group;
+        }
+        let table = modifiers
+            .iter()
+            .find(|link| matches!(link.name, "each" | "for"));
+        reader.places[node.at].looped |= table.is_some();
+        let spelled = if name.is_function() {
+            name.field("name")
+        } else {
+            Some(name)
+        };
+        reader.open(node, role, title(name, table.is_some()), spelled);
+        if let Some(rows) = table.and_then(|link| link.call?.field("arguments")) {
+            if rows.is_string() {
+                template_rows(reader, node, rows);
+            } else {
+                reader.tables.drive(rows.first(), node);
+            }
+        }
+        for mark in marks(links, &arguments) {
+            reader.mark(node, mark);
+        }
+        true
+    }
+}
+
+pub(super) fn declarer(name: &str) -> Option<Role> {
+    let plain = name.strip_prefix(['x', 'f']).unwrap_or(name);
+    let extends = |word: &str| {
+        name.strip_prefix(word).is_some_and(|rest| {
+            rest.starts_with(['I', 'S', 'O', 'U'])
+                && ["If", "Skip", "Only", "Unless"]
+                    .iter()
+                    .any(|more| rest.starts_with(more))
+        })
+    };
+    if matches!(plain, "it" | "test" | "specify") || extends("it") || extends("test") {
+        Some(Role::Test)
+    } else if matches!(plain, "describe" | "context" | "suite") || extends("describe") {
+        Some(Role::Group)
+    } else {
+        None
+    }
+}
+
+fn is_hook(name: &str) -> bool {
+    matches!(
+        name,
+        "before"
+            | "after"
+            | "beforeEach"
+            | "afterEach"
+            | "beforeAll"
+            | "afterAll"
+            | "setup"
+            | "teardown"
+    )
+}
+
+fn is_modifier(name: &str) -> bool {
+    matches!(
+        name,
+        "" | "skip"
+            | "only"
+            | "todo"
+            | "each"
+            | "for"
+            | "concurrent"
+            | "sequential"
+            | "serial"
+            | "shuffle"
+            | "failing"
+            | "fails"
+            | "fixme"
+            | "skipIf"
+            | "runIf"
+            | "if"
+            | "describe"
+            | "test"
+            | "cb"
+    )
+}
+
+fn marks(links: &[Link<'_>], arguments: &[Node<'_>]) -> Vec<Mark> {
+    let when = |condition: Option<Node<'_>>, skips_on: bool| match condition.and_then(constant) {
+        Some(value) => (value == skips_on).then_some(Mark::Skip),
+        None => Some(Mark::ConditionalSkip),
+    };
+    let by_name = links.iter().filter_map(|link| match link.name {
+        "skip" | "fixme" | "xit" | "xtest" | "xdescribe" | "xcontext" | "xspecify" => {
+            Some(Mark::Skip)
+        }
+        "only" | "fit" | "fdescribe" => Some(Mark::Only),
+        "todo" => Some(Mark::Todo),
+        "failing" | "fails" => Some(Mark::ExpectFailure),
+        "skipIf" | "runIf" | "if" => when(link.arguments().first().copied(), link.name == "skipIf"),
+        _ => None,
+    });
+    let options = arguments
+        .iter()
+        .filter(|argument| argument.kind() == "object")
+        .flat_map(|object| object.children());
+    let by_option = options.filter_map(|pair| {
+        let set = when(pair.field("value"), true)?;
+        match pair.field_text("key") {
+            "skip" => Some(set),
+            "todo" => Some(Mark::Todo),
+            "only" => Some(Mark::Only),
+            "fails" | "expectFailure" => Some(Mark::ExpectFailure),
+            _ => None,
+        }
+    });
+    let pending = (arguments.len() == 1 && arguments[0].is_string()).then_some(Mark::Todo);
+    by_name.chain(by_option).chain(pending).collect()
+}
+
+fn title(name: Node<'_>, formatted: bool) -> Title {
+    if name.is_function() {
+        return Title::fixed(name.field("name").map_or("<anonymous>", Node::text));
+    }
+    if !name.is_string() {
+        return Title::computed(name.text());
+    }
+    let text = name
+        .string_content()
+        .replace("\\\\", "\0")
+        .replace("\\n", "\n")
+        .replace('\\', "")
+        .replace('\0', "\\");
+    if formatted || name.kind() == "template_string" && text.contains("${") {
+        Title::template(&text)
+    } else {
+        Title::fixed(&text)
+    }
+}
+
+/// The rows of a table written as a tagged template, after its heading.
+fn template_rows<'t>(reader: &mut Reader<'t>, test: Node<'t>, table: Node<'t>) {
+    let lines = table.string_content().lines().zip(table.line()..);
+    for (row, line) in lines.filter(|(row, _)| row.contains("${")) {
+        let cells = row.split('|').map(|cell| {
+            cell.trim()
+                .trim_start_matches("${")
+                .trim_end_matches('}')
+                .trim()
+                .trim_matches(['"', '\''])
+        });
+        let mut words: Vec<_> = cells.map(|cell| Word::value(cell.bytes())).collect();
+        let key = words
+            .iter()
+            .fold(0_u64, |key, word| key.rotate_left(7) ^ word.bits());
+        words.sort_unstable();
+        words.dedup();
+        if let Some(claim) = reader.claim(
+            test,
+            ClaimKind::Row {
+                drives: test.bytes(),
+            },
+            key,
+            &[],
+        ) {
+            (claim.line, claim.text, claim.words) = (line, row.trim().to_owned(), words);
+        }
+    }
+}
