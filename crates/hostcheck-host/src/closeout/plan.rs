@@ -31,7 +31,7 @@ impl<'a> Plan<'a> {
             .workload
             .clone()
             .unwrap_or_else(|| closeout.built_in_workload());
-        closeout.validate_documents(&workload)?;
+        closeout.validate_documents()?;
         let type_name = closeout
             .unit_type
             .as_deref()
@@ -102,9 +102,11 @@ impl Closeout {
             .unwrap_or_else(Workload::software)
     }
 
-    fn validate_documents(&self, workload: &Workload) -> Result<(), Error> {
+    fn validate_documents(&self) -> Result<(), Error> {
         self.registry.validate_names()?;
-        self.registry.validate_workload(workload)?;
+        self.workload
+            .iter()
+            .try_for_each(|workload| self.registry.validate_workload(workload))?;
         self.contract
             .iter()
             .try_for_each(|contract| self.registry.validate_contract(contract))?;
