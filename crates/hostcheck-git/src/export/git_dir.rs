@@ -8,7 +8,7 @@ use crate::error::{GitError, Result};
 use crate::{Repository, Tree};
 
 /// The files are the blobs' exact bytes, so git must not convert them to compare them.
-const ATTRIBUTES: &str = "* -text -filter -ident -working-tree-encoding\n";
+const ATTRIBUTES: &str = "* -text !eol !filter !ident !working-tree-encoding\n";
 
 /// Writes all of an export's `.git` but its index.
 pub(super) fn write(tree: &Tree, git_dir: &Path) -> Result<()> {

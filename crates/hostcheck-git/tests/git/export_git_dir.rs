@@ -43,6 +43,11 @@ fn an_overlay_shows_as_staged_changes() {
     let (stage, _) = export(&fixture, &tree(&fixture, "unit").with(&overlay).unwrap());
     assert_eq!(git_in(&fixture, &stage, "status --porcelain"), "D  b\nA  c");
     assert_eq!(git_in(&fixture, &stage, "show :c"), "given");
+
+    // Tools built on gix are stricter than git about a repository's files.
+    fixture.write(stage.join("a"), "3\n");
+    let stage = Repository::open(stage).unwrap();
+    assert_eq!(stage.uncommitted().unwrap(), ["a", "b", "c"]);
 }
 
 #[test]
