@@ -82,22 +82,23 @@ fn export_once(repo: &str, stage: &str) {
 }
 
 fn report_export(fixture: &TestRepo, files: usize, rounds: usize) {
-    // Nothing is removed between runs: ext4 is slow to reuse inodes that were just freed.
-    let mut stages = (0..).map(|nth| fixture.beside(&format!("stage{nth}")));
+    // Each stage goes at once, as a closeout's does: files that reached the disk can take far
+    // longer to remove than to write.
+    let stage = fixture.beside("stage");
     let mut peak_kibibytes = 0_u64;
     let [ours, serial, parallel] = medians(rounds, || {
         let mut command = Command::new(env::current_exe().unwrap());
         command.arg(EXPORT_ONCE).arg(fixture.path());
-        command.arg(stages.next().unwrap());
-        let (ours, output) = timed_after_sync(|| command.output().unwrap());
+        command.arg(&stage);
+        let (ours, output) = timed(|| command.output().unwrap());
         assert!(output.status.success(), "{output:?}");
+        fs::remove_dir_all(&stage).unwrap();
         let report = String::from_utf8(output.stdout).unwrap();
         let (written, peak) = report.trim().split_once(' ').unwrap();
         assert_eq!(written, files.to_string());
         peak_kibibytes = peak_kibibytes.max(peak.parse().unwrap());
 
         let [serial, parallel] = ["checkout.workers=1", "checkout.workers=0"].map(|workers| {
-            let stage = stages.next().unwrap();
             let add = [
                 "-c",
                 workers,
@@ -107,7 +108,10 @@ fn report_export(fixture: &TestRepo, files: usize, rounds: usize) {
                 stage.as_str(),
                 UNIT,
             ];
-            timed_after_sync(|| fixture.git(&add)).0
+            let (time, _) = timed(|| fixture.git(&add));
+            fs::remove_dir_all(&stage).unwrap();
+            fixture.git(&["worktree", "prune"]);
+            time
         });
         [ours, serial, parallel]
     });
@@ -117,10 +121,4 @@ fn report_export(fixture: &TestRepo, files: usize, rounds: usize) {
     }
     print_baseline("git worktree add", serial, ours);
     print_baseline("the same with a worker per core", parallel, ours);
-}
-
-/// So that no run pays for writing out the one before it.
-fn timed_after_sync<T>(work: impl FnOnce() -> T) -> (Duration, T) {
-    assert!(Command::new("sync").status().unwrap().success());
-    timed(work)
 }
