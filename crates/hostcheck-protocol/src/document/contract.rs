@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lenient;
 use super::read::{Ignored, Origin, document};
 use super::validate::{self, Checked};
 use super::{ExpectationCheck, WorkloadRef};
@@ -15,6 +16,7 @@ pub struct Contract {
     /// Its id.
     pub id: ContractId,
     /// Its version. Evidence and acceptances are bound to it.
+    #[serde(deserialize_with = "lenient::whole")]
     pub version: u32,
     /// The unit that it is for.
     pub unit_id: UnitId,

@@ -3,6 +3,7 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::lenient;
 use super::validate::{self, Checked};
 use super::{DocumentProblem, JsonObject};
 use crate::names::{
@@ -159,7 +160,7 @@ impl<'de> Deserialize<'de> for ExpectationCheck {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Exempt {
-            #[serde(default)]
+            #[serde(default, deserialize_with = "lenient::list")]
             exempt: Vec<RepoPath>,
         }
 
@@ -210,9 +211,14 @@ pub struct ExportSignature {
     /// The exported name.
     pub export: String,
     /// The number of parameters that a caller must give.
+    #[serde(deserialize_with = "lenient::whole")]
     pub arity: u32,
     /// The number of optional parameters, where that matters too.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "lenient::optional_whole"
+    )]
     pub optional: Option<u32>,
 }
 
@@ -249,12 +255,15 @@ impl From<ExportSignature> for ExpectationCheck {
 pub struct InheritedTests {
     /// Files or globs that run as the unit left them, and are not compared.
     #[serde(default)]
+    #[serde(deserialize_with = "lenient::list")]
     pub exempt: Vec<RepoPath>,
     /// Ids of tests that the unit may change or drop.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub exempt_tests: Vec<String>,
     /// Ids of tests that must now pass.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub must_pass: Vec<String>,
 }
 

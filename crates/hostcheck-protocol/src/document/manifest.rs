@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lenient;
 use super::read::{Ignored, Origin, document};
 use super::validate::{self, Checked};
 use crate::RepoPath;
@@ -13,21 +14,26 @@ use crate::repo_path::repo_paths;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Manifest {
     /// Its version.
+    #[serde(deserialize_with = "lenient::whole")]
     pub version: u32,
     /// Files and folders that no unit may change, beside the conventional ones.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub protected_paths: Vec<RepoPath>,
     /// Folders whose added comments are linted. Empty leaves them to discovery.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub writable_paths: Vec<RepoPath>,
     /// The glossary's file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub glossary: Option<RepoPath>,
     /// Names of environment variables that commands may see.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub env: Vec<String>,
     /// Projects, in place of those discovered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub projects: Vec<ProjectOverride>,
     #[serde(default, skip_serializing)]
     definition: Ignored,
@@ -168,6 +174,7 @@ pub struct ProjectOverride {
     pub prepare: Option<String>,
     /// Files, folders or globs that belong to its suite.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub test_paths: Vec<RepoPath>,
     /// The JUnit XML file that its test command writes.
     #[serde(default, skip_serializing_if = "Option::is_none")]

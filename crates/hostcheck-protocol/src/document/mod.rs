@@ -3,6 +3,7 @@
 mod contract;
 mod error;
 mod expectation_check;
+mod lenient;
 mod manifest;
 mod policy;
 mod read;

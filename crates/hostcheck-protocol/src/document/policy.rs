@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::DocumentProblem;
+use super::lenient;
 use super::read::{Ignored, Origin, document};
 use super::validate::{self, Checked};
 use crate::RecoveryAction::{self, Escalate, Pause, Remediate, Repair, Replan, Retry};
@@ -17,6 +18,7 @@ pub struct RecoveryPolicy {
     /// Its name.
     pub name: String,
     /// Its version.
+    #[serde(deserialize_with = "lenient::whole")]
     pub version: u32,
     /// What it is for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -26,7 +28,7 @@ pub struct RecoveryPolicy {
     /// The actions for a cause with no rule.
     pub fallback: Vec<RecoveryAction>,
     /// The attempt from which `retry` and `repair` become `escalate`.
-    #[serde(default = "default_ceiling")]
+    #[serde(default = "default_ceiling", deserialize_with = "lenient::whole")]
     pub attempt_ceiling: u32,
     #[serde(default, skip_serializing, rename = "$schema")]
     schema: Ignored,

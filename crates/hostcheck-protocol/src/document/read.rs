@@ -236,7 +236,6 @@ fn typed_problem(message: &str) -> DocumentProblem {
     }
     let plain = [
         ("missing field", "missing key"),
-        ("expected u32", "expected a whole number"),
         ("expected a sequence", "expected a list"),
         ("expected struct ", "expected an object: "),
     ];

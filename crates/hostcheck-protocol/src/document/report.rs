@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::lenient;
 use super::read::{Ignored, Origin, document};
 use super::validate::{self, Checked};
 use crate::{EvidenceClass, RepoPath};
@@ -19,15 +20,19 @@ pub struct Report {
     pub summary: Option<String>,
     /// What it cites.
     #[serde(default)]
+    #[serde(deserialize_with = "lenient::list")]
     pub evidence: Vec<CitedEvidence>,
     /// Choices that it met and the contract did not settle.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub emergent_decisions: Vec<EmergentDecision>,
     /// Where it left the contract.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub deviations: Vec<Deviation>,
     /// What it is still unsure of.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
     pub residual_uncertainty: Vec<Uncertainty>,
     #[serde(default, skip_serializing)]
     contract_id: Ignored,

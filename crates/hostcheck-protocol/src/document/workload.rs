@@ -6,6 +6,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::lenient;
 use super::read::{Ignored, Origin, document};
 use super::validate::{self, Checked};
 use super::{DocumentError, DocumentProblem, JsonObject};
@@ -20,6 +21,7 @@ pub struct Workload {
     /// Its name.
     pub name: String,
     /// Its version.
+    #[serde(deserialize_with = "lenient::whole")]
     pub version: u32,
     /// What it is for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -165,6 +167,7 @@ pub struct WorkloadRef {
     /// The workload's name.
     pub name: String,
     /// Its version.
+    #[serde(deserialize_with = "lenient::whole")]
     pub version: u32,
 }
 

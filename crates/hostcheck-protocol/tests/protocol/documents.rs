@@ -83,6 +83,13 @@ fn however_an_editor_saved_it_a_document_reads_the_same() {
             .replacen('{', r#"{"$schema": "contract.json","#, 1)
             .into_bytes(),
         sorted.into_bytes(),
+        CONTRACT
+            .replace(": 2,", ": 2.0,")
+            .replace("\"arity\": 1", "\"arity\": 1.0, \"optional\": null")
+            .into_bytes(),
+        CONTRACT
+            .replace("\"mustPass\"", "\"exemptTests\": null, \"mustPass\"")
+            .into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         utf16(CONTRACT, u16::to_le_bytes),

@@ -51,6 +51,12 @@ fn a_wrong_contract_is_refused() {
                 api,
                 "`arity`: invalid type",
             ),
+            (
+                "\"arity\": 1",
+                "\"arity\": 1.5",
+                api,
+                "expected a whole number",
+            ),
             (", \"arity\": 1", "", api, "missing key `arity`"),
             (
                 "\"semantic\"",
