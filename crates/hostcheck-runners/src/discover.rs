@@ -1,4 +1,5 @@
 use crate::ecosystem::ECOSYSTEMS;
+use crate::runner::shim::quote;
 use crate::tree::{normalise, route, split, within};
 use crate::{CheckCommand, Ecosystem, Override, Project, Tree};
 
@@ -93,7 +94,7 @@ fn companions(project: &Project, discovered: &[Project]) -> Vec<Project> {
     let companion = |other: &Project| {
         let moved = |line: &String| match route(&other.root, &project.root).as_str() {
             "." => line.clone(),
-            way => format!("cd '{}' && {line}", way.replace('\'', r"'\''")),
+            way => format!("cd {} && {line}", quote(way)),
         };
         let check = |check: &CheckCommand| CheckCommand {
             name: check.name.clone(),

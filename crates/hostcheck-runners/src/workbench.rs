@@ -95,23 +95,18 @@ impl<'a> Workbench<'a> {
             let own = reports.join(position.to_string());
             std::fs::create_dir(&own).map_err(unready)?;
             let listener = runner.attach(&self.site, &own, &mut command);
-            listeners.extend(
-                listener
-                    .map_err(unready)?
-                    .map(|l| (runner.is_fallback(), l)),
-            );
+            listeners.extend(listener.map_err(unready)?.map(|l| (runner, l)));
         }
         let run = execute(&self.site, line, &command, &mut |line| {
             for (_, listener) in &mut listeners {
                 listener.line(line);
             }
         });
-        listeners.sort_by_key(|(fallback, _)| *fallback);
         let mut reports = Vec::new();
-        for (fallback, listener) in listeners {
-            if !fallback || reports.is_empty() {
-                reports.extend(listener.finish(&run));
-            }
+        for (runner, listener) in listeners {
+            let mut own = listener.finish(&run);
+            own.retain(|report| runner.adds_to(&reports, report));
+            reports.extend(own);
         }
         number_occurrences(&mut reports);
         Ok(SuiteRun {

@@ -3,6 +3,7 @@
 use super::{Invocation, Walk};
 use crate::ecosystem::node::package::{INSTALL_SCRIPTS, Package, package_folders};
 use crate::globs::Globs;
+use crate::runner::shim::quote;
 use crate::tree::{relative, resolve};
 
 pub(super) const SCRIPT_RUNNERS: &[&str] = &[
@@ -168,7 +169,7 @@ impl Walk<'_> {
                     .skip(usize::from(*name == "exec"));
                 self.queue(
                     folder,
-                    inner.map(|word| format!("'{word}' ")).collect::<String>(),
+                    inner.map(|word| quote(word) + " ").collect::<String>(),
                 );
             }
             ("npm" | "pnpm" | "yarn" | "bun", operands) => self.script_operand(call, operands),
@@ -256,7 +257,7 @@ impl Walk<'_> {
     fn run_scripts(&mut self, package: &Package, call: &ScriptCall, arguments: &[&str]) {
         for (name, line) in package.scripts().filter(|(name, _)| call.runs(name)) {
             let passed = arguments.iter().filter(|_| name == call.pattern);
-            let quoted: String = passed.map(|word| format!(" '{word}'")).collect();
+            let quoted: String = passed.map(|word| format!(" {}", quote(word))).collect();
             // A script that calls itself with arguments would otherwise grow for ever.
             let line = if quoted.len() < 1024 {
                 format!("{line}{quoted}")

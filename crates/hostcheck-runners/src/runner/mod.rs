@@ -2,9 +2,11 @@
 
 mod cargo;
 mod collector;
+mod junit;
 mod node;
 pub(crate) mod report_file;
 pub(crate) mod shim;
+mod tap;
 
 use std::io;
 
@@ -26,9 +28,9 @@ pub(crate) trait Runner: Sync {
         command: &mut Command,
     ) -> io::Result<Option<Box<dyn Listener + 'a>>>;
 
-    /// Whether its reports count only where no other runner gave one.
-    fn is_fallback(&self) -> bool {
-        false
+    /// Whether a report of its own counts, given those of the runners listed before it.
+    fn adds_to(&self, _earlier: &[RunnerReport], _own: &RunnerReport) -> bool {
+        true
     }
 }
 
@@ -41,4 +43,10 @@ pub(crate) trait Listener {
     fn finish(self: Box<Self>, run: &CommandRun) -> Vec<RunnerReport>;
 }
 
-pub(crate) const RUNNERS: &[&dyn Runner] = &[&node::NodeRunners, &cargo::CargoTest];
+/// JUnit XML and TAP come last, since they may repeat what another runner reported.
+pub(crate) const RUNNERS: &[&dyn Runner] = &[
+    &node::NodeRunners,
+    &cargo::CargoTest,
+    &junit::Junit,
+    &tap::Tap,
+];

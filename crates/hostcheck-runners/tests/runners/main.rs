@@ -3,6 +3,13 @@
 mod cache;
 mod cargo;
 mod generic;
+mod hostile;
+mod junit;
+mod node_discovery;
+mod node_layout;
+mod node_modules;
+mod node_particular;
 mod node_runners;
 mod node_support;
 mod support;
+mod tap;

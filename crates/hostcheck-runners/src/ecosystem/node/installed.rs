@@ -1,12 +1,12 @@
 //! The `node_modules` folders that a worktree has to lend.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::package::package_folders;
 use crate::Site;
+use crate::ecosystem::probe;
 use crate::tree::{ancestors, join};
 
 pub(super) const MODULES: &str = "node_modules";
@@ -108,16 +108,10 @@ impl Installed {
     }
 }
 
-/// Text that changes when the file, or the folder's list of entries, does.
-pub(super) fn stamp(path: &Utf8Path) -> String {
-    // A link into the checkout leads to the stage's code, whatever happens to the worktree's.
-    let link = path.read_link_utf8().ok();
-    let is_own = link
-        .as_ref()
-        .is_some_and(|to| to.starts_with("..") && !to.as_str().contains(MODULES));
-    let metadata = path.metadata().ok().filter(|_| !is_own);
-    format!(
-        "{link:?} {:?}",
-        metadata.map(|m| (m.ino(), m.len(), m.ctime(), m.ctime_nsec()))
-    )
+/// A link into the checkout leads to the stage's code, whatever happens to the worktree's.
+fn stamp(path: &Utf8Path) -> String {
+    match path.read_link_utf8() {
+        Ok(to) if to.starts_with("..") && !to.as_str().contains(MODULES) => to.into_string(),
+        _ => probe::stamp(path),
+    }
 }

@@ -20,12 +20,11 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 
-use super::{Conventions, ProjectLayout, Provision};
+use super::{Conventions, ProjectLayout, Provision, probe};
 use crate::reach::{Invocation, Reach};
 use crate::text::digest;
 use crate::tree::{ancestors, join, within};
-use crate::workbench::execute;
-use crate::{Ecosystem, Fingerprint, Project, RunEnding, Site, Tree, Unready};
+use crate::{Ecosystem, Fingerprint, Project, Site, Tree, Unready};
 
 /// Settings that keep a package manager from looking for updates or reinstalling before a script.
 const QUIET_SETTINGS: &[(&str, &str)] = &[
@@ -133,29 +132,22 @@ fn note(site: &Site<'_>, installed: &[installed::Installed]) -> Option<String> {
 }
 
 fn toolchain(site: &Site<'_>) -> Option<String> {
-    let mut command = site.shell("");
-    command.argv = vec!["node".to_owned(), "--version".to_owned()];
-    command.cwd = site.scratch.to_owned();
-    let run = execute(site, "node --version", &command, &mut |_| {});
-    (run.ending == RunEnding::Exited(0)).then(|| format!("node {}", run.output.trim()))
+    probe::ask(site, "node --version").map(|version| format!("node {version}"))
 }
 
 /// A digest of the package managers on the `PATH` and of the user's settings for them.
 fn user_setup(site: &Site<'_>) -> String {
-    let variable = |name: &str| site.setting.env.get(name).map_or("", String::as_str);
-    let managers = ["npm", "pnpm", "yarn"].map(|name| {
-        let mut paths = variable("PATH")
-            .split(':')
-            .map(|folder| Utf8Path::new(folder).join(name));
-        let real = paths.find_map(|path| path.canonicalize_utf8().ok());
-        real.map(|path| installed::stamp(&path).into_bytes())
+    let managers = ["npm", "pnpm", "yarn"].map(|name| probe::program(site, name));
+    let managers = managers
+        .into_iter()
+        .flatten()
+        .map(|path| probe::stamp(path).into_bytes());
+    let home = site.setting.env.get("HOME").map(Utf8Path::new);
+    let settings = USER_SETTINGS.iter().map(|name| {
+        home.and_then(|home| fs::read(home.join(name)).ok())
             .unwrap_or_default()
     });
-    let home = Utf8Path::new(variable("HOME"));
-    let settings = USER_SETTINGS
-        .iter()
-        .map(|name| fs::read(home.join(name)).unwrap_or_default());
-    digest(managers.into_iter().chain(settings))
+    digest(managers.chain(settings))
 }
 
 #[derive(Default)]

@@ -69,6 +69,7 @@ impl Named {
             loaded: BTreeSet::new(),
             patterns: Vec::new(),
             unread: Vec::new(),
+            shared_settings: BTreeSet::new(),
         };
         let mut uses_vitest = false;
         let mut folders: BTreeSet<&str> = ancestors(&project.root).collect();
@@ -137,6 +138,8 @@ struct Search<'a> {
     loaded: BTreeSet<String>,
     patterns: Vec<String>,
     unread: Vec<String>,
+    /// The modules that a configuration file imports, which may hold settings too.
+    shared_settings: BTreeSet<String>,
 }
 
 impl Search<'_> {
@@ -194,7 +197,10 @@ impl Search<'_> {
             .unwrap_or_default();
         let text = read_text(self.base, path).unwrap_or_default();
         let script = Script::new(&text);
-        let is_settings = is_any_config(path) || !is_script(path) || name.contains("conf");
+        let is_settings = is_any_config(path)
+            || !is_script(path)
+            || name.contains("conf")
+            || self.shared_settings.contains(module_name(path));
         if name.ends_with(".opts") {
             let words = shell::commands(&text).concat();
             loaded_files(&words)
@@ -220,6 +226,8 @@ impl Search<'_> {
             let is_neighbour = folder != package && relative(folder, &target).is_some();
             let is_source = relative(&package, &target).is_some_and(in_source_folder);
             if (is_settings || is_neighbour) && !is_source {
+                self.shared_settings
+                    .extend(is_settings.then(|| module_name(&target).to_owned()));
                 self.load(folder, name);
             }
         }

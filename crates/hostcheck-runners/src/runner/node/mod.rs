@@ -5,14 +5,13 @@
 
 mod records;
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 
-use super::{Collector, Listener, Runner, report_file};
+use super::{Collector, Listener, Runner, report_file, shim};
 use crate::text::Scrubber;
 use crate::{CommandRun, Ecosystem, RunnerKind, RunnerReport, Site};
 
@@ -57,12 +56,8 @@ impl Runner for NodeRunners {
         fs::write(folder.join("flag"), format!("{flag}\n"))?;
         let options = command.env.entry("NODE_OPTIONS".to_owned()).or_default();
         *options = format!("{flag} {options}");
-        if let Some(path) = command.env.get_mut("PATH").filter(|_| is_node) {
-            let stand_in = folder.join("bin/node");
-            fs::create_dir(folder.join("bin"))?;
-            fs::write(&stand_in, include_str!("hooks/node.sh"))?;
-            fs::set_permissions(stand_in, Permissions::from_mode(0o755))?;
-            *path = format!("{folder}/bin:{path}");
+        if is_node {
+            shim::install(&folder, command, "node", include_str!("hooks/node.sh"))?;
         }
         Ok(Some(Box::new(Reports {
             folder: folder.join("reports"),

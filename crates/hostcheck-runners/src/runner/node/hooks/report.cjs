@@ -3,11 +3,13 @@
 
 // Taken now, because tests replace these.
 const { openSync, writeSync } = require('fs');
+const { relative } = require('path');
 const { fileURLToPath, pathToFileURL } = require('url');
 const { stringify } = JSON;
 const now = process.hrtime.bigint;
 
 const MAX_TEXT = 8000;
+const START = process.cwd();
 
 class Report {
   constructor(path) {
@@ -66,7 +68,8 @@ const shortened = (text) => (text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)
 const wellFormed = (text) => text.replace(/\p{Surrogate}/gu, '\uFFFD');
 
 function lineIn(failure, file) {
-  for (const name of [file, pathToFileURL(file).href]) {
+  const nearby = relative(START, file);
+  for (const name of [file, pathToFileURL(file).href, `(${nearby}`, `at ${nearby}`]) {
     const at = failure.indexOf(`${name}:`);
     const line = at < 0 ? 0 : parseInt(failure.slice(at + name.length + 1), 10);
     if (line > 0 && line < 2 ** 31) return line;
