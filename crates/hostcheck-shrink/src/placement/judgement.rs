@@ -190,13 +190,25 @@ impl Placement<'_> {
         let parts = (was.1.saturating_sub(8)..self.fates[was.0].len())
             .take(16)
             .filter(|&at| self.old((was.0, at)).claim.offset == old.claim.offset);
-        let with_its_condition = old.claim.kind != ClaimKind::Assertion(Strength::Exact)
+        let is_exact = old.claim.kind == ClaimKind::Assertion(Strength::Exact);
+        let with_its_condition = !is_exact
             && alike > 0.0
             && parts.into_iter().any(|at| {
                 self.fates[was.0][at] == Fate::Rewritten(now)
                     || self.fates[was.0][at] == Fate::Lost && at != was.1
             });
+        let carries_values = keeps_values
+            && old_names.len() < old_words.len()
+            && new_words.len() - new_names.len() > old_words.len() - old_names.len();
+
+        let as_one_case = carries_values
+            && if new.helper.is_some() {
+                alike >= SIMILAR
+            } else {
+                exact && !is_exact
+            };
         whole
+            || as_one_case
             || exact && (of_its_owner || with_its_condition)
             || new.claim.looped && !old.claim.looped && alike >= RECOGNISABLE
     }

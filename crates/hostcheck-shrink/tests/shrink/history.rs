@@ -91,3 +91,18 @@ fn using_a_fixture_does_not_make_a_test_one() {
     )
     .becomes("", &[TestLost]);
 }
+
+#[test]
+fn one_call_of_a_macro_may_list_several_cases() {
+    let base = Base(
+        "tests/a.rs",
+        "#[test] fn splits() { assert_eq!(words(\"a-b\"), 1); assert_eq!(words(\"a b\"), 2); }",
+    );
+    let cases = |list: &str| {
+        format!(
+            "macro_rules! cases {{ ($n:ident, $([$t:expr, $c:expr]),+) => {{ #[test] fn $n() {{ $(assert_eq!(words($t), $c);)+ }} }}; }}\ncases!(splits, {list});"
+        )
+    };
+    base.becomes(&cases("[\"a-b\", 1], [\"a b\", 2]"), &[]);
+    base.becomes(&cases("[\"a-b\", 1]"), &[AssertionLost]);
+}

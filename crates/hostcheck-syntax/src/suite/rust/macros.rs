@@ -59,7 +59,7 @@ impl<'t> Macros<'t> {
             && reader.place(node).functions == 0;
         let holds_functions = tokens.parts().any(|part| part.text() == "fn");
         let makes_tests = self.test_makers.contains(name)
-            || reader.place(node).in_test_code && name.contains("test");
+            || reader.place(node).in_test_code && name.contains("test") && name != "doctest";
         if at_item_level && makes_tests && !holds_functions {
             let first = tokens.first().filter(|first| first.is_name());
             let title = first.map_or(Title::computed(name), |first| Title::fixed(first.text()));
