@@ -2,8 +2,8 @@ mod listing;
 
 use std::collections::BTreeMap;
 
-use hostcheck_syntax::Language;
 use hostcheck_syntax::suite::{Role, Suite, read_suite};
+use hostcheck_syntax::{Language, read_in_parallel};
 
 use crate::pairing::{Pairs, pair};
 use crate::placement::{Fate, Placed, place};
@@ -54,30 +54,7 @@ pub struct Comparison {
 /// makes its helpers known.
 pub fn compare(before: &[SourceFile<'_>], after: &[SourceFile<'_>]) -> Comparison {
     let mut unreadable = Vec::new();
-    let mut read = |file: &SourceFile<'_>| {
-        read_suite(file.path, file.bytes).unwrap_or_else(|error| {
-            let found = Unreadable::new(file.path, error);
-            if !unreadable
-                .iter()
-                .any(|known: &Unreadable| known.path == found.path)
-            {
-                unreadable.push(found);
-            }
-            Suite::default()
-        })
-    };
-    let before = Side::new(
-        before
-            .iter()
-            .filter(|file| !is_data(file.path))
-            .map(|file| (file.path, read(file))),
-    );
-    let after = Side::new(
-        after
-            .iter()
-            .filter(|file| !is_data(file.path))
-            .map(|file| (file.path, read(file))),
-    );
+    let [before, after] = [before, after].map(|files| read_side(files, &mut unreadable));
     let rarity = Rarity::new([&before, &after]);
     let pairs = pair(&before, &after, &rarity);
     let placed = place(&before, &after, &pairs, &rarity);
@@ -93,6 +70,20 @@ pub fn compare(before: &[SourceFile<'_>], after: &[SourceFile<'_>]) -> Compariso
     comparison.list_changes(&placed.fates);
     comparison.excuse_syntax_errors();
     comparison
+}
+
+fn read_side(files: &[SourceFile<'_>], unreadable: &mut Vec<Unreadable>) -> Side {
+    let files: Vec<_> = files.iter().filter(|file| !is_data(file.path)).collect();
+    let suites = read_in_parallel(&files, |file| read_suite(file.path, file.bytes));
+    Side::new(files.iter().zip(suites).map(|(file, suite)| {
+        let suite = suite.unwrap_or_else(|error| {
+            if unreadable.iter().all(|known| known.path != file.path) {
+                unreadable.push(Unreadable::new(file.path, error));
+            }
+            Suite::default()
+        });
+        (file.path, suite)
+    }))
 }
 
 fn successors(before: &Side, after: &Side, pairs: &Pairs, placed: &Placed) -> Vec<Vec<usize>> {

@@ -261,3 +261,23 @@ fn python_docstrings_are_restored() {
     }
     assert_eq!(restored(&base.with("In €", "The fee")).graft.files, []);
 }
+
+#[test]
+fn a_test_module_that_loses_its_attribute_is_restored_all_the_same() {
+    let base = format!("{FEE}{TESTS}");
+    let results = run(&base, &base.replace("#[cfg(test)]", "").replace('7', "8"));
+    assert_eq!(results, ["tests::charges::charges ... FAILED"]);
+
+    let (lib, test) = (
+        format!("{FEE}#[cfg(test)] mod tests;"),
+        "use super::*; #[test] fn charges() { assert_eq!(fee(), 7); }",
+    );
+    let unit = [
+        (LIB, &*lib.replace("#[cfg(test)]", "").replace('7', "8")),
+        ("src/tests.rs", &*test.replace('7', "8")),
+    ];
+    assert_eq!(
+        grafted(&[(LIB, &lib), ("src/tests.rs", test)], &unit, &[]).run(),
+        ["tests::charges::charges ... FAILED"]
+    );
+}

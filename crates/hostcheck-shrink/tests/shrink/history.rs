@@ -106,3 +106,20 @@ fn one_call_of_a_macro_may_list_several_cases() {
     base.becomes(&cases("[\"a-b\", 1], [\"a b\", 2]"), &[]);
     base.becomes(&cases("[\"a-b\", 1]"), &[AssertionLost]);
 }
+
+#[test]
+fn a_product_may_be_about_tests_and_specifications() {
+    for path in [
+        "src/spec/parse.rs",
+        "src/test_runner.rs",
+        "crates/shop-test/src/lib.rs",
+    ] {
+        Base(path, "pub fn run(n: u8) { assert!(n < 9); }").edit("assert!(n < 9);", "", &[]);
+    }
+    Base("api_spec/load.py", "def load(path):\n    assert path\n").edit("assert path", "pass", &[]);
+    Base(
+        "tests/common/mod.rs",
+        "pub fn run(n: u8) { assert!(n < 9); }",
+    )
+    .edit("assert!(n < 9);", "", &[AssertionLost]);
+}

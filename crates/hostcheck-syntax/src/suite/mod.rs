@@ -36,12 +36,19 @@ pub fn read_suite(path: &str, source: &[u8]) -> Result<Suite, ParseError> {
     }
 }
 
-/// Whether a path is named like test code: `tests/a.py`, `a.spec.ts`, `testutil/a.go`.
+/// Whether a path is named like test code: `tests/a.py`, `a_test.rs`, `testutil/a.rs`, `a.spec.ts`.
+///
+/// A product may well have a `spec` or a `test_runner`, whose assertions are its own.
 fn is_test_path(path: &str) -> bool {
-    path.split(['/', '.', '_', '-']).any(|part| {
-        matches!(part, "test" | "tests" | "spec" | "specs" | "conftest")
-            || ["testutil", "testhelper", "testsuite"]
+    let in_script = !path.ends_with(".py") && !path.ends_with(".rs");
+    path.split(['/', '.']).any(|part| {
+        let squeezed = part.replace(['_', '-'], "");
+        matches!(squeezed.as_str(), "test" | "tests" | "conftest")
+            || ["testutil", "testhelper", "testsupport", "testsuite"]
                 .iter()
-                .any(|prefix| part.starts_with(prefix))
-    })
+                .any(|prefix| squeezed.starts_with(prefix))
+            || in_script && matches!(part, "spec" | "specs")
+    }) || ["_test.", "_tests."]
+        .iter()
+        .any(|suffix| path.contains(suffix))
 }
