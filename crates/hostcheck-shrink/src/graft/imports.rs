@@ -159,6 +159,34 @@ impl Plan<'_> {
         changed
     }
 
+    /// A test-only `use` without the names that production code now imports too, if there are any.
+    pub(super) fn without_promoted_imports(&self, scion: Scion) -> Option<String> {
+        let item = Some(self.base.item(scion.root)).filter(|item| item.kind == ItemKind::Use)?;
+        let production = self
+            .unit
+            .children(scion.anchor)
+            .filter(|&id| !self.unit.is_test_code(id))
+            .map(|id| self.unit.item(id));
+        let bound: HashSet<_> = production
+            .filter(|item| item.conditions.is_empty())
+            .flat_map(bound_by)
+            .collect();
+        let rest: Vec<_> = item
+            .imports
+            .iter()
+            .filter(|import| !bound.contains(import.name.as_str()))
+            .collect();
+        (rest.len() < item.imports.len()
+            && scion
+                .peer
+                .is_none_or(|peer| self.unit.text(peer) != self.base.text(scion.root)))
+        .then(|| {
+            rest.into_iter()
+                .map(|import| declaration(item, import))
+                .collect()
+        })
+    }
+
     /// Whether an import leads through a test-only item that the unit added, which is removed.
     fn names_new_test_code(&self, import: &Import) -> bool {
         names_in(&import.path).any(|name| self.new_test_code.contains(name))

@@ -19,6 +19,9 @@ impl Plan<'_> {
     /// The text of a scion, or none if all its tests went elsewhere. Adds the files that it declares.
     pub(super) fn render(&self, scion: Scion, name: &str, files: &mut Files) -> Option<String> {
         let root = self.base.item(scion.root);
+        if let Some(rest) = self.without_promoted_imports(scion) {
+            return Some(rest);
+        }
         if root.kind != ItemKind::Module {
             return self
                 .item_text(scion, scion.root, scion.peer)

@@ -367,7 +367,9 @@ impl<'p> Plan<'p> {
 
 /// Whether an item is a test, or a macro call that may make some.
 pub(super) fn is_test(sources: &Sources, id: ItemId) -> bool {
-    matches!(sources.item(id).kind, ItemKind::Test | ItemKind::MacroCall)
+    let item = sources.item(id);
+    let holds_state = matches!(item.name.as_str(), "thread_local" | "lazy_static");
+    (item.kind == ItemKind::Test || item.kind == ItemKind::MacroCall && !holds_state)
         && sources.is_test_code(id)
 }
 

@@ -281,3 +281,13 @@ fn a_test_module_that_loses_its_attribute_is_restored_all_the_same() {
         ["tests::charges::charges ... FAILED"]
     );
 }
+
+#[test]
+fn an_import_that_production_code_took_over_is_not_repeated() {
+    let tests = TESTS.replace("7)", "min(max(7, 1), 9))");
+    let base = format!("#[cfg(test)] use std::cmp::{{max, min}};\n{FEE}{tests}");
+    let unit = format!(
+        "use std::cmp::max;\n#[cfg(test)] use std::cmp::min;\npub fn fee() -> u32 {{ max(7, 0) }}\n{tests}"
+    );
+    assert_eq!(run(&base, &unit), ["tests::charges ... ok"]);
+}
