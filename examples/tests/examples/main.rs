@@ -1,5 +1,6 @@
 //! The examples, run as the programs that they are.
 
+mod accept;
 mod ledger;
 
 use std::path::PathBuf;

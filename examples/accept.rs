@@ -1,0 +1,73 @@
+//! Records a person's decision on a criterion that no host can observe.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use hostcheck::{Acceptance, Format, Outcome, Store, UnitId, default_store};
+
+/// Accept or reject a criterion of a unit's newest closeout, and print its new standing.
+///
+/// Nothing is run, and the verdict does not change. The decision holds for the commit and the
+/// contract version of that closeout.
+#[derive(Parser)]
+#[command(
+    name = "accept",
+    after_help = "Exit status: 0 once the decision is recorded, whatever the standing; 2 on a refusal."
+)]
+struct Cli {
+    /// The unit's id
+    unit: UnitId,
+    /// The id of a criterion, or of a finding from the agent's report
+    criterion: String,
+    /// Who decides
+    #[arg(long, value_name = "WHO")]
+    by: String,
+    /// Say that the criterion is not met
+    #[arg(long)]
+    reject: bool,
+    /// The reason, kept in the audit log
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// The repository
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    repo: PathBuf,
+    /// The store, if it is not hostcheck/ in the repository's git directory
+    #[arg(long, value_name = "DIR")]
+    store: Option<PathBuf>,
+    /// text, json, markdown, sarif or junit
+    #[arg(long, default_value_t)]
+    format: Format,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match decide(&cli) {
+        Ok(outcome) => {
+            // The decision is recorded, whether or not anyone is still reading.
+            drop(io::stdout().write_all(cli.format.render(&outcome).as_bytes()));
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn decide(cli: &Cli) -> Result<Outcome, Box<dyn Error>> {
+    let store = match &cli.store {
+        Some(folder) => Store::at(folder),
+        None => default_store(&cli.repo)?,
+    };
+    let decide = if cli.reject {
+        Acceptance::reject
+    } else {
+        Acceptance::accept
+    };
+    let mut acceptance = decide(cli.criterion.as_str(), &cli.by);
+    acceptance.note.clone_from(&cli.note);
+    Ok(store.decide(&cli.unit, acceptance)?)
+}
