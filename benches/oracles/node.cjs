@@ -3,6 +3,7 @@
 const fs = require("node:fs");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
+const { types } = require("node:util");
 
 const [root, ...packages] = process.argv.slice(2);
 const ts = require(path.join(root, "typescript"));
@@ -61,7 +62,8 @@ async function exportsOf(file, isEsModule) {
   if (isEsModule) return Object.entries(await import(pathToFileURL(absolute)));
   const loaded = require(absolute);
   const named = Object.entries(Object(loaded));
-  return loaded?.__esModule ? named : [...named.filter(([name]) => name !== "default"), ["default", loaded]];
+  const isNamespace = loaded?.__esModule || types.isModuleNamespaceObject(loaded);
+  return isNamespace ? named : [...named.filter(([name]) => name !== "default"), ["default", loaded]];
 }
 
 async function main() {

@@ -59,9 +59,12 @@ pub enum GlossaryError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Unread {
-    /// Its language is unknown, or the cargo feature for it is off.
+    /// Its language is unknown.
     #[error("its language is not one whose comments can be read")]
     UnknownLanguage,
+    /// It holds a refused word somewhere, and the cargo feature for its language is off.
+    #[error("this build has no grammar for its language")]
+    NoGrammar,
     /// It is a binary file.
     #[error("it is not text")]
     NotText,
@@ -140,7 +143,7 @@ impl Glossary {
         }
         let comments = comments(syntax, &source).map_err(|error| match error {
             ParseError::TooLarge(size) => Unread::TooLarge(size),
-            ParseError::NoGrammar(_) => Unread::UnknownLanguage,
+            ParseError::NoGrammar(_) => Unread::NoGrammar,
             _ => Unread::TooSlow,
         })?;
         Ok(self.hits(&source, passage::of_comments(&source, &comments)))

@@ -1,5 +1,9 @@
 //! Verify a coding agent's commit with host checks, and record the verdict in an append-only ledger.
 
+#[cfg(feature = "exports")]
+pub mod exports;
+#[cfg(feature = "glossary")]
+pub mod glossary;
 pub mod ledger;
 
 #[cfg(feature = "closeout")]

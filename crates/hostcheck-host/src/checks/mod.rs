@@ -1,6 +1,8 @@
 //! The built-in checks. Each module holds one check's logic and its registry record.
 
 mod expected_files;
+mod export_signature;
+mod glossary_lint;
 mod identity_untouched;
 mod inherited_tests;
 mod run_checks;
@@ -25,6 +27,8 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Check>> {
         Arc::new(run_checks::RunChecks),
         Arc::new(inherited_tests::InheritedTests),
         Arc::new(identity_untouched::IdentityUntouched),
+        Arc::new(export_signature::ExportSignature),
+        Arc::new(glossary_lint::GlossaryLint),
         Arc::new(withheld_tests::WithheldTests),
     ]
 }

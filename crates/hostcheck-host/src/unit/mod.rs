@@ -122,13 +122,36 @@ impl Unit<'_> {
     /// Runs a shell line at the root of a fresh export of the revision, with the root project's
     /// dependencies and the closeout's executor, environment and deadline.
     pub fn run(&self, label: &str, command: &str) -> Result<CommandOutput, CheckError> {
-        let bare = Project::new("", Ecosystem::Custom);
-        let at_root = self
+        self.run_in(&self.project_holding("", None)?, label, command)
+    }
+
+    /// The innermost project around a path, by preference one of an ecosystem, else a bare root.
+    pub(crate) fn project_holding(
+        &self,
+        path: &str,
+        ecosystem: Option<Ecosystem>,
+    ) -> Result<Project, CheckError> {
+        let path = git::RepoPath::from(path);
+        let around = self
             .projects(&self.revision)?
             .iter()
-            .find(|project| project.root.is_empty());
+            .filter(|project| path.is_under(&project.root));
+        let innermost = around
+            .rev()
+            .max_by_key(|project| (Some(project.ecosystem) == ecosystem, project.root.len()));
+        Ok(innermost
+            .cloned()
+            .unwrap_or_else(|| Project::new("", Ecosystem::Custom)))
+    }
+
+    /// As [`run`](Self::run), in the folder and with the dependencies of one project.
+    pub(crate) fn run_in(
+        &self,
+        project: &Project,
+        label: &str,
+        command: &str,
+    ) -> Result<CommandOutput, CheckError> {
         let stage = Stage::export(self, &self.revision)?;
-        let project = at_root.unwrap_or(&bare);
         self.announce(Progress::CommandStarted { label, command });
         let (run, toolchain) = stage.beside_toolchain(project, || {
             stage.bench(project, |bench| Ok(bench.run(command)))

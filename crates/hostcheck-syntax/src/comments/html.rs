@@ -68,7 +68,7 @@ fn embedded(name: &str, tag: &str, text: &str) -> Result<Vec<Comment>, ParseErro
         ("script", _) if is_code => Language::JavaScript,
         _ => return Ok(Vec::new()),
     };
-    if language.grammar().is_none() || !text.contains('/') {
+    if !text.contains('/') {
         return Ok(Vec::new());
     }
     parsed::comments(language, text)

@@ -32,7 +32,7 @@ pub enum CommentSyntax {
 }
 
 impl CommentSyntax {
-    /// The syntax of a file, unless it is unknown or its grammar is not in this build.
+    /// The syntax of a file, if it is a known one.
     pub fn of_file(path: &str, source: &[u8]) -> Option<Self> {
         Some(match extension(path).as_deref() {
             Some("css") => Self::Css,
@@ -41,7 +41,7 @@ impl CommentSyntax {
             Some("sql") => Self::Sql,
             Some("toml") => Self::Toml,
             Some("yaml" | "yml") => Self::Yaml,
-            _ => Self::Code(Language::of_file(path, source).filter(|it| it.grammar().is_some())?),
+            _ => Self::Code(Language::of_file(path, source)?),
         })
     }
 }

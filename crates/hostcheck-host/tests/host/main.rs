@@ -1,0 +1,4 @@
+//! The host checks, on real repositories.
+
+mod exports;
+mod glossary;
