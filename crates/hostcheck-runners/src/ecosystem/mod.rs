@@ -2,8 +2,10 @@
 
 mod cargo;
 pub(crate) mod generic;
+pub(crate) mod go;
 pub(crate) mod node;
-mod probe;
+pub(crate) mod probe;
+mod python;
 pub(crate) mod toml;
 
 use hostcheck_exec::Command;
@@ -61,7 +63,8 @@ pub(crate) trait Provision: Send + Sync {
     }
 }
 
-pub(crate) const ECOSYSTEMS: &[&dyn Conventions] = &[&node::Node, &cargo::Cargo];
+pub(crate) const ECOSYSTEMS: &[&dyn Conventions] =
+    &[&node::Node, &python::Python, &cargo::Cargo, &go::Go];
 
 pub(crate) fn conventions(ecosystem: Ecosystem) -> Option<&'static dyn Conventions> {
     ECOSYSTEMS

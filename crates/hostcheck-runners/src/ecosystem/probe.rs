@@ -1,5 +1,6 @@
 //! Cheap questions about installed tools.
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
@@ -9,9 +10,10 @@ use crate::workbench::execute;
 use crate::{RunEnding, Site};
 
 /// What a shell line prints where it succeeds. It runs outside the stage, which may be empty.
-pub(crate) fn ask(site: &Site<'_>, line: &str) -> Option<String> {
+pub(crate) fn ask(site: &Site<'_>, line: &str, readable: &[Utf8PathBuf]) -> Option<String> {
     let mut command = site.shell(&format!("exec 2>/dev/null; {line}"));
     command.cwd = site.scratch.to_owned();
+    command.readable.extend_from_slice(readable);
     let run = execute(site, line, &command, &mut |_| {});
     (run.ending == RunEnding::Exited(0)).then(|| run.output.trim_end().to_owned())
 }
@@ -28,9 +30,9 @@ pub(crate) fn stamp(path: impl AsRef<Path>) -> String {
     }
 }
 
-/// The program that `name` starts under the closeout's `PATH`.
-pub(crate) fn program(site: &Site<'_>, name: &str) -> Option<Utf8PathBuf> {
-    let folders = site.setting.env.get("PATH")?.split(':');
+/// The program that `name` starts in this environment.
+pub(crate) fn program(env: &BTreeMap<String, String>, name: &str) -> Option<Utf8PathBuf> {
+    let folders = env.get("PATH")?.split(':');
     let mut candidates = folders.map(|folder| Utf8Path::new(folder).join(name));
     candidates.find(|path| path.is_absolute() && path.is_file())
 }

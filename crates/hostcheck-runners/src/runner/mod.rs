@@ -2,8 +2,10 @@
 
 mod cargo;
 mod collector;
+mod go;
 mod junit;
 mod node;
+pub(crate) mod python;
 pub(crate) mod report_file;
 pub(crate) mod shim;
 mod tap;
@@ -47,6 +49,8 @@ pub(crate) trait Listener {
 pub(crate) const RUNNERS: &[&dyn Runner] = &[
     &node::NodeRunners,
     &cargo::CargoTest,
+    &go::GoTest,
+    &python::PythonRunners,
     &junit::Junit,
     &tap::Tap,
 ];

@@ -3,7 +3,9 @@
 mod cache;
 mod cargo;
 mod generic;
+mod go;
 mod hostile;
+mod hostile_records;
 mod junit;
 mod node_discovery;
 mod node_layout;
@@ -11,5 +13,6 @@ mod node_modules;
 mod node_particular;
 mod node_runners;
 mod node_support;
+mod python;
 mod support;
 mod tap;

@@ -50,6 +50,15 @@ impl Files {
         }
     }
 
+    /// The unit's manifest at `path` with this base's keys; empty where no file results.
+    pub(crate) fn restore(&self, unit: &Self, purpose: Purpose, path: &str) -> String {
+        let projects = discover(self, &[]);
+        let [old, new] = [self, unit].map(|tree| tree.read(path));
+        let layout = Layout::new(&projects, self, unit);
+        let bytes = layout.restore(purpose, path, old.as_deref(), new.as_deref());
+        String::from_utf8(bytes.unwrap_or_default()).expect("text")
+    }
+
     /// Asserts each path's role, where this is the base and `unit` the unit.
     #[track_caller]
     pub(crate) fn assert_roles(
@@ -217,4 +226,22 @@ pub(crate) fn sorted_toml(bytes: &[u8]) -> String {
     flatten(String::new(), &root.into(), &mut lines);
     lines.sort();
     lines.join("\n")
+}
+
+/// The test with this id.
+#[track_caller]
+pub(crate) fn named<'a>(run: &'a SuiteRun, id: &str) -> &'a hostcheck_runners::TestResult {
+    let found = run.tests().find(|test| test.id.to_string() == id);
+    found.unwrap_or_else(|| panic!("no {id} in {run:#?}"))
+}
+
+/// Each discovered command as `folder: line`.
+pub(crate) fn commands(files: &Files) -> Vec<String> {
+    let projects = discover(files, &[]).into_iter();
+    let lines = projects.flat_map(|project| {
+        let checks = project.checks.into_iter().map(|check| check.command);
+        let lines = project.test.into_iter().chain(checks);
+        lines.map(move |line| format!("{}: {line}", project.root))
+    });
+    lines.collect()
 }

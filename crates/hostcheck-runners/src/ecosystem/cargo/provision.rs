@@ -142,7 +142,7 @@ fn installation(site: &Site<'_>) -> Vec<String> {
     let mut files = Vec::from_iter(
         ["cargo", "rustc"]
             .iter()
-            .flat_map(|name| probe::program(site, name)),
+            .flat_map(|name| probe::program(site.setting.env, name)),
     );
     if let Some(home) = probe::home(site, "CARGO_HOME", ".cargo") {
         files.extend(["config", "config.toml"].map(|name| home.join(name)));
@@ -194,6 +194,7 @@ pub(super) fn fingerprint(site: &Site<'_>) -> Fingerprint {
     let version = probe::ask(
         site,
         &format!("RUSTUP_AUTO_INSTALL=0 {choice}rustc --version"),
+        &tool_folders(site),
     );
     let lock = worktree_lock(site);
     let is_locked = lock.is_some()

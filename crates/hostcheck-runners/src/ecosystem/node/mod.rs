@@ -132,12 +132,12 @@ fn note(site: &Site<'_>, installed: &[installed::Installed]) -> Option<String> {
 }
 
 fn toolchain(site: &Site<'_>) -> Option<String> {
-    probe::ask(site, "node --version").map(|version| format!("node {version}"))
+    probe::ask(site, "node --version", &[]).map(|version| format!("node {version}"))
 }
 
 /// A digest of the package managers on the `PATH` and of the user's settings for them.
 fn user_setup(site: &Site<'_>) -> String {
-    let managers = ["npm", "pnpm", "yarn"].map(|name| probe::program(site, name));
+    let managers = ["npm", "pnpm", "yarn"].map(|name| probe::program(site.setting.env, name));
     let managers = managers
         .into_iter()
         .flatten()

@@ -1,23 +1,13 @@
+use hostcheck_runners::Purpose;
 use hostcheck_runners::Role::{Config, Manifest, Source, Support, Test};
-use hostcheck_runners::{Layout, Purpose, Tree, discover};
 
 use super::{MANIFEST, package};
-use crate::support::{Files, sorted_toml};
+use crate::support::{Files, commands, sorted_toml};
 
 const TESTED: &str = "#[test]\nfn holds() {}\n";
 
 fn manifest(name: &str, rest: &str) -> String {
     MANIFEST.replace("shop", name) + rest
-}
-
-fn commands(files: &Files) -> Vec<String> {
-    let projects = discover(files, &[]).into_iter();
-    let lines = projects.flat_map(|project| {
-        let checks = project.checks.into_iter().map(|check| check.command);
-        let lines = project.test.into_iter().chain(checks);
-        lines.map(move |line| format!("{}: {line}", project.root))
-    });
-    lines.collect()
 }
 
 #[test]
@@ -118,11 +108,7 @@ fn the_suite_is_what_cargo_test_loads_besides_the_source() {
 /// The unit's root manifest as restored.
 fn restored(purpose: Purpose, others: &Files, base: &str, unit: &str) -> String {
     let [base, unit] = [base, unit].map(|rest| others.with("Cargo.toml", manifest("shop", rest)));
-    let projects = discover(&base, &[]);
-    let [old, new] = [&base, &unit].map(|tree| tree.read("Cargo.toml"));
-    let layout = Layout::new(&projects, &base, &unit);
-    let bytes = layout.restore(purpose, "Cargo.toml", old.as_deref(), new.as_deref());
-    sorted_toml(&bytes.expect("a manifest"))
+    sorted_toml(base.restore(&unit, purpose, "Cargo.toml").as_bytes())
 }
 
 #[test]
@@ -194,15 +180,6 @@ fn a_manifest_whose_test_keys_agree_is_kept_byte_for_byte() {
         "\u{feff}lib = {{ doctest = false }} # why\r\n{MANIFEST}[dependencies]\nnew = \"1\"\n\
          [[bench]]\nname = \"speed\"\nharness = false\n"
     );
-    let projects = discover(&base, &[]);
     let unit = base.with("Cargo.toml", &text);
-    let old = base.read("Cargo.toml");
-    let layout = Layout::new(&projects, &base, &unit);
-    let kept = layout.restore(
-        Purpose::Tests,
-        "Cargo.toml",
-        old.as_deref(),
-        Some(text.as_bytes()),
-    );
-    assert_eq!(kept, Some(text.into_bytes()));
+    assert_eq!(base.restore(&unit, Purpose::Tests, "Cargo.toml"), text);
 }

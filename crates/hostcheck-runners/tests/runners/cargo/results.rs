@@ -1,13 +1,8 @@
-use hostcheck_runners::{Mode, RunEnding, SuiteRun, TestResult};
+use hostcheck_runners::{Mode, RunEnding};
 use hostcheck_testkit::tools;
 
 use super::{MANIFEST, package};
-use crate::support::{Files, Host, assert_whole, outcomes, testing_with, unfinished};
-
-fn named<'a>(run: &'a SuiteRun, id: &str) -> &'a TestResult {
-    let found = run.tests().find(|test| test.id.to_string() == id);
-    found.unwrap_or_else(|| panic!("no {id} in {run:#?}"))
-}
+use crate::support::{Files, Host, assert_whole, named, outcomes, testing_with, unfinished};
 
 const NOISY: &str = r#"
 #[cfg(test)]

@@ -1,0 +1,61 @@
+//! Go modules, alone or in a workspace.
+
+mod discover;
+mod layout;
+mod provision;
+
+use super::{Conventions, ProjectLayout, Provision};
+use crate::{Ecosystem, Fingerprint, Project, Site, Tree, Unready};
+
+pub(crate) struct Go;
+
+impl Conventions for Go {
+    fn ecosystem(&self) -> Ecosystem {
+        Ecosystem::Go
+    }
+
+    fn discover(&self, tree: &dyn Tree) -> Vec<Project> {
+        discover::projects(tree)
+    }
+
+    fn layout<'a>(
+        &self,
+        project: &'a Project,
+        base: &'a dyn Tree,
+        unit: &'a dyn Tree,
+    ) -> Box<dyn ProjectLayout + 'a> {
+        Box::new(layout::GoLayout::new(project, base, unit))
+    }
+
+    fn provide(&self, site: &Site<'_>) -> Result<Box<dyn Provision>, Unready> {
+        Ok(Box::new(provision::Caches::new(site)))
+    }
+
+    fn fingerprint(&self, site: &Site<'_>) -> Fingerprint {
+        provision::fingerprint(site)
+    }
+}
+
+/// The entries of one kind of directive in a `go.mod` or `go.work`, each as its words.
+fn directives<'a>(text: &'a str, kind: &str) -> Vec<Vec<&'a str>> {
+    let (mut found, mut block) = (Vec::new(), None);
+    for line in text.lines() {
+        let code = line.split("//").next().unwrap_or_default();
+        let words = code.split(|c: char| c.is_whitespace() || "()".contains(c));
+        let mut words = words
+            .map(|word| word.trim_matches(['"', '`']))
+            .filter(|w| !w.is_empty());
+        let verb = block.or_else(|| words.next());
+        let words: Vec<&str> = words.collect();
+        if verb == Some(kind) && !words.is_empty() {
+            found.push(words);
+        }
+        block = verb.filter(|_| (block.is_some() || code.contains('(')) && !code.contains(')'));
+    }
+    found
+}
+
+/// The import path that a `go.mod` declares.
+pub(crate) fn module_path(go_mod: &str) -> Option<&str> {
+    directives(go_mod, "module").first().map(|words| words[0])
+}

@@ -1,0 +1,107 @@
+//! `go test`, through a stand-in for `go` that adds `-json -count=1` and keeps the events.
+
+mod events;
+mod packages;
+
+use std::{fs, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hostcheck_exec::Command;
+
+use super::shim::{self, Record};
+use super::{Collector, Listener, Runner};
+use crate::text::{MAX_MESSAGE_BYTES, Scrubber};
+use crate::tree::split;
+use crate::{CommandRun, RunnerKind, RunnerReport, Site, Status};
+use events::Events;
+use packages::Modules;
+
+pub(crate) struct GoTest;
+
+impl Runner for GoTest {
+    fn attach<'a>(
+        &self,
+        site: &Site<'a>,
+        reports: &Utf8Path,
+        command: &mut Command,
+    ) -> io::Result<Option<Box<dyn Listener + 'a>>> {
+        if !site
+            .tree
+            .files()
+            .iter()
+            .any(|path| split(path).1 == "go.mod")
+        {
+            return Ok(None);
+        }
+        fs::write(reports.join("events.awk"), include_str!("events.awk"))?;
+        shim::install(reports, command, "go", include_str!("go.sh"))?;
+        Ok(Some(Box::new(Watch {
+            site: *site,
+            records: Record::folder(reports)?,
+        })))
+    }
+}
+
+struct Watch<'a> {
+    site: Site<'a>,
+    records: Utf8PathBuf,
+}
+
+impl Watch<'_> {
+    fn read(&self, record: &Record, collector: &mut Collector) -> io::Result<()> {
+        let about = record.about()?;
+        let folder = about
+            .first()
+            .and_then(|at| Scrubber::new(&self.site).path("", at));
+        let modules = Modules::new(self.site.tree, folder.unwrap_or_default());
+        let mut events = Events::new(&modules, collector);
+        let read = record.each_line("events", |line| events.line(line));
+
+        // Before Go 1.24 the compiler's words are not events, and go's own never are.
+        let mut complaints = String::new();
+        let _ = record.each_line("errors", |line| {
+            if !line.starts_with("go: downloading ") && complaints.len() < 4 * MAX_MESSAGE_BYTES {
+                complaints.extend([line, "\n"]);
+            }
+        });
+        events.finish(&complaints);
+        let report = collector.report();
+        let failed = !report.errors.is_empty()
+            || report
+                .tests
+                .iter()
+                .any(|test| test.status == Status::Failed);
+        match record.status() {
+            None => collector.unfinished("go test was stopped before its end"),
+            Some(0) if failed => {
+                collector.unfinished("go test exited with status 0 after a failure")
+            }
+            Some(status) if status != 0 && !failed && report.unfinished.is_none() => {
+                let words = format!("go test exited with status {status}\n{complaints}");
+                collector.error(None, &words);
+            }
+            Some(_) => {}
+        }
+        read
+    }
+}
+
+impl Listener for Watch<'_> {
+    fn finish(self: Box<Self>, _: &CommandRun) -> Vec<RunnerReport> {
+        let report = |record: io::Result<&Record>| {
+            let mut collector = Collector::new(RunnerKind::Go, &Scrubber::new(&self.site));
+            if let Err(error) = record.and_then(|record| self.read(record, &mut collector)) {
+                collector.unfinished(format!("the events of go test cannot be read: {error}"));
+            }
+            collector.finish()
+        };
+        match Record::all(&self.records) {
+            Ok(records) => {
+                // The shell's status for a program that is not there: no runner started.
+                let started = records.iter().filter(|record| record.status() != Some(127));
+                started.map(|record| report(Ok(record))).collect()
+            }
+            Err(error) => vec![report(Err(error))],
+        }
+    }
+}
