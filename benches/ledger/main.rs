@@ -71,13 +71,18 @@ fn make_files(directory: &Path, records: u64) -> Files {
 /// Derives both states of every entity, and counts the oks.
 fn all_states(path: &Path, records: u64) -> usize {
     let snapshot = CheckLedger::at(path).snapshot().expect("a readable ledger");
-    let oks = (0..records / 10).map(subject).map(|subject| {
-        let kinds = [CheckKind::Verification, CheckKind::Conformance].into_iter();
-        kinds
-            .filter(|kind| snapshot.state(&subject, *kind) == Ok(CheckState::CheckedOk))
-            .count()
-    });
-    oks.sum()
+    let (entities, mut oks) = (records / 10, 0);
+    for start in (0..entities).step_by(500) {
+        let subjects: Vec<_> = (start..entities.min(start + 500)).map(subject).collect();
+        for kind in [CheckKind::Verification, CheckKind::Conformance] {
+            let states = snapshot.states(&subjects, kind);
+            oks += states
+                .iter()
+                .filter(|state| matches!(state, Ok(CheckState::CheckedOk)))
+                .count();
+        }
+    }
+    oks
 }
 
 fn job(name: &str, path: &Path, records: u64) -> String {

@@ -1,7 +1,7 @@
-use hostcheck_state::Subject;
+use hostcheck_state::{CheckKind, Subject};
 use serde_json::json;
 
-use crate::support::{Fixture, OK, foreign, with_fields};
+use crate::support::{FAILED, Fixture, NEVER, OK, foreign, with_fields};
 
 fn fixture() -> Fixture {
     let finding = |code: &str| format!(r#""finding":{{"code":"{code}","message":"m"}}"#);
@@ -68,6 +68,24 @@ fn an_entity_counts_once_however_its_hash_grows_and_shrinks() {
         counts([0, 1, 1, 0, 0])
     );
     assert_eq!(fixture.state("a"), OK);
+}
+
+#[test]
+fn many_states_come_in_the_order_of_their_subjects() {
+    let subjects = ["mended", "doubted", "failing", "new"].repeat(20);
+    let subjects: Vec<_> = subjects
+        .into_iter()
+        .map(|entity| Subject::new(entity, "h"))
+        .collect();
+    let states = fixture()
+        .ledger()
+        .snapshot()
+        .unwrap()
+        .states(&subjects, CheckKind::Verification);
+    let answers = states
+        .into_iter()
+        .map(|state| state.map_err(|damage| damage.line));
+    assert!(answers.eq([OK, Err(10), FAILED, NEVER].repeat(20)));
 }
 
 #[test]

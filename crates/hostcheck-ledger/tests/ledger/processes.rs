@@ -1,6 +1,7 @@
 //! Several writer processes on one file, some of them killed half way through a line.
 
-#![allow(clippy::unwrap_used)]
+// A writer tells its supervisor through stdout what it has done.
+#![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};

@@ -14,7 +14,7 @@ use super::{Brief, Position};
 use crate::Verdict;
 
 /// How many heads are fetched from memory together.
-const GROUP: usize = 32;
+pub(super) const GROUP: usize = 32;
 const CACHE_LINE: usize = 64;
 
 #[derive(Debug, Clone, Default)]
@@ -120,14 +120,7 @@ impl Heads {
     /// Makes each record in turn the newest of its entity and kind.
     pub(super) fn replace_all(&mut self, records: &[(Position, Brief<'_>)]) {
         for group in records.chunks(GROUP) {
-            let mut hashes = [0; GROUP];
-            for (hash, (_, brief)) in hashes.iter_mut().zip(group) {
-                *hash = hash_key(
-                    &self.hasher,
-                    (brief.entity.as_bytes(), brief.kind.as_bytes()),
-                );
-            }
-            self.warm(&hashes);
+            let hashes = self.warm(group.iter().map(|(_, brief)| (brief.entity, brief.kind)));
             for (hash, (position, brief)) in hashes.into_iter().zip(group) {
                 self.replace(hash, *position, brief);
             }
@@ -135,20 +128,22 @@ impl Heads {
     }
 
     /// Touches the likely heads in loops so short that the processor overlaps their cache misses.
-    fn warm(&self, hashes: &[u64; GROUP]) {
+    /// Returns the hashes of the keys, of which it takes one group.
+    pub(super) fn warm<'a>(&self, keys: impl Iterator<Item = (&'a str, &'a str)>) -> [u64; GROUP] {
+        let mut hashes = [0; GROUP];
+        for (hash, (entity, kind)) in hashes.iter_mut().zip(keys) {
+            *hash = hash_key(&self.hasher, (entity.as_bytes(), kind.as_bytes()));
+        }
         let mut starts = [0; GROUP];
         for (start, hash) in starts.iter_mut().zip(hashes) {
-            *start = self
-                .table
-                .find(*hash, |_| true)
-                .copied()
-                .unwrap_or_default();
+            *start = self.table.find(hash, |_| true).copied().unwrap_or_default();
         }
         let byte = |at: usize| self.arena.get(at).copied().unwrap_or_default();
         let touch = |sum, start| {
             sum ^ byte(start) ^ byte(start + CACHE_LINE) ^ byte(start + CACHE_LINE * 3 / 2)
         };
         black_box(starts.into_iter().fold(0, touch));
+        hashes
     }
 
     #[inline(always)]

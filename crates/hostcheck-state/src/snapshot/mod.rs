@@ -2,7 +2,7 @@ mod heads;
 
 use std::collections::{BTreeMap, HashMap};
 
-use heads::Heads;
+use heads::{GROUP, Heads};
 
 use crate::derive::derive;
 use crate::{CheckRecord, CheckState, Damage, FOREIGN_KIND_PREFIX, RecordKind, Subject, Verdict};
@@ -67,7 +67,34 @@ impl Snapshot {
         subject: &Subject<'_>,
         kind: impl Into<RecordKind>,
     ) -> Result<CheckState, Damage> {
-        let newest = self.newest(subject.entity(), kind.into().as_wire());
+        self.state_of(subject, kind.into().as_wire())
+    }
+
+    /// Gives the [`state`](Self::state) of each subject in turn, faster than asking one by one.
+    pub fn states(
+        &self,
+        subjects: &[Subject<'_>],
+        kind: impl Into<RecordKind>,
+    ) -> Vec<Result<CheckState, Damage>> {
+        let kind = kind.into();
+        let mut states = Vec::with_capacity(subjects.len());
+        for group in subjects.chunks(GROUP) {
+            self.heads.warm(
+                group
+                    .iter()
+                    .map(|subject| (subject.entity(), kind.as_wire())),
+            );
+            states.extend(
+                group
+                    .iter()
+                    .map(|subject| self.state_of(subject, kind.as_wire())),
+            );
+        }
+        states
+    }
+
+    fn state_of(&self, subject: &Subject<'_>, kind: &str) -> Result<CheckState, Damage> {
+        let newest = self.newest(subject.entity(), kind);
         match newest
             .as_ref()
             .and_then(|(position, brief)| self.doubt(*position, brief))
