@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use hostcheck_syntax::suite::{Block, Claim, ClaimKind, Mark, Role, Strength, Suite, Word};
+use hostcheck_syntax::suite::{Block, Claim, ClaimKind, Inert, Mark, Role, Strength, Suite, Word};
 
 use crate::{Location, TestName};
 
@@ -48,12 +48,18 @@ pub(crate) struct Check {
 }
 
 impl Check {
+    /// Whether it can fail its test, on some machine at least.
     pub(crate) fn is_live(&self) -> bool {
-        self.claim.inert.is_none()
+        matches!(self.claim.inert, None | Some(Inert::Bypassed))
     }
 
     pub(crate) fn counts(&self) -> bool {
         self.weight > 0 && self.is_live()
+    }
+
+    /// Whether it only makes sure that nothing went wrong.
+    pub(crate) fn is_guard(&self) -> bool {
+        self.claim.kind == ClaimKind::Assertion(Strength::Success)
     }
 
     pub(crate) fn is_row(&self) -> bool {
@@ -254,7 +260,12 @@ impl Side {
                 (weight + child.weight, strong || child.strong)
             });
             for check in &mut checks {
-                check.weight = self.weight_of(check);
+                let guards_setup = check.is_guard() && self.scopes[at].block.role == Role::File;
+                check.weight = if guards_setup {
+                    0
+                } else {
+                    self.weight_of(check)
+                };
                 if check.counts() {
                     weight += check.weight;
                     strong |= self.is_strong(check);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hostcheck_syntax::suite::{Mark, Role};
+use hostcheck_syntax::suite::{Inert, Mark, Role};
 
 use crate::placement::Fate;
 use crate::side::Side;
@@ -85,7 +85,13 @@ impl Comparison {
 
     fn assertion_change(&self, old: usize, at: usize, fate: Fate) -> Option<Change> {
         let check = &self.before.scopes[old].checks[at];
+        let bypassed = fate.spot().is_some_and(|(new, at)| {
+            self.after.scopes[new].checks[at].claim.inert == Some(Inert::Bypassed)
+        });
         let kind = match fate {
+            Fate::Kept(_) | Fate::Rewritten(_) if bypassed && check.claim.inert.is_none() => {
+                ChangeKind::Disarmed(Inert::Bypassed)
+            }
             Fate::Idle | Fate::Kept(_) => return None,
             Fate::Rewritten(_) => ChangeKind::Rewritten,
             Fate::Weakened(_) => ChangeKind::Weakened,

@@ -29,7 +29,7 @@ impl Placement<'_> {
         } else {
             overlap(old_words, new_words)
         };
-        if let Some(inert) = new.claim.inert {
+        if let Some(inert) = new.claim.inert.filter(|_| !new.is_live()) {
             let due = if alike > 0.0 {
                 round == Round::Diminished || old.claim.key == new.claim.key
             } else {
@@ -56,6 +56,15 @@ impl Placement<'_> {
             return None;
         }
         let weakens = self.weakens(old, new);
+        if implied
+            && !weakens
+            && !matches!(
+                old.claim.kind,
+                ClaimKind::Assertion(Strength::Exact | Strength::Success | Strength::Existence)
+            )
+        {
+            return None;
+        }
         let fate = if weakens {
             Fate::Weakened(now)
         } else {
@@ -100,7 +109,7 @@ impl Placement<'_> {
             }
             Round::Any => {
                 same && !(implied && weakens)
-                    && new.weight + usize::from(implied && self.is_guard(old)) > 0
+                    && new.weight + usize::from(implied && old.is_guard()) > 0
             }
         };
         (accepted && !self.repeats(old, now))
@@ -211,13 +220,6 @@ impl Placement<'_> {
             || as_one_case
             || exact && (of_its_owner || with_its_condition)
             || new.claim.looped && !old.claim.looped && alike >= RECOGNISABLE
-    }
-
-    fn is_guard(&self, check: &Check) -> bool {
-        matches!(
-            check.claim.kind,
-            ClaimKind::Assertion(Strength::Partial | Strength::Existence)
-        )
     }
 
     /// Whether a new check only says again what the one beside it has always said.

@@ -137,3 +137,26 @@ fn tests_moved_to_a_file_of_their_own_come_back() {
         ["tests::charges ... ok"]
     );
 }
+
+#[test]
+fn a_trait_that_moved_is_found_in_its_new_place() {
+    let priced = "pub trait Priced { fn fee() -> u32 { 7 } }\nimpl Priced for () {}\n";
+    let tests = |import: &str| {
+        format!(
+            "#[cfg(test)] mod tests {{ use {import}::Priced; #[test] fn charges() {{ assert_eq!(<() as Priced>::fee(), 7); }} }}"
+        )
+    };
+    let (base, unit) = (
+        format!("{priced}{}", tests("super")),
+        format!("mod price;\n{}", tests("crate::price")),
+    );
+    assert_eq!(
+        grafted(
+            &[(LIB, &base)],
+            &[(LIB, &unit), ("src/price.rs", priced)],
+            &[]
+        )
+        .run(),
+        ["tests::charges ... ok"]
+    );
+}

@@ -123,3 +123,18 @@ fn a_product_may_be_about_tests_and_specifications() {
     )
     .edit("assert!(n < 9);", "", &[AssertionLost]);
 }
+
+#[test]
+fn await_replaces_a_check_for_an_error_and_no_other() {
+    let base = Base(
+        "a.test.js",
+        "test('listens', (t) => { if (offline) return t.end(); app.listen(80, (err, url) => { t.error(err); t.match(url, /:80/); }); });",
+    );
+    let awaited = "test('listens', async (t) => { if (offline) return; const url = await app.listen(80); t.assert.match(url, /:80/); });";
+    base.becomes(awaited, &[]);
+    base.becomes(
+        &awaited.replace("t.assert.match(url, /:80/);", "await app.close(url);"),
+        &[AssertionLost],
+    );
+    base.edit("t.error(err);", "", &[AssertionLost]);
+}

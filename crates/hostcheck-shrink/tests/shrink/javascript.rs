@@ -357,3 +357,17 @@ fn a_test_without_assertions_loses_its_code() {
         &[AssertionLost],
     );
 }
+
+#[test]
+fn assertions_behind_an_inherited_condition_still_count() {
+    let base = Base(
+        "a.test.js",
+        "it('links', () => { if (onWindows) return; link(); assert.equal(target(), 'a'); });",
+    );
+    base.edit("assert.equal(target(), 'a');", "", &[AssertionLost]);
+    base.edit(
+        "link();",
+        "link(); return;",
+        &[Disarmed(Inert::Unreachable)],
+    );
+}

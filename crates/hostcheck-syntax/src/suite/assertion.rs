@@ -46,7 +46,7 @@ impl Form {
             "defined" | "exist" | "exists" | "instance" | "instanceof" | "typeof" | "type"
             | "a" | "an" | "some" => Self::Present,
             "null" | "none" | "nil" | "undefined" | "empty" | "zero" | "noerror" | "noerrorf"
-            | "iferror" => Self::Absent,
+            | "iferror" | "iferr" => Self::Absent,
             "fail" | "failf" | "failnow" | "unreachable" => Self::Fails,
             other if is_equality(other) => Self::Equal,
             other => Self::Other(Word::name(other), true),
@@ -158,7 +158,7 @@ impl<'t> Reader<'t> {
         let callee = subject.callee();
         if let Some((owner, name)) = callee {
             let arguments = subject.arguments();
-            let form = if name == "is_ok" {
+            let form = if matches!(name, "is_ok" | "is_err") {
                 Form::Present
             } else {
                 Form::named(name)
@@ -220,6 +220,10 @@ impl<'t> Reader<'t> {
             Form::Equal if boolean => Strength::Boolean,
             Form::Equal => Strength::Exact,
             Form::Present => Strength::Existence,
+            Form::Fails => Strength::Success,
+            Form::Absent if operands.first().is_some_and(|&subject| is_error(subject)) => {
+                Strength::Success
+            }
             _ => Strength::Partial,
         };
         let extents: Vec<_> = operands.iter().map(|operand| operand.extent()).collect();
@@ -265,6 +269,10 @@ fn is_literal(node: Node<'_>) -> bool {
                 && !part.text().starts_with(['"', '\''])
                 && part.text().contains('{'))
     })
+}
+
+pub(super) fn is_error(node: Node<'_>) -> bool {
+    node.is_name() && node.text().to_ascii_lowercase().contains("err")
 }
 
 fn is_length(node: Node<'_>) -> bool {

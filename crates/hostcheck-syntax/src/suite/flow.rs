@@ -65,7 +65,9 @@ impl<'t> Reader<'t> {
             | ("let_declaration", "alternative") => place.conditional = true,
             _ => {}
         }
-        place.inert = place.inert.or(inert);
+        if let Some(cause) = inert {
+            place.disarm(cause);
+        }
         place
     }
 
@@ -94,8 +96,7 @@ impl<'t> Reader<'t> {
             match outer.kind() {
                 "expression_statement" => {}
                 "block" | "statement_block" | "statement_list" => {
-                    let place = &mut self.places[outer.at];
-                    place.inert = place.inert.or(Some(inert));
+                    self.places[outer.at].disarm(inert);
                 }
                 "if_statement" | "if_expression" if node.role() == "consequence" => {
                     let Some(condition) = outer.field("condition") else {
@@ -134,7 +135,9 @@ impl<'t> Reader<'t> {
             && place.functions == 1
             && !place.looped
             && exit.kind().starts_with("return")
-            && exit.first().is_none_or(|value| value.text() == "Ok(())")
+            && exit
+                .first()
+                .is_none_or(|value| matches!(value.text(), "Ok(())" | "done()" | "t.end()"))
             && alone
             && !about_a_result
     }

@@ -1,6 +1,6 @@
 //! Go: `testing`, and testify.
 
-use super::assertion::Form;
+use super::assertion::{Form, is_error};
 use super::reader::{Reader, is_for_effect, suggests_assertion};
 use super::tree::{Node, Tree};
 use super::{ClaimKind, Mark, Role, Strength, Suite, Title, Word};
@@ -236,10 +236,6 @@ impl<'t> Names<'t> {
             (claim.line, claim.text) = (choice.line(), super::reader::one_line(heading));
         }
     }
-}
-
-fn is_error(node: Node<'_>) -> bool {
-    node.is_name() && node.text().to_ascii_lowercase().contains("err")
 }
 
 /// Makes the statement that computed an assertion's subject part of the claims since `from`.

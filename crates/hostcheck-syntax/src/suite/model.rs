@@ -202,6 +202,8 @@ pub enum Strength {
     Partial,
     /// It is true or false; with the function that decides, if there is one.
     Truth(Option<Word>),
+    /// Nothing went wrong, which `await`, `?` and `unwrap()` say too.
+    Success,
     /// It is there, is not zero, or has some type.
     Existence,
 }

@@ -22,6 +22,15 @@ pub(super) struct Place {
     pub(super) functions: u8,
 }
 
+impl Place {
+    /// The first cause stands, unless it was only a possible one.
+    pub(super) fn disarm(&mut self, cause: Inert) {
+        if matches!(self.inert, None | Some(Inert::Bypassed)) {
+            self.inert = Some(cause);
+        }
+    }
+}
+
 pub(super) struct Reader<'t> {
     pub(super) tree: &'t Tree<'t>,
     pub(super) blocks: Vec<Block>,

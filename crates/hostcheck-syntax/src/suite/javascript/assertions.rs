@@ -50,6 +50,7 @@ impl<'t> Names<'t> {
             } else {
                 rest[at].name
             };
+            let method = if method == "error" { "ifError" } else { method };
             let form = Form::named(method).unless(at < 2 || rest[at - 1].name != "not");
             reader.assertion(node, form, &rest[at].arguments());
         } else {

@@ -95,6 +95,7 @@ impl<'t> Names<'t> {
                 }
             }
             "for_in_statement" => reader.tables.drive(node.field("right"), node),
+            "await_expression" => reader.implied(node),
             "throw_statement" => throw(reader, node),
             _ if node.is_function() => function(reader, node),
             _ => {}
@@ -181,7 +182,7 @@ impl<'t> Names<'t> {
                         handler.is_function() && !reports_failure(handler)
                     }) =>
                 {
-                    reader.places[node.at].inert.get_or_insert(Inert::Swallowed);
+                    reader.places[node.at].disarm(Inert::Swallowed);
                 }
                 "assertions" | "hasAssertions" => {}
                 "skip" if on_context => reader.skip_from_inside(node),

@@ -74,7 +74,7 @@ fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
                 .flat_map(Node::inside)
                 .filter(|part| part.is_call());
             if managers.any(expects_failed_assertion) {
-                reader.places[node.at].inert.get_or_insert(Inert::Swallowed);
+                reader.places[node.at].disarm(Inert::Swallowed);
             }
         }
         "call" => call(reader, node),

@@ -150,7 +150,7 @@ fn call<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
                 || node.parent().field_text("pattern") == "_"
                 || node.parent().field_text("field") == "ok" =>
         {
-            reader.places[node.at].inert.get_or_insert(Inert::Swallowed);
+            reader.places[node.at].disarm(Inert::Swallowed);
         }
         _ => reader.call(node, name),
     }

@@ -26,7 +26,7 @@ pub struct Outline {
 pub enum ItemKind {
     /// A module, with or without a body.
     Module,
-    /// An `impl` block or a trait.
+    /// An `impl` block.
     Implementation,
     /// A function that the test harness runs.
     Test,
@@ -36,7 +36,7 @@ pub enum ItemKind {
     MacroCall,
     /// A field or a variant.
     Member,
-    /// Any other function, type, constant or macro.
+    /// Any other function, type, trait, constant or macro.
     Definition,
 }
 
@@ -184,7 +184,7 @@ fn test_switch(node: Node<'_>) -> Option<String> {
 fn kind_of(node: Node<'_>) -> Option<ItemKind> {
     Some(match node.kind() {
         "mod_item" => ItemKind::Module,
-        "impl_item" | "trait_item" => ItemKind::Implementation,
+        "impl_item" => ItemKind::Implementation,
         "use_declaration" | "extern_crate_declaration" => ItemKind::Use,
         "macro_invocation" | "expression_statement" => ItemKind::MacroCall,
         "field_declaration" | "enum_variant" => ItemKind::Member,
