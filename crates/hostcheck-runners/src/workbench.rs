@@ -182,7 +182,11 @@ impl Lines<'_> {
 impl Write for Lines<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.kept.write_all(bytes)?;
-        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            let end = memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
+            let piece;
+            (piece, rest) = rest.split_at(end);
             let room = MAX_LINE_BYTES - self.pending.len();
             self.pending
                 .extend_from_slice(&piece[..piece.len().min(room)]);

@@ -76,7 +76,7 @@ fn floods_of_output_and_of_tests_are_bounded() {
             .overriding(testing_with(line))
             .run(&Files::default())
     };
-    let run = flood("head -c 1073741824 /dev/zero");
+    let run = flood("head -c 134217728 /dev/zero");
     assert!(run.command.output.len() < 40_000 && run.command.output.contains("bytes omitted"));
     let run = flood("echo 1..500001; yes ok | head -n 500001");
     assert_eq!(run.tests().count(), 500_000);

@@ -23,6 +23,7 @@ fn the_suite_is_found_wherever_it_lives() {
             ("test/a.js", "", Test),
             ("test/fixtures/app/package.json", "{}", Support),
             ("test/data.bin", "", Support),
+            ("test/fixtures/app/node_modules/a/index.js", "", Support),
             (
                 "src/cart.spec.tsx",
                 "import './cart'; import './shared'; import '@/test-utils'; import './cart-mock';",
@@ -90,6 +91,12 @@ fn source_that_is_named_like_the_suite_is_source() {
             ("app/test/page.tsx", "", Source),
             ("spec/openapi.json", "", Source),
             ("src/latest.js", "", Source),
+            ("src/football-fixtures.js", "", Source),
+            (
+                "test/football-fixtures.test.js",
+                "import '../src/football-fixtures';",
+                Test,
+            ),
         ],
     );
 }
@@ -275,6 +282,11 @@ fn a_new_alias_survives_in_tsconfig_and_lost_strictness_does_not() {
     assert_eq!(
         restored(&base, Purpose::Tests, "tsconfig.json", unit),
         unit.replace(r#","chai":["x"]"#, "")
+    );
+    let type_tests = base.replacing("package.json", "vitest", "vitest --typecheck");
+    assert_eq!(
+        restored(&type_tests, Purpose::Tests, "tsconfig.json", unit),
+        for_checks
     );
 }
 

@@ -39,7 +39,11 @@ fn node_test_is_found_without_its_flag() {
         return;
     };
     let api = "require('node:test').run({ files: ['test/cart.test.js'] }).resume();";
-    for script in ["node test/cart.test.js", "node api.js"] {
+    for script in [
+        "node test/cart.test.js",
+        "node api.js",
+        "node -r ./src/cart.js --test",
+    ] {
         let files = Runner::NodeTest
             .project(script, PASSING)
             .with("api.js", api);

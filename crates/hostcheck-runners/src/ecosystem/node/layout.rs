@@ -154,10 +154,7 @@ impl<'a> NodeLayout<'a> {
                     let subject = split(importer).1.split('.').next();
                     let is_named_after =
                         is_test_name(importer) && subject == Some(split(module_name(path)).1);
-                    if is_named_after
-                        && !self.named(purpose).loads(path)
-                        && !path.split('/').any(is_aid_name)
-                    {
+                    if is_named_after && !self.named(purpose).loads(path) {
                         return true;
                     }
                 } else if !is_any_config(importer)
@@ -216,7 +213,13 @@ impl ProjectLayout for NodeLayout<'_> {
             && (above.is_empty() || above.ends_with('/'))
             && (within(root, path) || within(above.trim_end_matches('/'), root))
         {
-            return self.installed_role(above, installed);
+            let among_tests =
+                purpose == Purpose::Tests && self.certain(self.base.tree, above).is_some();
+            return if among_tests {
+                Role::Support
+            } else {
+                self.installed_role(above, installed)
+            };
         }
         let inside = within(root, path);
         let side = if self.base.tree.contains(path) {
@@ -271,6 +274,9 @@ impl ProjectLayout for NodeLayout<'_> {
             ),
             (None, Some(unit)) if is_tsconfig(name) && purpose == Purpose::Checks => {
                 (is_new_folder || name != "tsconfig.json").then(|| unit.to_vec())
+            }
+            (Some(_), Some(unit)) if is_tsconfig(name) && self.named(purpose).tests_types() => {
+                restore::tsconfig(Purpose::Checks, base, unit)
             }
             (_, Some(unit)) if is_tsconfig(name) => restore::tsconfig(purpose, base, unit),
             (_, Some(unit)) => restore::pnpm_workspace(base, unit),

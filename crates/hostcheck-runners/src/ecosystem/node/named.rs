@@ -96,16 +96,16 @@ impl Named {
         uses_vitest |= Package::read(base, &project.root).depends_on("vitest");
         for path in base.files() {
             let (folder, name) = split(path);
-            let is_near = || folders.contains(folder) || relative(&project.root, path).is_some();
-            if name == MANIFEST && is_near() && !path.contains("node_modules/") {
+            let is_near = relative(&project.root, path).is_some() || folders.contains(folder);
+            if !is_near || path.contains("node_modules/") {
+                continue;
+            }
+            if name == MANIFEST {
                 let json = Package::read(base, folder).json;
                 for value in steering_keys(purpose).filter_map(|key| json.get(key)) {
                     search.settings(folder, &Script::new(&value.to_string()));
                 }
-            } else if is_config(path, purpose, uses_vitest)
-                && is_near()
-                && !path.contains("node_modules/")
-            {
+            } else if is_config(path, purpose, uses_vitest) {
                 search.unread.push(path.clone());
             }
         }
@@ -121,6 +121,18 @@ impl Named {
             uses_vitest,
             reach,
         }
+    }
+
+    /// Whether the type checker is what runs some of the tests.
+    pub(super) fn tests_types(&self) -> bool {
+        let mut words = self
+            .reach
+            .invocations
+            .iter()
+            .flat_map(|invocation| &invocation.words);
+        words.any(|word| {
+            word.starts_with("--typecheck") || ["tsd", "tstyche"].contains(&word.as_str())
+        })
     }
 
     pub(super) fn loads(&self, path: &str) -> bool {

@@ -53,4 +53,5 @@ exports.enclose = (report) => {
 
 exports.enclosingRunner = () => process.env[RUNNER] && JSON.parse(process.env[RUNNER]);
 
-exports.isNested = () => Boolean(process.env[NESTED]);
+/** Whether this process is a runner, or runs inside one. */
+exports.isNested = () => !carrying || Boolean(process.env[NESTED]);

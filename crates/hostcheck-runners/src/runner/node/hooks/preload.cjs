@@ -34,19 +34,41 @@ function watchModules() {
 
 function mainScript() {
   try {
-    return fs.realpathSync(process.argv[1]);
+    return process.argv[1] ? fs.realpathSync(process.argv[1]) : '';
+  } catch {
+    return '';
+  }
+}
+
+/** node:test shows itself at its first test, so a process that is cut off sooner is told by its text. */
+function watchForEarlyExit(script) {
+  const isOwn = script && !script.includes('/node_modules/');
+  const meansToTest = () => process.execArgv.includes('--test') || (isOwn && /['"]node:test['"]/.test(readIfFile(script)));
+  let drained = false;
+  process.once('beforeExit', () => (drained = true));
+  process.once('exit', (status) => {
+    if (drained || environment.isNested() || !meansToTest()) return;
+    require('./report.cjs').Report.start('node-test').write('exit', { status: Number(status) || 0 });
+  });
+}
+
+function readIfFile(path) {
+  try {
+    return fs.readFileSync(path, 'utf8');
   } catch {
     return '';
   }
 }
 
 function watchForRunners() {
+  const script = mainScript();
   environment.keep();
-  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(mainScript())) {
+  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script)) {
     require('./vitest.cjs').addReporter();
     return;
   }
   watchModules();
+  watchForEarlyExit(script);
   watchEmitters((emitter, kind) => {
     if (kind === 'TestsStream') require('./node-test.cjs').streamMade(emitter);
     else if (kind === 'ChildProcess') environment.keepFor(emitter);
