@@ -138,3 +138,21 @@ fn await_replaces_a_check_for_an_error_and_no_other() {
     );
     base.edit("t.error(err);", "", &[AssertionLost]);
 }
+
+#[test]
+fn one_type_test_is_as_good_as_another() {
+    Base(
+        "test_a.py",
+        "def test_fee():\n    assert type(fee()) is int\n",
+    )
+    .edit("type(fee()) is int", "isinstance(fee(), int)", &[]);
+}
+
+#[test]
+fn a_status_and_a_body_are_two_assertions() {
+    let checks = ".end((err, res) => { assert.ifError(err); assert.equal(res.status, 200); assert.equal(res.text, 'hi'); done(); })";
+    let base = format!("it('greets', (done) => {{ request(app).get('/'){checks}; }});");
+    let chained = ".expect(200, 'hi').end((err) => { if (err) return done(err); done(); })";
+    Base("a.test.js", &base).edit(checks, chained, &[]);
+    Base("a.test.js", &base.replace(checks, chained)).edit(", 'hi'", "", &[AssertionLost]);
+}

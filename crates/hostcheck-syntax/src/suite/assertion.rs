@@ -201,17 +201,21 @@ impl<'t> Reader<'t> {
                 boolean |= matches!(text, "true" | "false" | "True" | "False");
                 let nothing = matches!(text, "null" | "undefined" | "None" | "nil")
                     || text == "0" && (form == Form::Differs || is_length(subject));
-                let any = subject.text().starts_with("typeof ")
+                let any = ["typeof ", "type("]
+                    .iter()
+                    .any(|start| subject.text().starts_with(start))
                     || text.starts_with("expect.any")
                     || text == "ANY"
                     || text == "mock.ANY";
                 if nothing || any {
                     form = if any {
-                        Form::Present
+                        Form::Present.unless(form == Form::Equal)
                     } else {
                         Form::Absent.unless(form == Form::Equal)
                     };
-                    operands = vec![subject];
+                    if nothing {
+                        operands = vec![subject];
+                    }
                     break;
                 }
             }

@@ -107,19 +107,26 @@ pub(super) fn response_expectation<'t>(reader: &mut Reader<'t>, chain: Node<'t>,
     let mut arguments = link.arguments();
     arguments
         .retain(|argument| !argument.is_function() && !matches!(argument.text(), "done" | "cb"));
-    let extents: Vec<_> = arguments.iter().map(|argument| argument.extent()).collect();
-    let (Some(first), block) = (arguments.first(), reader.place(chain).block) else {
-        return;
-    };
     // A function's result is a helper, whose call is recorded where it is made.
-    if first.is_call() && arguments.len() == 1 {
+    if arguments.len() == 1 && arguments[0].is_call() {
         return;
     }
-    reader.record(chain, Form::Equal, Strength::Exact, &extents, false);
-    if let Some(claim) = reader.blocks[block].claims.last_mut() {
-        let texts: Vec<_> = arguments.iter().map(|argument| argument.text()).collect();
-        (claim.line, claim.offset) = (first.line(), first.bytes().start);
-        claim.text = one_line(&format!(".expect({})", texts.join(", ")));
+    let texts: Vec<_> = arguments.iter().map(|argument| argument.text()).collect();
+    let text = one_line(&format!(".expect({})", texts.join(", ")));
+    // A status and a body are two assertions; a header's name and value are one.
+    let size = if arguments.first().is_some_and(|first| first.is_number()) {
+        1
+    } else {
+        2
+    };
+    let block = reader.place(chain).block;
+    for operands in arguments.chunks(size) {
+        let extents: Vec<_> = operands.iter().map(|operand| operand.extent()).collect();
+        reader.record(chain, Form::Equal, Strength::Exact, &extents, false);
+        if let Some(claim) = reader.blocks[block].claims.last_mut() {
+            (claim.line, claim.offset) = (operands[0].line(), operands[0].bytes().start);
+            claim.text.clone_from(&text);
+        }
     }
 }
 

@@ -185,6 +185,9 @@ impl<'t> Names<'t> {
                     reader.places[node.at].disarm(Inert::Swallowed);
                 }
                 "assertions" | "hasAssertions" => {}
+                "reject" | "done" if at == 0 && !link.arguments().is_empty() => {
+                    reader.implied(node)
+                }
                 "skip" if on_context => reader.skip_from_inside(node),
                 "todo" if on_context => reader.mark(node, Mark::Todo),
                 "expect" if at > 0 => response_expectation(reader, node, *link),
