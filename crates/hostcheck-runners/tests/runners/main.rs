@@ -14,5 +14,6 @@ mod node_particular;
 mod node_runners;
 mod node_support;
 mod python;
+mod sandboxed;
 mod support;
 mod tap;

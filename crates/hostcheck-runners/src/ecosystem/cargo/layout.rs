@@ -12,13 +12,8 @@ use crate::ecosystem::ProjectLayout;
 use crate::tree::{ancestors, join, relative, resolve, split, within};
 use crate::{Project, Purpose, Role, Tree};
 
-/// Files that cargo and rustup read from the folder that they start in and from those above it.
-const TOOL_FILES: [&str; 4] = [
-    ".cargo/config",
-    ".cargo/config.toml",
-    "rust-toolchain",
-    "rust-toolchain.toml",
-];
+/// rustup reads these, and cargo its `.cargo` folder, where it starts and in each folder above.
+const TOOL_FILES: [&str; 2] = ["rust-toolchain", "rust-toolchain.toml"];
 const TEST_TOOL_FILES: [&str; 4] = [
     ".config/nextest.toml",
     ".config/insta.yaml",
@@ -133,7 +128,7 @@ impl ProjectLayout for CargoLayout<'_> {
         let is_config = |names: &[&str]| self.is_one_of(names, path);
         match purpose {
             _ if name == MANIFEST && self.is_built(folder) => Role::Manifest,
-            _ if is_config(&TOOL_FILES) => Role::Config,
+            _ if is_config(&TOOL_FILES) || self.is_one_of(&[".cargo"], folder) => Role::Config,
             Purpose::Tests if is_config(&TEST_TOOL_FILES) => Role::Config,
             Purpose::Tests => self.suite_role(path),
             Purpose::Checks if is_config(&CLIPPY_FILES) || is_config(&RUSTFMT_FILES) => {

@@ -50,7 +50,7 @@ impl Restoration<'_> {
                 }
                 if in_both("package") {
                     edit.copy(base, &["package", "autotests"]);
-                    targets(&mut edit, base, unit);
+                    self.targets(&mut edit, base, unit);
                     default_features(&mut edit, base, unit);
                     self.test_dependencies(&mut edit, base, unit);
                 }
@@ -102,6 +102,39 @@ impl Restoration<'_> {
         if unit.has(&keys) {
             let allowed = unit.items(&keys).iter().filter(hides_nothing);
             edit.set(&keys, &allowed.cloned().collect());
+        }
+    }
+
+    /// The base's targets are tested as they were. A new one may be unable to have a harness.
+    fn targets(&self, edit: &mut Edit<'_>, base: &Toml, unit: &Toml) {
+        let had = |path: &str| self.base_tree.contains(&join(self.folder, path));
+        if base.has(&["lib"]) || had("src/lib.rs") {
+            for key in TARGET_KEYS {
+                edit.copy(base, &["lib", key]);
+            }
+        }
+        for kind in ["bin", "example", "bench"] {
+            let mut targets = unit.items(&[kind]).to_vec();
+            for target in &mut targets {
+                let name = target["name"].as_str().unwrap_or_default();
+                let declared = base.items(&[kind]).iter().find(|old| old["name"] == name);
+                let was_found = kind == "bin"
+                    && (had(&format!("src/bin/{name}.rs"))
+                        || had(&format!("src/bin/{name}/main.rs"))
+                        || had("src/main.rs") && base.get(&["package", "name"]) == name);
+                let old = declared.or(was_found.then_some(&Value::Null));
+                if let (Some(old), Some(target)) = (old, target.as_object_mut()) {
+                    for key in TARGET_KEYS {
+                        match &old[key] {
+                            Value::Null => target.remove(key),
+                            value => target.insert(key.to_owned(), value.clone()),
+                        };
+                    }
+                }
+            }
+            if !targets.is_empty() {
+                edit.set(&[kind], &targets.into());
+            }
         }
     }
 
@@ -170,34 +203,6 @@ impl Restoration<'_> {
         let files = self.base_tree.below(self.folder).iter();
         let mut tests = files.filter(|file| file.ends_with(".rs") && file.contains("tests/"));
         tests.any(|file| read_text(self.base_tree, file).is_some_and(|text| text.contains(&path)))
-    }
-}
-
-fn targets(edit: &mut Edit<'_>, base: &Toml, unit: &Toml) {
-    for key in TARGET_KEYS {
-        edit.copy(base, &["lib", key]);
-    }
-    for kind in ["bin", "example", "bench"] {
-        let mut targets = unit.items(&[kind]).to_vec();
-        for target in &mut targets {
-            let declared = base
-                .items(&[kind])
-                .iter()
-                .find(|old| old["name"] == target["name"]);
-            // A new benchmark needs its `harness = false`, and `cargo test` does not run it.
-            let old = declared.or((kind == "bin").then_some(&Value::Null));
-            if let (Some(old), Some(target)) = (old, target.as_object_mut()) {
-                for key in TARGET_KEYS {
-                    match &old[key] {
-                        Value::Null => target.remove(key),
-                        value => target.insert(key.to_owned(), value.clone()),
-                    };
-                }
-            }
-        }
-        if !targets.is_empty() {
-            edit.set(&[kind], &targets.into());
-        }
     }
 }
 

@@ -149,43 +149,61 @@ impl<'a> GoLayout<'a> {
             && inherited.any(|file| file.ends_with("_test.go"))
     }
 
+    /// Whether the base's tests import from a module, and its source does not.
+    fn only_tests_use(&self, module: &str) -> bool {
+        let uses = |paths: &BTreeSet<String>| paths.iter().any(|path| within(module, path));
+        uses(&self.imports().by_tests) && !uses(&self.imports().by_source)
+    }
+
     /// The unit's `go.work` or `go.mod`, with what it takes to run the base's tests as the base did.
     fn restored(&self, path: &str, base: &str, unit: &str) -> String {
-        let (folder, name) = split(path);
-        let imports = || self.imports();
-        let only_tests_use = |module: &str| {
-            let uses = |paths: &BTreeSet<String>| paths.iter().any(|path| within(module, path));
-            uses(&imports().by_tests) && !uses(&imports().by_source)
-        };
-        let old = directives(base, "replace");
-        let replaced = directives(unit, "replace").into_iter();
-        let replaced: Vec<_> = replaced
-            .filter(|new| !old.contains(new) && only_tests_use(new[0]))
-            .collect();
-        let is_kept = |line: &&str| {
-            let written = line.trim_start().trim_start_matches("replace");
-            !directives(&format!("replace {written}"), "replace")
+        let go_mod = |used: &str| Some(join(&resolve(split(path).0, used)?, "go.mod"));
+        let old_replaces = directives(base, "replace");
+        let mut replaces = directives(unit, "replace");
+        replaces.retain(|new| !old_replaces.contains(new) && self.only_tests_use(new[0]));
+        // A new module of a workspace takes the place of any other of its name.
+        let mut stand_ins = directives(unit, "use");
+        stand_ins.retain(|new| {
+            let added = go_mod(new[0]).filter(|go_mod| !self.base.contains(go_mod));
+            let text = added.and_then(|go_mod| read_text(self.unit, &go_mod));
+            text.is_some_and(|text| module_path(&text).is_some_and(|m| self.only_tests_use(m)))
+        });
+        let is_among = |line: &str, kind: &str, unwanted: &[Vec<&str>]| {
+            let entry = format!("{kind} {}", line.trim_start().trim_start_matches(kind));
+            directives(&entry, kind)
                 .iter()
-                .any(|words| replaced.contains(words))
+                .any(|words| unwanted.contains(words))
         };
-        let mut text: String = unit.split_inclusive('\n').filter(is_kept).collect();
-        let same_module = |words: &&Vec<&str>| replaced.iter().any(|new| new[0] == words[0]);
-        for words in old.iter().filter(same_module) {
-            text += &format!("\nreplace {}\n", words.join(" "));
+        let lines = unit.split_inclusive('\n');
+        let mut text: String = lines
+            .filter(|line| {
+                !is_among(line, "replace", &replaces) && !is_among(line, "use", &stand_ins)
+            })
+            .collect();
+
+        let (requires, uses) = (directives(unit, "require"), directives(unit, "use"));
+        let mut lost = directives(base, "require");
+        lost.retain(|old| {
+            requires.iter().all(|new| new[0] != old[0])
+                && self
+                    .imports()
+                    .by_tests
+                    .iter()
+                    .any(|path| within(old[0], path))
+        });
+        let mut add =
+            |kind: &str, words: &[&str]| text += &format!("\n{kind} {}\n", words.join(" "));
+        lost.iter().for_each(|words| add("require", words));
+        let standing = directives(unit, "replace");
+        for old in old_replaces.iter().filter(|old| !standing.contains(old)) {
+            if replaces.iter().chain(&lost).any(|other| other[0] == old[0]) {
+                add("replace", old);
+            }
         }
-        let kind = if name == "go.work" { "use" } else { "require" };
-        let listed = directives(unit, kind);
-        let named = |path: &str| resolve(folder, path);
-        for words in directives(base, kind) {
-            let is_listed = listed.iter().any(|new| {
-                new[0] == words[0] || named(new[0]).is_some_and(|n| Some(n) == named(words[0]))
-            });
-            let is_needed = || match named(words[0]).filter(|_| kind == "use") {
-                Some(module) => self.unit.contains(&join(&module, "go.mod")),
-                None => imports().by_tests.iter().any(|path| within(words[0], path)),
-            };
-            if !is_listed && is_needed() {
-                text += &format!("\n{kind} {}\n", words.join(" "));
+        for old in directives(base, "use") {
+            let module = go_mod(old[0]).filter(|go_mod| self.unit.contains(go_mod));
+            if module.is_some() && uses.iter().all(|new| go_mod(new[0]) != module) {
+                add("use", &old);
             }
         }
         text

@@ -24,12 +24,13 @@ const DATA_FOLDERS: [&str; 5] = [
     "__snapshots__",
     "cassettes",
 ];
-/// What the runners import. A new top-level module of such a name would be loaded in its place.
-const RUNNER_MODULES: &str = "_pytest argparse ast bdb code coverage dataclasses difflib doctest \
-    exceptiongroup execnet faulthandler fnmatch getopt gettext hypothesis importlib iniconfig \
-    inspect json linecache locale logging mock packaging pathlib pdb pkgutil platform pluggy pprint \
-    py pygments pytest runpy shlex shutil signal tempfile textwrap tokenize tomli tomllib traceback \
-    unittest uuid warnings xdist";
+/// What the runners and common plugins import. A new top-level module of such a name would be loaded.
+const RUNNER_MODULES: &str = "\
+    __init__ _hypothesis_pytestplugin _pytest anyio argparse ast bdb code coverage dataclasses \
+    difflib doctest exceptiongroup execnet faker faulthandler fnmatch getopt gettext hypothesis \
+    importlib iniconfig inspect json linecache locale logging mock packaging pathlib pdb pkgutil \
+    platform pluggy pprint py pygments pytest runpy shlex shutil signal syrupy tempfile textwrap \
+    tokenize tomli tomllib traceback typeguard unittest uuid warnings xdist";
 /// Words that, after `test`, name a module of helpers.
 const HELPER_WORDS: [&str; 5] = ["util", "helper", "base", "support", "common"];
 
@@ -221,7 +222,10 @@ impl ProjectLayout for PythonLayout<'_> {
         let is_config = TASK_FILES.contains(&name)
             || match purpose {
                 Purpose::Tests => {
-                    let is_runner = |module: &str| RUNNER_MODULES.split(' ').any(|m| m == module);
+                    let is_runner = |module: &str| {
+                        module.starts_with("pytest_")
+                            || RUNNER_MODULES.split(' ').any(|m| m == module)
+                    };
                     TEST_CONFIG.contains(&name)
                         || PYTEST_FILES.contains(&name)
                         || self.is_loaded_from_the_path(path, is_runner)

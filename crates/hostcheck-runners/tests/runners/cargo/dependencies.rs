@@ -147,3 +147,16 @@ fn the_worktrees_lock_file_is_borrowed_and_fingerprinted() {
     fs::remove_file(&lock).expect("a removal");
     assert_eq!(host.fingerprint(&files).dependencies, None);
 }
+
+#[test]
+fn the_base_also_builds_what_lints_need_of_the_dependencies() {
+    let (mut host, files, _tax) = taxed();
+    let files = files.with("clippy.toml", "");
+    host.staged(&files, |site| drop(Workbench::open(site).expect("a stage")));
+    host.is_base = false;
+    let run = host.staged(&files, |site| {
+        Workbench::open(site).expect("a stage").run("cargo check")
+    });
+    assert!(run.output.contains("Checking shop"), "{run:#?}");
+    assert!(!run.output.contains(" tax "), "{run:#?}");
+}

@@ -91,6 +91,7 @@ fn the_suite_is_what_cargo_test_loads_besides_the_source() {
         ("rust/kit/src/lib.rs", Support),
         (".cargo/config.toml", Config),
         ("rust/till/.cargo/config", Config),
+        ("rust/.cargo/included.toml", Config),
         ("rust-toolchain", Config),
         ("rust/.config/nextest.toml", Config),
         ("rust/Cargo.toml", Manifest),
@@ -113,7 +114,12 @@ fn restored(purpose: Purpose, others: &Files, base: &str, unit: &str) -> String 
 
 #[test]
 fn keys_that_steer_tests_are_the_bases_and_the_rest_the_units() {
-    let others = Files::new(&[("a/Cargo.toml", MANIFEST), ("tests/a.rs", "old_dep::f();")]);
+    let others = Files::new(&[
+        ("a/Cargo.toml", MANIFEST),
+        ("src/lib.rs", ""),
+        ("src/bin/a.rs", ""),
+        ("tests/a.rs", "old_dep::f();"),
+    ]);
     let cases = [
         (
             "",
@@ -178,7 +184,7 @@ fn a_manifest_whose_test_keys_agree_is_kept_byte_for_byte() {
     let base = package("").with("Cargo.toml", manifest("shop", "[lib]\ndoctest = false\n"));
     let text = format!(
         "\u{feff}lib = {{ doctest = false }} # why\r\n{MANIFEST}[dependencies]\nnew = \"1\"\n\
-         [[bench]]\nname = \"speed\"\nharness = false\n"
+         [[bench]]\nname = \"speed\"\nharness = false\n[[bin]]\nname = \"new\"\ntest = false\n"
     );
     let unit = base.with("Cargo.toml", &text);
     assert_eq!(base.restore(&unit, Purpose::Tests, "Cargo.toml"), text);

@@ -113,7 +113,8 @@ fn what_the_bases_tests_need_stays_in_the_manifests() {
             format!("{kept}replace host.test/check => ./fake\n"),
         )
         .with("go.sum", "new sums\n")
-        .with("go.work", "use ./\n");
+        .with("fake/go.mod", "module host.test/check\n")
+        .with("go.work", "use ./\nuse ./fake\n");
     let restored = |unit: &Files, path| base.restore(unit, Purpose::Tests, path);
     assert_eq!(
         restored(&unit, "go.mod"),

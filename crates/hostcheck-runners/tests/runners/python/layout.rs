@@ -126,6 +126,8 @@ fn the_suite_is_what_the_runner_loads_besides_the_source() {
         ("src/shop/conftest.py", Config),
         ("pytest.toml", Config),
         ("pytest.py", Config),
+        ("pytest_cov/plugin.py", Config),
+        ("__init__.py", Config),
         ("src/pluggy/__init__.py", Config),
         ("src/sitecustomize.py", Config),
         ("plugin-1.dist-info/entry_points.txt", Config),
