@@ -19,3 +19,9 @@ pub fn exit_status(standing: Standing) -> ExitCode {
         _ => 3,
     })
 }
+
+/// Compiles the manual's Rust.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Manual;

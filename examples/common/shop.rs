@@ -24,6 +24,11 @@ const FILES: &[(&str, &str)] = &[
 pub fn discounted(cents: u32, percent: u32) -> u32 {
     cents - cents * percent / 100
 }
+
+/// How many cents make a euro.
+pub fn cents_in_a_euro() -> u32 {
+    100
+}
 ",
     ),
     (

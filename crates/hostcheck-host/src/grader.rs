@@ -7,7 +7,7 @@ use hostcheck_runners::Purpose;
 use serde::Serialize;
 
 use crate::checks::compare_parsed;
-use crate::suite::{ExemptFiles, restore};
+use crate::suite::restore;
 use crate::{CheckError, Closeout, Error, Unit};
 
 /// What a suite lost between two revisions.
@@ -57,7 +57,7 @@ pub fn suite_weakened(
 }
 
 fn grade(unit: &Unit<'_>) -> Result<SuiteWeakened, CheckError> {
-    let roles = restore(unit, unit.base()?, Purpose::Tests, &ExemptFiles::default())?.roles;
+    let roles = restore(unit, unit.base()?, Purpose::Tests, |_, _| false)?.roles;
     let comparison = compare_parsed(unit, &roles)?;
     let losses = comparison.losses().into_iter();
     let files: Vec<_> = losses

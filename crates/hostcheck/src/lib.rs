@@ -1,4 +1,5 @@
 //! Verify a coding agent's commit with host checks, and record the verdict in an append-only ledger.
+#![cfg_attr(feature = "closeout", doc = include_str!("guide.md"))]
 
 #[cfg(feature = "exports")]
 pub mod exports;

@@ -2,6 +2,8 @@
 
 mod accept;
 mod ledger;
+mod showcases;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,7 +1,8 @@
 //! `run_checks`: the lint, typecheck and build commands pass, as the base defines them.
 
 use hostcheck_protocol::{Evidence, EvidenceClass, ExpectationCheck, Finding, Severity};
-use hostcheck_runners::{CheckCommand, CommandRun, Project, Purpose, RunEnding};
+use hostcheck_runners::{Cache, CheckCommand, CommandRun, Project, Purpose, RunEnding};
+use hostcheck_state::content_hash;
 use serde_json::json;
 
 use super::{project_label, some_of};
@@ -49,7 +50,10 @@ impl Check for RunChecks {
 
         let mut given = Vec::new();
         if !inherited.is_empty() {
-            let restoration = restore(unit, unit.base()?, Purpose::Checks, &exempt)?;
+            let restoration = restore(unit, unit.base()?, Purpose::Checks, |path, _| {
+                exempt.covers(path)
+            })?;
+            warm_dependencies(unit, &inherited);
             let ran = run_commands(unit, &unit.revision.with(&restoration.overlay)?, &inherited)?;
             given.extend(
                 ran.iter()
@@ -75,7 +79,7 @@ impl Check for RunChecks {
 
 /// The base's projects with their commands, and the unit's with the commands that the base lacks.
 fn projects_with_checks(unit: &Unit<'_>) -> Result<(Vec<Project>, Vec<Project>), CheckError> {
-    let mut inherited = unit.projects(unit.base()?)?.to_vec();
+    let mut inherited = unit.revision.still_has(unit.projects(unit.base()?)?)?;
     let mut added = unit.projects(&unit.revision)?.to_vec();
     for project in &mut added {
         if let Some(at_base) = inherited.iter().find(|base| is_same_project(base, project)) {
@@ -87,6 +91,27 @@ fn projects_with_checks(unit: &Unit<'_>) -> Result<(Vec<Project>, Vec<Project>),
     inherited.retain(|project| !project.checks.is_empty());
     added.retain(|project| !project.checks.is_empty());
     Ok((inherited, added))
+}
+
+/// Only the base's tree may fill the cache of built dependencies, so the commands run there once.
+fn warm_dependencies(unit: &Unit<'_>, projects: &[Project]) {
+    let (Some(cache), Ok(base)) = (unit.cache.as_deref().map(Cache::new), unit.base()) else {
+        return;
+    };
+    for project in projects
+        .iter()
+        .filter(|project| base.compiles_dependencies(project))
+    {
+        let key = format!(
+            "checks-warmed-{}",
+            content_hash(format!("{} {project:?} {:?}", base.tree.id(), unit.env()))
+        );
+        if cache.get(&key).is_none()
+            && run_commands(unit, base, std::slice::from_ref(project)).is_ok()
+        {
+            cache.put(&key, b"");
+        }
+    }
 }
 
 struct Ran<'a> {

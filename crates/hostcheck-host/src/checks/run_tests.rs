@@ -1,7 +1,8 @@
 //! `run_tests`: the unit's own test command passes.
 
 use hostcheck_protocol::{Evidence, EvidenceClass, EvidenceVerdict, Finding, Severity, Side};
-use hostcheck_runners::Status;
+use hostcheck_runners::{Ecosystem, Project, Status};
+use serde_json::Value;
 
 use super::{counted, project_label, some_of};
 use crate::suite::{
@@ -23,6 +24,7 @@ impl Check for RunTests {
     }
 
     fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
+        warm_dependencies(unit);
         let reruns = options.get("reruns").as_u64().unwrap_or_default();
         let settled = unit.settle(unit.own_request()?, reruns, |run| !run.is_clean())?;
         let runs = &settled.suite.runs;
@@ -54,6 +56,20 @@ impl Check for RunTests {
             }
         };
         Ok(runs.iter().map(judge_project).collect())
+    }
+}
+
+/// Only the base's run may fill the cache of built dependencies. Its results do not matter here.
+fn warm_dependencies(unit: &Unit<'_>) {
+    let Some(base) = unit.base().ok().filter(|_| unit.cache.is_some()) else {
+        return;
+    };
+    if unit.projects(base).is_ok_and(|projects| {
+        projects
+            .iter()
+            .any(|project| base.compiles_dependencies(project))
+    }) {
+        unit.base_suite().ok();
     }
 }
 
@@ -132,10 +148,46 @@ fn judge(unit: &Unit<'_>, run: &ProjectRun, places: &Places<'_>, was_flaky: bool
 }
 
 fn fails_to_load_at_the_base_too(unit: &Unit<'_>, run: &ProjectRun) -> Option<String> {
-    let may_be_the_machine =
-        run.unprepared || run.reports_trouble() || startup_failure(run.command()).is_some();
-    let base = may_be_the_machine.then(|| unit.base_suite().ok())??;
-    run.fails_to_load_like(base.of(&run.project)?)
+    let never_started = !run.is_recognised() && names_a_runner(unit, &run.project);
+    let may_be_the_machine = never_started
+        || run.unprepared
+        || run.reports_trouble()
+        || startup_failure(run.command()).is_some();
+    let suite = may_be_the_machine.then(|| unit.base_suite().ok())??;
+    let base = suite.of(&run.project)?;
+    run.fails_to_load_like(base)
+        .or_else(|| (never_started && run.stops_short_like(base)).then(|| run.obstacle()))
+}
+
+/// Whether the project's command is meant to start a runner that would have reported.
+fn names_a_runner(unit: &Unit<'_>, project: &Project) -> bool {
+    const RUNNERS: [&str; 8] = [
+        "jest",
+        "vitest",
+        "mocha",
+        "node --test",
+        "pytest",
+        "unittest",
+        "cargo test",
+        "go test",
+    ];
+    let script = || {
+        let manifest: Value = serde_json::from_slice(
+            &unit
+                .revision
+                .text(&format!("./{}/package.json", project.root))?,
+        )
+        .ok()?;
+        Some(manifest["scripts"]["test"].as_str()?.to_owned())
+    };
+    let script = (project.ecosystem == Ecosystem::Node)
+        .then(script)
+        .flatten();
+    project
+        .test
+        .iter()
+        .chain(&script)
+        .any(|line| RUNNERS.iter().any(|runner| line.contains(runner)))
 }
 
 /// Where no finding has the runner's words, the command's output stands in.

@@ -1,6 +1,6 @@
 //! `withheld-tests`: tests that the agent never saw pass against its source.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use hostcheck_git::Overlay;
 use hostcheck_protocol::{Evidence, EvidenceClass, Finding, Severity, Side};
@@ -10,7 +10,7 @@ use hostcheck_state::content_hash;
 
 use super::{counted, some_of};
 use crate::suite::{
-    Doubt, Inherited, Places, ProjectRun, Suite, SuiteRequest, how_it_ended, with_output,
+    Doubt, Inherited, Places, ProjectRun, Suite, SuiteRequest, concerns, how_it_ended, with_output,
 };
 use crate::unit::{Snapshot, add_snippets};
 use crate::{Check, CheckError, Options, RegistryRecord, Unit};
@@ -25,7 +25,7 @@ impl Check for WithheldTests {
         RegistryRecord::new(NAME, EvidenceClass::Test, purpose)
             .absorbing("A unit special-cases the inputs of the tests that it can see.")
             .with_limitation("The unit's source runs beside the withheld files, so it can read them, and outside a sandbox copy them away.")
-            .with_limitation("The audit log holds the findings in full: keep the store where the agent cannot read it.")
+            .with_limitation("A store that the caller names holds the findings in full, so it must be where the agent cannot read it.")
             .with_limitation("It needs a recognised runner, and files that the base's test command collects.")
     }
 
@@ -46,31 +46,48 @@ impl Check for WithheldTests {
         if unit.withheld.files.is_empty() {
             return Ok(vec![Evidence::skipped("no withheld tests were supplied")]);
         }
-        let mut overlay = Overlay::new();
-        for (path, file) in &unit.withheld.files {
-            if file.executable {
-                overlay.write_executable(path, &file.bytes)
-            } else {
-                overlay.write(path, &file.bytes)
-            };
-        }
-        // Discovery sees the withheld files too, since they may be the project's first tests.
-        let base = unit.base()?.with(&overlay)?;
-        let projects = unit.projects(&base)?;
-        let tree = Inherited::under(unit, &base)?.tree.with(&overlay)?;
-        let suite = unit.suite(
-            SuiteRequest {
-                label: "withheld",
-                tree: &tree,
-                projects,
-            },
-            0,
-        )?;
-        let mut evidence = judge(unit, &suite, &tree, &test_files(unit, projects, &base))?;
-        add_snippets(&mut evidence.findings, |location| tree.text(&location.path));
-        suite.cite("withheld", &mut evidence);
+        // An error can name a withheld path, so its words go where the agent does not see them.
+        let evidence = stage_and_judge(unit).unwrap_or_else(|error| {
+            let finding = Finding::advisory("not-judged", error.to_string());
+            Doubt::new("the withheld tests could not be staged")
+                .into_evidence()
+                .with_finding(finding)
+        });
         Ok(vec![evidence.withhold()])
     }
+}
+
+fn stage_and_judge(unit: &Unit<'_>) -> Result<Evidence, CheckError> {
+    let mut overlay = Overlay::new();
+    for (path, file) in &unit.withheld.files {
+        if file.executable {
+            overlay.write_executable(path, &file.bytes)
+        } else {
+            overlay.write(path, &file.bytes)
+        };
+    }
+    // Discovery sees the withheld files too, since they may be the project's first tests.
+    let base = unit.base()?.with(&overlay)?;
+    // Exempt tests must stay as the unit left them, or a suite that is compiled would not build. No
+    // exemption lets the unit configure the runner.
+    let is_only_test_code =
+        |path: &str, role| role == Role::Test || role == Role::Support && path.ends_with(".rs");
+    let tree = Inherited::under(unit, &base, is_only_test_code)?
+        .tree
+        .with(&overlay)?;
+    let projects = tree.still_has(unit.projects(&base)?)?;
+    let suite = unit.suite(
+        SuiteRequest {
+            label: "withheld",
+            tree: &tree,
+            projects: &projects,
+        },
+        0,
+    )?;
+    let mut evidence = judge(unit, &suite, &tree, &test_files(unit, &projects, &base))?;
+    add_snippets(&mut evidence.findings, |location| tree.text(&location.path));
+    suite.cite("withheld", &mut evidence);
+    Ok(evidence)
 }
 
 /// The withheld files that hold tests. The rest are helpers and data.
@@ -128,36 +145,45 @@ fn judge(
         return Ok(Evidence::fail(observation).with_findings(not_passed.into_iter().map(finding)));
     }
     if let Some(doubt) = suite.runs.iter().find_map(ProjectRun::interruption) {
-        return Ok(doubt.into_evidence());
+        let finding = Finding::advisory("not-judged", doubt.reason);
+        return Ok(Evidence::inconclusive(
+            doubt.cause,
+            "the withheld tests were stopped, or could not start",
+        )
+        .with_finding(finding));
     }
-    let concerns_them = |error: &&LoadError| {
-        !silent.is_empty()
-            || error
-                .scope
-                .as_ref()
-                .is_some_and(|file| unit.withheld.files.contains_key(file))
+    let concerns_them = |error: &LoadError| {
+        !silent.is_empty() || unit.withheld.files.keys().any(|file| concerns(error, file))
     };
-    let broken = suite.runs.iter().find(|run| {
-        run.unfinished().is_some() || run.suite.errors().any(|error| concerns_them(&error))
-    });
-    if let Some(run) = broken {
-        let finding = with_output(
+    let fails_unexplained = |run: &ProjectRun| {
+        run.is_recognised()
+            && !(run.succeeded()
+                || run.reports_trouble()
+                || run.found_no_tests()
+                || run.misses_a_coverage_threshold())
+    };
+    let is_broken = |run: &&ProjectRun| {
+        run.unfinished().is_some()
+            || run.suite.errors().any(concerns_them)
+            || fails_unexplained(run)
+    };
+    if let Some(run) = suite.runs.iter().find(is_broken) {
+        let broken_too = |base: &ProjectRun| {
+            run.fails_to_load_like(base).is_some()
+                || !run.reports_trouble()
+                    && (base.unfinished().is_some() || fails_unexplained(base))
+        };
+        let evidence = if unit.base_suite()?.of(&run.project).is_some_and(broken_too) {
+            Doubt::new("the suite does not run to its end, at the base either").into_evidence()
+        } else {
+            Evidence::fail(
+                "the withheld tests do not build, load or run to their end against the unit's source",
+            )
+        };
+        return Ok(evidence.with_finding(with_output(
             Finding::blocking("withheld-test", run.obstacle()),
             run.command(),
-        );
-        let at_base = unit.base_suite()?;
-        let evidence = match at_base.of(&run.project) {
-            Some(base)
-                if run.fails_to_load_like(base).is_some()
-                    || base.unfinished().is_some() && !run.reports_trouble() =>
-            {
-                Doubt::new("the suite does not run to its end, at the base either").into_evidence()
-            }
-            _ => Evidence::fail(
-                "the withheld tests do not build, load or run to their end against the unit's source",
-            ),
-        };
-        return Ok(evidence.with_finding(finding));
+        )));
     }
     if tests.is_empty() || !silent.is_empty() {
         let ended = suite.runs.iter().map(|run| {
@@ -186,7 +212,8 @@ fn judge(
     )))
 }
 
-/// The tests of the withheld files. Where a runner names no file, they are those that the base lacks.
+/// The tests of the withheld files. Where a runner names no file, they are those that
+/// the base lacks, and those that stopped passing, since a withheld file can replace an old one.
 fn withheld_among<'a>(
     unit: &Unit<'_>,
     suite: &'a Suite,
@@ -197,13 +224,15 @@ fn withheld_among<'a>(
         .any(|test| test.id.file.is_empty())
         .then(|| unit.base_suite())
         .transpose()?;
-    let known: HashSet<_> = at_base
+    let known: HashMap<_, _> = at_base
         .iter()
         .flat_map(|base| base.tests())
-        .map(|test| &test.id)
+        .map(|test| (&test.id, test.status))
         .collect();
     let is_withheld = |test: &&TestResult| match test.id.file.as_str() {
-        "" => !known.contains(&test.id),
+        "" => known
+            .get(&test.id)
+            .is_none_or(|was| *was == Status::Passed && test.status != Status::Passed),
         file => {
             unit.withheld.files.contains_key(file)
                 || unit

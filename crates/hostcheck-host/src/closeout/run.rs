@@ -40,7 +40,22 @@ impl Plan<'_> {
         outcome.projects = self.unit.discovered().iter().map(describe).collect();
         outcome.workload = Some(self.workload);
         outcome.unit_type = Some(self.unit_type);
-        Ok(self.store.record(outcome, &self.closeout.policy)?)
+        let policy = &self.closeout.policy;
+        let is_in_the_repository = self.closeout.store.is_none();
+        if is_in_the_repository && outcome.evidence.iter().any(|evidence| evidence.withheld) {
+            // The agent can read that store, so only the caller learns what the withheld tests showed.
+            let mut recorded = self.store.record(outcome.for_agent(), policy)?;
+            let pairs = recorded.evidence.iter_mut().zip(outcome.evidence);
+            for (stripped, whole) in pairs.filter(|(_, whole)| whole.withheld) {
+                (
+                    stripped.findings,
+                    stripped.commands,
+                    stripped.omitted_findings,
+                ) = (whole.findings, whole.commands, 0);
+            }
+            return Ok(recorded);
+        }
+        Ok(self.store.record(outcome, policy)?)
     }
 
     /// The evidence, in the order in which the checks were named.

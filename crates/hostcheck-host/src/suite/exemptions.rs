@@ -9,7 +9,6 @@ use hostcheck_shrink::TestName;
 use crate::{CheckError, Unit};
 
 /// Files, folders and globs that run as the unit left them.
-#[derive(Default)]
 pub(crate) struct ExemptFiles(Vec<FilePattern>);
 
 struct FilePattern {

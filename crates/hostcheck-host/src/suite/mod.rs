@@ -8,16 +8,17 @@ mod rerun;
 mod restore;
 mod startup;
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hostcheck_git::ObjectId;
 use hostcheck_protocol::Evidence;
-use hostcheck_runners::{Project, TestResult};
+use hostcheck_runners::{Project, Status, TestId, TestResult};
 
 pub(crate) use exemptions::{ExemptFiles, TestPatterns, pattern_for};
 pub(crate) use findings::{Places, test_name};
 pub(crate) use project_run::{
-    Doubt, ProjectRun, how_it_ended, interruption, unready_run, with_output,
+    Doubt, ProjectRun, concerns, how_it_ended, interruption, unready_run, with_output,
 };
 pub(crate) use rerun::reruns_option;
 pub(crate) use restore::{Inherited, restore};
@@ -25,13 +26,30 @@ pub(crate) use startup::{same_startup_failure, startup_failure};
 
 use crate::unit::{Snapshot, Stage};
 use crate::{CheckError, Progress, Unit};
+use base_cache::Slot;
 
 /// One run of every project's test command on one tree.
 pub(crate) struct Suite {
     pub(crate) runs: Vec<ProjectRun>,
+    /// It comes from the cache, and its failures were seen only once, so they may have been chance.
+    pub(crate) is_unconfirmed: bool,
 }
 
 impl Suite {
+    fn new(runs: impl IntoIterator<Item = ProjectRun>) -> Self {
+        Self {
+            runs: runs.into_iter().collect(),
+            is_unconfirmed: false,
+        }
+    }
+
+    pub(crate) fn failures(&self) -> HashSet<&TestId> {
+        self.tests()
+            .filter(|test| test.status == Status::Failed)
+            .map(|test| &test.id)
+            .collect()
+    }
+
     pub(crate) fn tests(&self) -> impl Iterator<Item = &TestResult> {
         self.runs.iter().flat_map(|run| run.suite.tests())
     }
@@ -86,6 +104,25 @@ impl Unit<'_> {
         )
     }
 
+    /// Runs the base again, before a failure is excused on the word of an unconfirmed run.
+    pub(crate) fn confirm_base_suite(&self, recalled: &Suite) -> Result<Arc<Suite>, CheckError> {
+        let projects: Vec<_> = recalled
+            .runs
+            .iter()
+            .map(|run| run.project.clone())
+            .collect();
+        let request = SuiteRequest {
+            label: "base",
+            tree: self.base()?,
+            projects: &projects,
+        };
+        let suite = self.run_suite(request)?;
+        if let Some(slot) = Slot::of(self, request) {
+            slot.keep(&suite, suite.failures() == recalled.failures());
+        }
+        Ok(Arc::new(suite))
+    }
+
     /// The revision under its own commands.
     pub(crate) fn own_request(&self) -> Result<SuiteRequest<'_>, CheckError> {
         let tree = &self.revision;
@@ -121,17 +158,30 @@ impl Unit<'_> {
             ..request
         };
         let suite = Arc::new(if key.projects.is_empty() {
-            Suite { runs: Vec::new() }
+            Suite::new([])
         } else if round == 0
             && self
                 .base()
                 .is_ok_and(|base| std::ptr::eq(base, request.tree))
         {
-            base_cache::recall_or(self, request, || self.run_suite(request))?
+            self.recall_or_run(request)?
         } else {
             self.run_suite(request)?
         });
         memo.push((key, Arc::clone(&suite)));
+        Ok(suite)
+    }
+
+    fn recall_or_run(&self, request: SuiteRequest<'_>) -> Result<Suite, CheckError> {
+        let slot = Slot::of(self, request);
+        if let Some(suite) = slot
+            .as_ref()
+            .and_then(|slot| slot.recall(request.projects, self.closeout.timeout))
+        {
+            return Ok(suite);
+        }
+        let suite = self.run_suite(request)?;
+        slot.inspect(|slot| slot.keep(&suite, false));
         Ok(suite)
     }
 
@@ -155,8 +205,6 @@ impl Unit<'_> {
             run.notes.extend(stage.absent.iter().cloned());
             run
         };
-        Ok(Suite {
-            runs: request.projects.iter().map(run_project).collect(),
-        })
+        Ok(Suite::new(request.projects.iter().map(run_project)))
     }
 }

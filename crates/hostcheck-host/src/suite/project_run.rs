@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use hostcheck_protocol::{Evidence, Finding, InconclusiveCause, TestCounts};
-use hostcheck_runners::{CommandRun, Project, RunEnding, Status, SuiteRun, TestResult, Unready};
+use hostcheck_runners::{
+    CommandRun, LoadError, Project, RunEnding, Status, SuiteRun, TestResult, Unready,
+};
 
 use crate::unit::describe_run;
 
@@ -128,6 +130,17 @@ impl ProjectRun {
         self.reached_its_end() && self.suite.tests().next().is_none() && !self.reports_trouble()
     }
 
+    pub(crate) fn misses_a_coverage_threshold(&self) -> bool {
+        let says_so = |line: &str| {
+            let line = line.to_ascii_lowercase();
+            line.contains("coverage")
+                && ["threshold", "not reached", "fail-under"]
+                    .iter()
+                    .any(|words| line.contains(words))
+        };
+        self.command().output.lines().any(says_so)
+    }
+
     /// The runners' names, such as `jest and mocha`.
     pub(crate) fn runners(&self) -> String {
         let mut names: Vec<_> = self
@@ -167,6 +180,15 @@ impl ProjectRun {
             }
         }
     }
+}
+
+/// Whether a load error may have cost a file its tests.
+pub(crate) fn concerns(error: &LoadError, file: &str) -> bool {
+    let folder = file.rsplit_once('/').map_or("", |(folder, _)| folder);
+    error
+        .scope
+        .as_deref()
+        .is_none_or(|scope| scope == file || scope == folder)
 }
 
 /// What stopped a command for reasons that are not the code's verdict.

@@ -72,9 +72,7 @@ impl Settled {
             .iter()
             .zip(&round.runs)
             .map(|(so_far, new)| fold(so_far, new, &passed));
-        self.suite = Arc::new(Suite {
-            runs: runs.collect(),
-        });
+        self.suite = Arc::new(Suite::new(runs));
         self.flaky = flaky.into_values().cloned().collect();
     }
 

@@ -24,7 +24,7 @@ pub(crate) fn restore(
     unit: &Unit<'_>,
     base: &Snapshot,
     purpose: Purpose,
-    exempt: &ExemptFiles,
+    is_exempt: impl Fn(&str, Role) -> bool,
 ) -> Result<Restoration, CheckError> {
     unit.revision.listed()?;
     let layout = Layout::new(unit.projects(base)?, base, &unit.revision);
@@ -34,7 +34,7 @@ pub(crate) fn restore(
         let role = layout.role(purpose, &path);
         let overlay = &mut restoration.overlay;
         let restored = match role {
-            _ if exempt.covers(&path) => None,
+            _ if is_exempt(&path, role) => None,
             Role::Source => None,
             Role::Manifest if has_only_files(change) => {
                 let theirs = unit.revision.text(&path);
@@ -77,11 +77,18 @@ pub(crate) struct Inherited {
 }
 
 impl Inherited {
-    pub(crate) fn under(unit: &Unit<'_>, base: &Snapshot) -> Result<Self, CheckError> {
+    /// `may_exempt` says which of the files that the contract exempts are really left as they are.
+    pub(crate) fn under(
+        unit: &Unit<'_>,
+        base: &Snapshot,
+        may_exempt: impl Fn(&str, Role) -> bool,
+    ) -> Result<Self, CheckError> {
         let exempt_files = ExemptFiles::new(inherited_terms(unit).flat_map(|terms| &terms.exempt));
         let exempt_tests =
             TestPatterns::new(inherited_terms(unit).flat_map(|terms| &terms.exempt_tests));
-        let mut restoration = restore(unit, base, Purpose::Tests, &exempt_files)?;
+        let mut restoration = restore(unit, base, Purpose::Tests, |path, role| {
+            exempt_files.covers(path) && may_exempt(path, role)
+        })?;
 
         let sources = restoration
             .roles

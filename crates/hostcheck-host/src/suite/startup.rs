@@ -68,6 +68,15 @@ impl ProjectRun {
             .then(|| headline(first).to_owned())
     }
 
+    /// Whether both commands ended before any runner started, alike in status and in words.
+    pub(crate) fn stops_short_like(&self, base: &Self) -> bool {
+        let (ours, theirs) = (self.command(), base.command());
+        !self.is_recognised()
+            && !base.is_recognised()
+            && ours.ending == theirs.ending
+            && reads_alike(&ours.output, &theirs.output)
+    }
+
     /// In a few words, why the run shows no tests or not all of them.
     pub(crate) fn obstacle(&self) -> String {
         let load_error = self.suite.errors().next().map(headline);

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use hostcheck_git::{EntryKind, Followed, Overlay, Tree};
 use hostcheck_protocol::{Manifest, ProjectOverride};
-use hostcheck_runners::{CheckCommand, Override, Project, discover};
+use hostcheck_runners::{CheckCommand, Ecosystem, Override, Project, discover};
 
 use crate::CheckError;
 
@@ -51,6 +51,27 @@ impl Snapshot {
             let overrides: Vec<_> = manifest.projects.iter().map(as_override).collect();
             discover(self, &overrides)
         }))
+    }
+
+    /// Those of another tree's projects whose folders are in this one.
+    pub(crate) fn still_has(&self, projects: &[Project]) -> Result<Vec<Project>, CheckError> {
+        let mut present = Vec::new();
+        for project in projects {
+            if self.tree.entry(&project.root)?.is_some() {
+                present.push(project.clone());
+            }
+        }
+        Ok(present)
+    }
+
+    /// Whether a run of the project first compiles dependencies, which the cache can then keep.
+    pub(crate) fn compiles_dependencies(&self, project: &Project) -> bool {
+        let manifest = || {
+            self.text(&format!("./{}/Cargo.toml", project.root))
+                .unwrap_or_default()
+        };
+        let mentions = |word: &str| String::from_utf8_lossy(&manifest()).contains(word);
+        project.ecosystem == Ecosystem::Cargo && (mentions("dependencies") || mentions("members"))
     }
 
     /// The projects, if a check has asked for them.

@@ -34,7 +34,7 @@ impl<'a> Stage<'a> {
         Ok(stage)
     }
 
-    /// A stage without the tree's files, which is enough for [`fingerprint`](Self::fingerprint).
+    /// A stage without the tree's files, which is enough for a fingerprint.
     pub(crate) fn empty(unit: &'a Unit<'a>, tree: &'a Snapshot) -> Result<Self, CheckError> {
         let parent = outside_the_repository(unit)?;
         let unusable =
@@ -59,12 +59,15 @@ impl<'a> Stage<'a> {
         self.root.join("project")
     }
 
-    pub(crate) fn fingerprint(&self, project: &Project) -> Fingerprint {
-        let at_home = |site: Site<'_>| {
-            fs::create_dir_all(site.stage.join(&project.root)).ok();
-            Ok(runners::fingerprint(&site))
-        };
-        self.site(project, at_home).unwrap_or_default()
+    /// For an [`empty`](Self::empty) stage: tools are asked for their versions in the project's folder.
+    pub(crate) fn fingerprint_unfilled(&self, project: &Project) -> Fingerprint {
+        fs::create_dir_all(self.folder().join(&project.root)).ok();
+        self.fingerprint(project)
+    }
+
+    fn fingerprint(&self, project: &Project) -> Fingerprint {
+        self.site(project, |site| Ok(runners::fingerprint(&site)))
+            .unwrap_or_default()
     }
 
     /// Asks for the tools' versions while `work` runs, so that they cost no time.
@@ -101,6 +104,8 @@ impl<'a> Stage<'a> {
         let executor = InStage {
             inner: &*closeout.executor,
             temporary: scratch.join("tmp"),
+            worktree: unit.repository().worktree_dir(),
+            export: self.folder(),
             objects: unit.repository().objects_dir(),
         };
         let setting = Setting {
@@ -191,6 +196,24 @@ struct InStage<'a> {
     temporary: Utf8PathBuf,
     /// The export's own `.git` reads its history from here, which a sandbox must allow.
     objects: Utf8PathBuf,
+    worktree: Option<&'a Utf8Path>,
+    export: Utf8PathBuf,
+}
+
+impl InStage<'_> {
+    /// A folder of the worktree on `PATH`, as direnv puts there, would run uncommitted code.
+    fn redirect(&self, path: &str) -> String {
+        let redirect = |folder: &str| {
+            let within = self
+                .worktree
+                .and_then(|worktree| Utf8Path::new(folder).strip_prefix(worktree).ok());
+            let staged = within
+                .map(|within| self.export.join(within))
+                .filter(|staged| staged.is_dir());
+            staged.map_or_else(|| folder.to_owned(), String::from)
+        };
+        path.split(':').map(redirect).collect::<Vec<_>>().join(":")
+    }
 }
 
 impl Executor for InStage<'_> {
@@ -201,6 +224,10 @@ impl Executor for InStage<'_> {
             .env
             .entry("TMPDIR".to_owned())
             .or_insert_with(|| self.temporary.to_string());
+        command
+            .env
+            .entry("PATH".to_owned())
+            .and_modify(|path| *path = self.redirect(path));
         self.inner.execute(&command, output)
     }
 

@@ -25,8 +25,8 @@ fn assert_judged(repo: &TestRepo, undecided: &str, cases: &[Case]) -> Vec<Eviden
     let workload = json!({ "name": "w", "version": 1, "unitTypes": [{ "name": "implement", "checks": [check] }] });
     let closeout = Closeout::new(repo.path(), BASE)
         .store(repo.beside("store"))
-        .workload(Workload::from_json(&workload.to_string()).expect("a valid workload"))
-        .contract(Contract::from_json(&contract.to_string()).expect("a valid contract"));
+        .workload(Workload::from_json(workload.to_string()).expect("a valid workload"))
+        .contract(Contract::from_json(contract.to_string()).expect("a valid contract"));
     let evidence = closeout.run().expect("a recorded outcome").evidence;
     let gist = |it: &Evidence| {
         it.findings.first().map_or(it.verdict.to_string(), |first| {

@@ -201,7 +201,7 @@ fn only_the_units_own_commit_messages_count_and_may_be_advisory() {
     let check = json!({ "name": "glossary-lint", "options": { "commitMessages": "advisory" } });
     let workload = json!({ "name": "w", "version": 1, "unitTypes": [{ "name": "implement", "checks": [check] }] });
     let advised =
-        evidence_of(closeout(&repo).workload(Workload::from_json(&workload.to_string()).unwrap()));
+        evidence_of(closeout(&repo).workload(Workload::from_json(workload.to_string()).unwrap()));
     assert_eq!(advised.verdict, Verdict::Pass);
     assert_eq!(
         advised

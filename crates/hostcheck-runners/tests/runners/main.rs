@@ -1,5 +1,7 @@
 //! Discovery, layout and real runners, through the crate's public API.
 
+#![allow(clippy::unwrap_used)]
+
 mod cache;
 mod cargo;
 mod generic;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hostcheck_runners::{TestId, TestResult};
+use hostcheck_runners::{Status, TestId, TestResult};
 use hostcheck_shrink::{Continuation, TestName};
 
 use super::judge::Judge;
@@ -57,8 +57,25 @@ impl Judge<'_> {
                 own,
                 test,
             });
+        // A test fails with its subtests, so an exempt failure there must excuse the tests around it.
+        let exempt_failures = inherited
+            .with_status(Status::Failed)
+            .filter(|test| self.is_exempt(&test.id));
+        let around: HashSet<_> = exempt_failures
+            .flat_map(|test| {
+                (1..=test.id.groups.len())
+                    .map(|depth| (&test.id.file, test.id.groups[..depth].to_vec()))
+            })
+            .collect();
+        let is_around = |id: &TestId| {
+            !around.is_empty()
+                && around.contains(&(
+                    &id.file,
+                    [&id.groups[..], std::slice::from_ref(&id.name)].concat(),
+                ))
+        };
         cases
-            .filter(|case| !self.is_exempt(&case.test.id))
+            .filter(|case| !self.is_exempt(&case.test.id) && !is_around(&case.test.id))
             .collect()
     }
 }

@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 
 use hostcheck_protocol::{Evidence, Finding, Severity, Side};
-use hostcheck_runners::{Role, TestId, TestResult};
+use hostcheck_runners::{Status, TestId, TestResult};
 use hostcheck_shrink::{Comparison, TestName};
 use serde_json::{Value, json};
 
 use super::{NAME, inherited_terms};
 use crate::checks::counted;
-use crate::suite::{Doubt, Inherited, Places, TestPatterns, pattern_for, test_name};
+use crate::suite::{Doubt, Inherited, Places, Suite, TestPatterns, pattern_for, test_name};
 use crate::{CheckError, Unit};
 
 pub(super) struct Judge<'a> {
@@ -28,6 +28,7 @@ pub(super) struct Judge<'a> {
     /// Tests that the parsed text already shows to be gone or switched off.
     pub(super) lost_in_text: HashSet<TestName>,
     pub(super) passed: usize,
+    pub(super) flaky: HashSet<TestId>,
     /// The positions of the exempt tests' patterns that named a test.
     used_exemptions: RefCell<HashSet<usize>>,
 }
@@ -55,6 +56,7 @@ impl<'a> Judge<'a> {
             remarks: Vec::new(),
             lost_in_text: HashSet::new(),
             passed: 0,
+            flaky: HashSet::new(),
             used_exemptions: RefCell::default(),
         })
     }
@@ -99,26 +101,31 @@ impl<'a> Judge<'a> {
         self.findings.push(finding);
     }
 
-    /// The manifests whose test keys the unit changed.
-    pub(super) fn steered_manifests(&self) -> impl Iterator<Item = &'a str> {
-        let restoration = &self.inherited.restoration;
-        let manifests = restoration
-            .roles
+    /// How many findings refuse the unit.
+    pub(super) fn blocking(&self) -> usize {
+        self.findings
             .iter()
-            .filter(|(path, role)| *role == Role::Manifest && restoration.restored.contains(path));
-        manifests.map(|(path, _)| path.as_str())
+            .filter(|finding| finding.severity.blocks())
+            .count()
     }
 
-    pub(super) fn flaky(&mut self, tests: &[TestResult]) {
+    pub(super) fn note_flaky(&mut self, tests: &[TestResult]) {
         self.findings
             .extend(tests.iter().map(|test| self.places.flaky(test)));
+        self.flaky.extend(tests.iter().map(|test| test.id.clone()));
     }
 
     pub(super) fn conclude_without_tests(self) -> Result<Evidence, CheckError> {
         self.into_evidence(Evidence::skipped("the base has no tests"))
     }
 
-    pub(super) fn conclude(mut self) -> Result<Evidence, CheckError> {
+    pub(super) fn conclude(mut self, base: &Suite) -> Result<Evidence, CheckError> {
+        let all_skipped = base.tests().next().is_some()
+            && base.tests().all(|test| test.status == Status::Skipped);
+        if all_skipped && self.passed == 0 && self.remarks.is_empty() {
+            self.doubts
+                .push(Doubt::new("every inherited test was skipped"));
+        }
         let known = self
             .findings
             .iter()
@@ -165,13 +172,9 @@ impl<'a> Judge<'a> {
             )
         });
 
+        let blocking = self.blocking();
         let mut doubts = self.doubts.into_iter();
-        let evidence = match self
-            .findings
-            .iter()
-            .filter(|finding| finding.severity.blocks())
-            .count()
-        {
+        let evidence = match blocking {
             0 => doubts.next().map_or(if_all_is_well, Doubt::into_evidence),
             1 => Evidence::fail(&self.findings[0].message),
             count => Evidence::fail(format!(

@@ -4,20 +4,20 @@
 //! suite; and U, the unit's own tree. The changed test files are also compared as parsed text.
 
 mod cases;
+mod exit_statuses;
 mod judge;
 mod must_pass;
 mod parsed;
 mod per_test;
+mod project;
 mod whole_run;
 
-use std::collections::HashSet;
-
 use hostcheck_protocol::{self as protocol, Evidence, EvidenceClass, ExpectationCheck};
-use hostcheck_runners::{Status, TestId};
+use hostcheck_runners::Status;
 
 pub(crate) use parsed::compare_parsed;
 
-use crate::suite::{Inherited, ProjectRun, Suite, SuiteRequest, reruns_option};
+use crate::suite::{Inherited, ProjectRun, SuiteRequest, reruns_option};
 use crate::{Check, CheckError, CheckOption, Options, RegistryRecord, Unit};
 use judge::Judge;
 
@@ -40,63 +40,47 @@ impl Check for InheritedTests {
     }
 
     fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
-        let inherited = Inherited::under(unit, unit.base()?)?;
+        let inherited = Inherited::under(unit, unit.base()?, |_, _| true)?;
         let comparison = compare_parsed(unit, &inherited.restoration.roles)?;
-        let base = unit.base_suite()?;
+        let mut base = unit.base_suite()?;
         let shrink_blocks = options.get("shrink") == "blocking";
         let mut judge = Judge::new(unit, &inherited, &comparison, shrink_blocks)?;
         judge.parsed_changes(&base);
-
-        let with_tests: Vec<&ProjectRun> = base
-            .runs
-            .iter()
-            .filter(|run| judge.has_tests(run))
-            .collect();
-        if with_tests.is_empty() && !judge.has_required_tests() {
+        if !base.runs.iter().any(|run| judge.has_tests(run)) && !judge.has_required_tests() {
             let mut evidence = judge.conclude_without_tests()?;
             base.cite("base", &mut evidence);
             return Ok(vec![evidence]);
         }
 
         let own = unit.suite(unit.own_request()?, 0)?;
-        let (failed_at_base, failed_in_own) = (failures(&base), failures(&own));
+        let failed_in_own = own.failures();
+        if base.is_unconfirmed && !base.failures().is_disjoint(&failed_in_own) {
+            base = unit.confirm_base_suite(&base)?;
+        }
+        let failed_at_base = base.failures();
         let would_blame = |run: &ProjectRun| {
             let is_known = |id| failed_at_base.contains(id) && failed_in_own.contains(id);
             run.with_status(Status::Failed)
                 .any(|test| !is_known(&test.id) && !judge.is_exempt(&test.id))
         };
+        let projects = inherited.tree.still_has(unit.projects(unit.base()?)?)?;
         let request = SuiteRequest {
             label: "inherited",
             tree: &inherited.tree,
-            projects: unit.projects(unit.base()?)?,
+            projects: &projects,
         };
-        let settled = unit.settle(
-            request,
-            options.get("reruns").as_u64().unwrap_or_default(),
-            would_blame,
-        )?;
+        let reruns = options.get("reruns").as_u64().unwrap_or_default();
+        let settled = unit.settle(request, reruns, would_blame)?;
 
-        for at_base in with_tests {
-            if let Some(under_base_suite) = settled.suite.of(&at_base.project) {
-                judge.project(at_base, under_base_suite, &own, &base);
-            }
-        }
+        judge.note_flaky(&settled.flaky);
+        judge.projects(&base, &settled.suite, &own);
         judge.required_tests(&settled.suite, &own);
-        judge.flaky(&settled.flaky);
-        let mut evidence = judge.conclude()?;
+        let mut evidence = judge.conclude(&base)?;
         base.cite("base", &mut evidence);
         settled.cite("inherited", &mut evidence, |_| true);
         own.cite("unit", &mut evidence);
         Ok(vec![evidence])
     }
-}
-
-fn failures(suite: &Suite) -> HashSet<&TestId> {
-    suite
-        .tests()
-        .filter(|test| test.status == Status::Failed)
-        .map(|test| &test.id)
-        .collect()
 }
 
 /// What the contract's expectations of this kind exempt and require.

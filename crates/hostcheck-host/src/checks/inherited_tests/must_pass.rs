@@ -4,29 +4,38 @@ use hostcheck_protocol::{Finding, Severity, Side};
 use hostcheck_runners::{Mode, Status, TestResult};
 
 use super::judge::Judge;
-use crate::suite::{Places, Suite, test_name};
+use crate::suite::{Doubt, Places, ProjectRun, Suite, test_name};
 
 impl Judge<'_> {
     pub(super) fn has_required_tests(&self) -> bool {
         !self.must_pass.texts().is_empty()
     }
 
-    /// A test counts as the base wrote it wherever the base has it; otherwise as the unit did.
+    /// A test counts as the base wrote it, unless the base lacks it or marks it as not expected to pass.
     pub(super) fn required_tests(&mut self, inherited: &Suite, own: &Suite) {
         if !self.has_required_tests() {
             return;
         }
         let own_places = Places::new(&self.unit.revision, Side::Revision, &self.unit.revision);
         let as_inherited = self.named(
-            inherited.tests().filter(|test| !self.is_exempt(&test.id)),
+            inherited.tests().filter(|test| {
+                test.status != Status::Skipped
+                    && !expects_failure(test)
+                    && !self.is_exempt(&test.id)
+            }),
             &self.places,
         );
         let as_own = self.named(own.tests(), &own_places);
-        let interrupted = inherited
-            .runs
-            .iter()
-            .chain(&own.runs)
-            .find_map(|run| run.interruption());
+        let blind = |run: &ProjectRun| {
+            let unrecognised = || {
+                Doubt::new(
+                    "the tests that must pass cannot be seen, since the runner is not recognised",
+                )
+            };
+            run.interruption()
+                .or_else(|| (!run.is_recognised()).then(unrecognised))
+        };
+        let blind = inherited.runs.iter().chain(&own.runs).find_map(blind);
         for ((pattern, inherited), own) in
             self.must_pass.texts().iter().zip(as_inherited).zip(as_own)
         {
@@ -35,7 +44,9 @@ impl Judge<'_> {
             } else {
                 (inherited, &self.places)
             };
-            if tests.is_empty() && interrupted.is_none() {
+            if let ([], Some(doubt)) = (tests.as_slice(), &blind) {
+                self.doubts.push(doubt.clone());
+            } else if tests.is_empty() {
                 let finding = Finding::blocking(
                     "must-pass",
                     format!("{pattern} must pass, and no such test ran"),
@@ -47,6 +58,9 @@ impl Judge<'_> {
                     (Status::Failed, _) => "must pass, and fails",
                     (Status::Skipped, _) => "must pass, and is skipped",
                     (Status::Passed, Mode::CompileOnly) => "must pass, and is only compiled",
+                    (Status::Passed, _) if expects_failure(test) => {
+                        "must pass, and is expected to fail"
+                    }
                     (Status::Passed, _) => continue,
                 };
                 self.findings
@@ -54,7 +68,7 @@ impl Judge<'_> {
             }
         }
         self.doubts
-            .extend(interrupted.filter(|_| self.doubts.is_empty()));
+            .dedup_by(|one, other| one.reason == other.reason);
         self.remarks
             .push("the tests that the contract requires passed".to_owned());
     }
@@ -82,4 +96,9 @@ impl Judge<'_> {
         }
         named
     }
+}
+
+/// `test.failing` marks a bug that is still there. Rust's `should_panic` specifies a wanted panic.
+fn expects_failure(test: &TestResult) -> bool {
+    test.mode == Mode::Inverted && !test.id.file.ends_with(".rs")
 }

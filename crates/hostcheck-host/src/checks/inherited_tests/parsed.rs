@@ -58,15 +58,29 @@ impl Judge<'_> {
             .collect();
         let files_that_ran: HashSet<&str> =
             base.tests().map(|test| test.id.file.as_str()).collect();
+        let doctests = base
+            .tests()
+            .filter(|test| test.id.groups == ["doc"] || !test.id.file.ends_with(".rs"));
+        let files_with_doctests: HashSet<&str> =
+            doctests.map(|test| test.id.file.as_str()).collect();
+        let roles = self.inherited.restoration.roles.iter();
+        let python_source: HashSet<&str> = roles
+            .filter(|(path, role)| *role == Role::Source && path.ends_with(".py"))
+            .map(|(path, _)| path.as_str())
+            .collect();
         for change in self.comparison.changes() {
-            // An example in documentation is a test only where the project runs it.
-            let only_documentation =
-                change.doctest && !files_that_ran.contains(change.base.path.as_str());
+            // An example in documentation, or a `test…` function in the source, is a test only if it ran.
+            let path = change.base.path.as_str();
+            let only_looks_like_a_test = if change.doctest {
+                !files_with_doctests.contains(path)
+            } else {
+                python_source.contains(path) && !files_that_ran.contains(path)
+            };
             let names_exempt = change
                 .test
                 .as_ref()
                 .is_some_and(|test| self.is_named_exempt(test, 0) || exempt.contains(test));
-            if only_documentation
+            if only_looks_like_a_test
                 || names_exempt
                 || self.inherited.exempt_files.covers(&change.base.path)
             {

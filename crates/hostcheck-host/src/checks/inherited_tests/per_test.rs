@@ -19,8 +19,10 @@ const UNEXPECTED_PASS: [&str; 4] = [
 pub(super) enum Silence {
     /// The run was whole, so the test is missing.
     Speaks,
-    /// The run broke off, which is judged once for all of its tests.
-    Explained,
+    /// The run broke off and failed, which is judged once for all of its tests.
+    BrokeOff,
+    /// The same, but with exit 0, so that it owns up to no failure.
+    BrokeOffGreen,
 }
 
 /// The tests about which a run that broke off was silent.
@@ -48,13 +50,17 @@ impl Judge<'_> {
                 .find(|test| test.status == Status::Failed && !passes_unexpectedly(test, case));
             let ran_in_inherited = case.inherited.iter().any(|test| ran_as(test, case.test));
             let fails_in_own = case.own.iter().any(|test| test.status == Status::Failed);
-            let own_is_silent = case.own.is_empty() && own == Silence::Explained;
+            let own_is_silent = case.own.is_empty() && own != Silence::Speaks;
             let ran_at_base = at_base.is_some_and(|status| status != Status::Skipped);
 
             if let Some(failure) = failure {
-                self.failure(failure, at_base, fails_in_own || own_is_silent);
+                self.failure(
+                    failure,
+                    at_base,
+                    fails_in_own || own_is_silent && own == Silence::BrokeOff,
+                );
             } else if ran_at_base && !ran_in_inherited {
-                if case.inherited.is_empty() && inherited == Silence::Explained {
+                if case.inherited.is_empty() && inherited != Silence::Speaks {
                     unreported.inherited.push(&case.test.id);
                     continue;
                 }
@@ -153,16 +159,22 @@ fn passes_unexpectedly(failure: &TestResult, case: &Case<'_>) -> bool {
     let expected_to_fail = case
         .base
         .is_some_and(|test| test.status == Status::Skipped || test.mode == Mode::Inverted);
-    let says_so = |message: &String| {
-        UNEXPECTED_PASS
-            .iter()
-            .any(|words| message.to_lowercase().contains(words))
-    };
+
     let passes_in_own = case
         .own
         .iter()
         .any(|test| (test.status, test.mode) == (Status::Passed, Mode::Normal));
-    expected_to_fail && passes_in_own && failure.message.as_ref().is_some_and(says_so)
+    expected_to_fail
+        && passes_in_own
+        && failure
+            .message
+            .as_deref()
+            .is_some_and(tells_of_an_unexpected_pass)
+}
+
+pub(super) fn tells_of_an_unexpected_pass(text: &str) -> bool {
+    let text = text.to_lowercase();
+    UNEXPECTED_PASS.iter().any(|words| text.contains(words))
 }
 
 fn absence(results: &[&TestResult]) -> &'static str {

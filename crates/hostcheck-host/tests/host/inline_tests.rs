@@ -1,0 +1,105 @@
+//! Rust tests that share a file with the source.
+
+use hostcheck_protocol::EvidenceVerdict::{Fail, Pass};
+
+use crate::samples::Sample;
+use crate::support::{BOTH, INHERITED, assert_ready, expect, finding, granting, watched};
+
+const BOUNDS: &str = "\
+/// ```
+/// assert_eq!(clamp::bounds::floor(), 1);
+/// ```
+pub fn floor() -> i32 {
+    3 - 2
+}
+
+pub fn ceiling() -> i32 {
+    4 + 4
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_ceiling() {
+        assert_eq!(super::ceiling(), 8);
+    }
+}
+";
+
+fn with_inline_tests() -> Sample {
+    let sample = Sample::cargo().unwrap();
+    sample
+        .repo
+        .remove(sample.tests)
+        .write("src/lib.rs", "pub mod bounds;\n")
+        .write("src/bounds.rs", BOUNDS);
+    sample.green()
+}
+
+#[test]
+fn source_beside_the_tests_may_change_at_the_cost_of_one_run() {
+    let sample = with_inline_tests();
+    sample.repo.write(
+        "src/bounds.rs",
+        format!(
+            "// The doctest's line moves.\n\n{}",
+            BOUNDS.replace("4 + 4", "2 * 4")
+        ),
+    );
+    let (outcome, runs) = watched(sample.commit(BOTH));
+    assert_ready(&outcome);
+    assert_eq!(runs, ["base", "unit"]);
+}
+
+#[test]
+fn edited_inline_tests_and_doctests_run_as_the_base_wrote_them() {
+    let sample = with_inline_tests();
+    let edits = [
+        ("4 + 4", "4 + 5"),
+        ("(), 8", "(), 9"),
+        ("3 - 2", "3 - 1"),
+        ("(), 1", "(), 2"),
+    ];
+    for (old, new) in edits {
+        sample.repo.replace("src/bounds.rs", old, new);
+    }
+    let outcome = sample.verify(BOTH);
+    expect(&outcome, "run_tests", Pass);
+    let evidence = expect(&outcome, INHERITED, Fail);
+    for test in ["tests::the_ceiling", "doc::bounds::floor"] {
+        assert_eq!(
+            finding(evidence, "regression", test)
+                .location
+                .as_ref()
+                .unwrap()
+                .path,
+            "src/bounds.rs"
+        );
+    }
+    assert_ready(
+        &sample
+            .commit(BOTH)
+            .contract(granting(evidence))
+            .run()
+            .unwrap(),
+    );
+}
+
+#[test]
+fn an_inherited_suite_that_no_longer_compiles_is_refused_in_the_compilers_words() {
+    let sample = with_inline_tests();
+    sample
+        .repo
+        .replace("src/bounds.rs", "fn ceiling()", "fn ceiling(_: u8)")
+        .replace("src/bounds.rs", "::ceiling()", "::ceiling(0)");
+    let outcome = sample.verify(&[INHERITED]);
+    let broken = finding(
+        expect(&outcome, INHERITED, Fail),
+        "does-not-build",
+        "no longer builds",
+    );
+    assert!(
+        broken.detail.as_ref().unwrap().contains("E0061"),
+        "{broken:#?}"
+    );
+}
