@@ -56,6 +56,18 @@ fn node_test_is_found_without_its_flag() {
 }
 
 #[test]
+fn node_test_reports_without_isolation_where_node_has_the_flag() {
+    let Some(host) = Runner::NodeTest.host() else {
+        return;
+    };
+    let script = "node --test $(node --test-isolation=none -p \"'--test-isolation=none'\")";
+    assert_whole(
+        &host.run(&Runner::NodeTest.project(script, PASSING)),
+        &[PASSED],
+    );
+}
+
+#[test]
 fn a_failing_hook_is_an_error() {
     for (runner, after) in [
         (Runner::NodeTest, "require('node:test').after"),

@@ -108,7 +108,9 @@ function followRun(stream, report) {
   });
   onResults(stream, (data, status, groups) => {
     const file = resolve(String(data.name));
-    if (files.size === 0) {
+    if (files.size === 0 && data.nesting === 0 && file === asPath(data.file)) {
+      if (status === 'failed') report.error(file, failureOf(data));
+    } else if (files.size === 0) {
       record(report, asPath(data.file), data, status, groups);
     } else if (data.nesting === 0 && files.has(file)) {
       const message = status === 'failed' ? printed.get(file) || failureOf(data) : undefined;
@@ -125,7 +127,7 @@ exports.streamMade = (stream) => {
   if (started) return;
   started = true;
   const report = Report.start('node-test');
-  if (callers().includes('node:internal/test_runner/runner')) {
+  if (process.execArgv.includes('--test') || callers().includes('node:internal/test_runner/runner')) {
     followRun(stream, report);
   } else {
     environment.leave();

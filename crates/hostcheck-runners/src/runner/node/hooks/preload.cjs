@@ -52,6 +52,20 @@ function watchForEarlyExit(script) {
   });
 }
 
+/** Without isolation, `node --test` makes its stream before it loads this, so its first event tells. */
+function watchForUnisolatedRun() {
+  const options = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`;
+  if (!process.execArgv.includes('--test') || !/test-isolation[= ]none/.test(options)) return;
+  const streams = require('stream').Readable.prototype;
+  streams.emit = function (...args) {
+    if (this.constructor.name === 'TestsStream') {
+      delete streams.emit;
+      require('./node-test.cjs').streamMade(this);
+    }
+    return EventEmitter.prototype.emit.apply(this, args);
+  };
+}
+
 function readIfFile(path) {
   try {
     return fs.readFileSync(path, 'utf8');
@@ -69,6 +83,7 @@ function watchForRunners() {
   }
   watchModules();
   watchForEarlyExit(script);
+  watchForUnisolatedRun();
   watchEmitters((emitter, kind) => {
     if (kind === 'TestsStream') require('./node-test.cjs').streamMade(emitter);
     else if (kind === 'ChildProcess') environment.keepFor(emitter);
