@@ -262,16 +262,17 @@ impl<'t> Reader<'t> {
 
 /// Whether an expression is made of values alone.
 fn is_literal(node: Node<'_>) -> bool {
-    node.inside().all(|part| {
-        !part.is_name()
-            && !part.is_function()
-            && !matches!(
+    !node.inside().any(|part| {
+        let interpolates = || {
+            part.is_string() && !part.text().starts_with(['"', '\'']) && part.text().contains('{')
+        };
+        part.is_name()
+            || part.is_function()
+            || matches!(
                 part.kind(),
                 "this" | "self" | "metavariable" | "regex" | "primitive_type"
             )
-            && !(part.is_string()
-                && !part.text().starts_with(['"', '\''])
-                && part.text().contains('{'))
+            || interpolates()
     })
 }
 

@@ -74,13 +74,12 @@ fn read_tree(tree: &Tree<'_>, is_test_code: bool) -> Suite {
             .bind(node.field("pattern"), node.field("value")),
         "const_item" | "static_item" => reader.tables.bind(node.field("name"), node.field("value")),
         "for_expression" => reader.tables.drive(node.field("value"), node),
-        "expression_statement" => {
+        "expression_statement"
             if preamble(node)
                 .into_iter()
-                .any(|part| Attribute::of(part).mark() == Some(super::Mark::Skip))
-            {
-                reader.places[node.at].inert = Some(Inert::Unreachable);
-            }
+                .any(|part| Attribute::of(part).mark() == Some(super::Mark::Skip)) =>
+        {
+            reader.places[node.at].inert = Some(Inert::Unreachable);
         }
         "try_expression" => reader.implied(node),
         "call_expression" => call(reader, node),
