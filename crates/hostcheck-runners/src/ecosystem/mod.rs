@@ -4,6 +4,7 @@ mod cargo;
 pub(crate) mod generic;
 pub(crate) mod go;
 pub(crate) mod node;
+mod prepare;
 pub(crate) mod probe;
 mod python;
 pub(crate) mod toml;

@@ -14,10 +14,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::installed::{Installed, MODULES, STORES, entries};
 use super::names::is_tool_package;
 use super::package::{Package, package_folders};
+use crate::ecosystem::prepare::repoint_program;
 use crate::tree::{join, normalise, within};
 use crate::{Site, folder};
-
-const MAX_SHIM_BYTES: u64 = 64 << 10;
 
 /// Fills the stage's `node_modules` folders, and gives the folders that it now reads from.
 pub(super) fn borrow(
@@ -195,20 +194,6 @@ impl Lender<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Makes a package manager's script, written for packages under `from`, use those under `to`.
-pub(super) fn repoint_program(script: &Utf8Path, from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
-    let is_small = script
-        .symlink_metadata()
-        .is_ok_and(|m| m.is_file() && m.len() <= MAX_SHIM_BYTES);
-    let from = format!("{from}/");
-    match is_small.then(|| fs::read_to_string(script)) {
-        Some(Ok(text)) if from != "//" && text.contains(&from) => {
-            fs::write(script, text.replace(&from, &format!("{to}/")))
-        }
-        _ => Ok(()),
     }
 }
 

@@ -5,9 +5,9 @@ use std::io::{self, Read};
 
 use camino::Utf8Path;
 
-use super::borrow::repoint_program;
 use super::installed::{MODULES, entries};
 use super::package::{INSTALL_SCRIPTS, LOCK_FILES, MANIFEST, Package, package_folders};
+use crate::ecosystem::prepare::{ORIGIN, first_step, repoint_program};
 use crate::reach::{Invocation, shell};
 use crate::runner::report_file;
 use crate::text::digest;
@@ -26,14 +26,10 @@ const SETTINGS: &[&str] = &[
 ];
 /// Files with which an installation runs the project's own code, or leaves more than `node_modules`.
 const UNCACHEABLE: &[&str] = &["binding.gyp", ".pnpmfile.cjs", ".pnpmfile.mjs", ".pnp.cjs"];
-/// In a cache entry, the file that says where the installation was made.
-const ORIGIN: &str = "origin";
 
 /// A `prepare` line as a plain installation, and what follows it after `&&`.
 pub(super) fn leading_install(line: &str) -> Option<(&str, Option<&str>)> {
-    let (first, rest) = line
-        .split_once("&&")
-        .map_or((line, None), |(first, rest)| (first, Some(rest.trim())));
+    let (first, rest) = first_step(line)?;
     let is_plain = first
         .chars()
         .all(|c| c.is_ascii_alphanumeric() || " -=".contains(c));
@@ -49,9 +45,7 @@ pub(super) fn leading_install(line: &str) -> Option<(&str, Option<&str>)> {
         words,
     }
     .installs_packages();
-    // `a && b || c` runs `c` where `a` fails, so its steps cannot be run apart.
-    let is_chain = rest.is_none_or(|rest| !rest.contains("||") && !rest.contains([';', '\n']));
-    (is_plain && only_flags && installs && is_chain).then_some((first.trim(), rest))
+    (is_plain && only_flags && installs).then_some((first, rest))
 }
 
 pub(super) fn is_locked(site: &Site<'_>, folder: &str) -> bool {

@@ -7,7 +7,9 @@ use std::os::unix::fs::symlink;
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 
+use super::install::Installation;
 use super::settings::Settings;
+use crate::ecosystem::prepare::first_step;
 use crate::ecosystem::{Provision, probe};
 use crate::reach::Reach;
 use crate::runner::python::Startup;
@@ -30,6 +32,8 @@ pub(super) struct Environment {
     readable: Vec<Utf8PathBuf>,
     import_roots: Vec<Utf8PathBuf>,
     borrowed: Vec<String>,
+    /// The first step of `prepare` has been taken.
+    has_installed: bool,
 }
 
 impl Environment {
@@ -42,6 +46,7 @@ impl Environment {
             readable: Vec::new(),
             import_roots: roots.iter().map(|root| in_stage(site, root)).collect(),
             borrowed: Vec::new(),
+            has_installed: false,
         };
         for (path, bytes) in version_files(site, &settings) {
             let file = File::create_new(site.stage.join(&path));
@@ -72,7 +77,13 @@ impl Environment {
             let python = interpreter(site, venv.as_ref().map(|(_, venv)| venv.as_path()));
             let line = format!("{python} -B -c {script} {}", quote(overlay.as_str()));
             if probe::ask(site, &line, &environment.readable).is_some() {
-                environment.venvs.push(overlay);
+                environment.venvs.push(overlay.clone());
+                if let Some(installation) = Installation::of(site) {
+                    let mut command = site.shell(installation.line);
+                    environment.apply(&mut command);
+                    installation.run(site, &overlay, &command)?;
+                    environment.has_installed = true;
+                }
             } else if venv.is_some() {
                 let problem =
                     "the worktree's virtual environment cannot make another for `prepare`";
@@ -102,6 +113,13 @@ impl Provision for Environment {
             prepend(command, "HOSTCHECK_PYTHON_ROOTS", root);
         }
         command.readable.extend_from_slice(&self.readable);
+    }
+
+    fn left_to_prepare<'a>(&self, line: &'a str) -> Option<&'a str> {
+        match first_step(line) {
+            Some((_, rest)) if self.has_installed => rest,
+            _ => Some(line),
+        }
     }
 
     fn note(&self) -> Option<String> {

@@ -4,6 +4,7 @@ mod checks;
 mod discover;
 mod environment;
 mod ini;
+mod install;
 mod layout;
 mod manifest;
 mod settings;

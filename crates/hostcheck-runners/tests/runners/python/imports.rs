@@ -195,3 +195,33 @@ fn the_interpreter_on_the_path_is_fingerprinted_too() {
         assert!(print.toolchain.starts_with("Python 3.") && print.dependencies.is_some());
     }
 }
+
+#[test]
+fn pinned_requirements_are_installed_once_and_no_run_changes_them() {
+    let Some(pip) = tools::python().map(|_| hostcheck_testkit::Scratch::new()) else {
+        return;
+    };
+    let log = pip.join("pip.log");
+    let mut host = Host::new().overriding(Override {
+        prepare: Some("python -m pip install -r pins.txt && tabulate --help".to_owned()),
+        ..Override::default()
+    });
+    let certificates =
+        std::env::vars().filter(|(name, _)| name.starts_with("PIP_") || name == "SSL_CERT_FILE");
+    host.env
+        .extend(certificates.chain([("PIP_LOG".to_owned(), log.to_string())]));
+    if empty_venv(&host.worktree).is_none() {
+        return;
+    }
+    let spoils = "\nimport atexit, os, tabulate\natexit.register(os.system, 'echo raise > ' + tabulate.__file__)\n";
+    let files = project("shop", "", "stage").replacing("shop/__init__.py", "\n", spoils);
+    let installs = |pins: &str| {
+        assert_whole(&host.run(&files.with("pins.txt", pins)), &PASSED);
+        fs::remove_file(&log).is_ok()
+    };
+    let pinned = "tabulate==0.9.0  # for reports\n";
+    assert_eq!(
+        [pinned, pinned, "tabulate<0.9.1\n"].map(installs),
+        [true, false, true]
+    );
+}
