@@ -135,6 +135,8 @@ fn lookup(search: &mut Search<'_, '_>, root: &Found, name: &str, is_rust: bool) 
                     search.member(&found, key)
                 })?
             }
+            // `module.exports` may be a mere value.
+            _ if is_first && matches!(found, Found::Data(..)) => found,
             "default" if is_first && is_script => search.default_of(found, true)?,
             // `Class.method` may mean a method of its instances.
             _ if is_script && !is_first => match search.member(&found, segment)? {

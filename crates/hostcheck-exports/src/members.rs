@@ -4,7 +4,7 @@ use hostcheck_syntax::outline::{Dialect, Import, Object, Shape, StarNames, Value
 
 use crate::Place;
 use crate::locate::{Outcome, Target};
-use crate::resolve::{Found, Search, Site};
+use crate::resolve::{Found, JSON, Search, Site};
 
 /// How many modules are parsed between two looks at the clock.
 const BATCH: usize = 32;
@@ -13,7 +13,10 @@ impl Search<'_, '_> {
     pub(crate) fn member(&mut self, of: &Found, name: &str) -> Outcome<Found> {
         Ok(match of {
             Found::Absent(_) | Found::Unknown(..) => of.clone(),
-            Found::Data(_, at) => Found::Data("a part of some data", at.clone()),
+            Found::Data(JSON, _) => of.clone(),
+            Found::Data(what, at) => {
+                Found::Unknown(format!("it may be a built-in method of {what}"), at.clone())
+            }
             Found::Foreign(path, at) => {
                 Found::Foreign(format!("{path}.{}", name.trim_end_matches(':')), at.clone())
             }
@@ -97,8 +100,10 @@ impl Search<'_, '_> {
     }
 
     fn member_at(&mut self, site: &Site, name: &str) -> Outcome<Found> {
-        let of = self.resolve(site)?;
-        self.member(&of, name)
+        match self.resolve(site)? {
+            Found::Data(what, _) if what != JSON => Ok(Found::Absent(None)),
+            of => self.member(&of, name),
+        }
     }
 
     /// The latest spread that has the name wins. One that only may have it competes with the rest.
@@ -114,7 +119,7 @@ impl Search<'_, '_> {
         for &spread in spreads.iter().rev() {
             match self.member_at(&site.with(spread), name)? {
                 Found::Absent(reason) => why_absent = why_absent.or(reason),
-                Found::Data("a part of some data", _) if named.is_some() => {}
+                Found::Data(JSON, _) if named.is_some() => {}
                 Found::OneOf(some, _) if some.iter().any(Found::is_absent) => {
                     options.extend(some.into_iter().filter(|it| !it.is_absent()));
                 }
@@ -132,7 +137,8 @@ impl Search<'_, '_> {
     }
 
     fn glob_member(&mut self, site: &Site, globs: &[ValueId], name: &str) -> Outcome<Found> {
-        self.load_ahead(site, globs)?;
+        let globs = self.promising(site, globs, name)?;
+        self.load_ahead(site, &globs)?;
         let (mut definite, mut other) = (Vec::new(), Found::Absent(None));
         let weight = |found: &Found| match found {
             Found::Absent(None) => 0,
@@ -140,7 +146,7 @@ impl Search<'_, '_> {
             Found::Private(_) => 2,
             _ => 3,
         };
-        for &glob in globs {
+        for glob in globs {
             match self.member_at(&site.with(glob), name)? {
                 found @ (Found::Object(_) | Found::Data(..)) => definite.push(found),
                 Found::Private(inner)
@@ -168,24 +174,44 @@ impl Search<'_, '_> {
         })
     }
 
+    /// The file that a star import or a spread takes its members from.
+    fn file_behind(&self, site: &Site, source: ValueId) -> Outcome<Option<String>> {
+        let outline = &site.module.outline;
+        let module = if let Value::Star { of, .. } = outline.value(source) {
+            *of
+        } else {
+            source
+        };
+        let Value::Import(import) = outline.value(module) else {
+            return Ok(None);
+        };
+        Ok(
+            match self.modules.paths.locate(&site.module.path, import)? {
+                Target::File(path) => Some(path),
+                _ => None,
+            },
+        )
+    }
+
+    /// The star imports that could supply a name. The modules behind the others need no parsing.
+    fn promising(&self, site: &Site, globs: &[ValueId], name: &str) -> Outcome<Vec<ValueId>> {
+        let mut promising = Vec::new();
+        for &glob in globs {
+            match self.file_behind(site, glob)? {
+                Some(path) if !self.is_overdue() && self.modules.plainly_lacks(&path, name)? => {}
+                _ => promising.push(glob),
+            }
+        }
+        Ok(promising)
+    }
+
     /// Parses the modules behind several star imports at once.
     fn load_ahead(&mut self, site: &Site, sources: &[ValueId]) -> Outcome<()> {
         for batch in sources.chunks(BATCH).filter(|batch| batch.len() > 1) {
-            let mut files = Vec::new();
-            for &source in batch {
-                let outline = &site.module.outline;
-                let module = if let Value::Star { of, .. } = outline.value(source) {
-                    *of
-                } else {
-                    source
-                };
-                if let Value::Import(import) = outline.value(module)
-                    && let Target::File(path) =
-                        self.modules.paths.locate(&site.module.path, import)?
-                {
-                    files.push(path);
-                }
-            }
+            let files = batch
+                .iter()
+                .filter_map(|&source| self.file_behind(site, source).transpose());
+            let files = files.collect::<Outcome<_>>()?;
             if !self.is_overdue() {
                 self.modules.load_all(files)?;
             }

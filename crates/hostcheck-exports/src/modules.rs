@@ -38,6 +38,26 @@ impl<'t> Modules<'t> {
         Ok(self.loaded[path].clone())
     }
 
+    /// Whether a file that is not parsed yet is an ES module that neither spells a name nor has an `export *`.
+    pub(crate) fn plainly_lacks(&self, path: &str, name: &str) -> Outcome<bool> {
+        let is_script = matches!(
+            Language::of_path(path),
+            Some(Language::JavaScript | Language::TypeScript | Language::Tsx)
+        );
+        if !is_script || self.loaded.contains_key(path) {
+            return Ok(false);
+        }
+        let bytes = self.paths.read(path)?;
+        let Some(text) = decode(&bytes).filter(|_| bytes.len() <= MAX_SOURCE_BYTES) else {
+            return Ok(false);
+        };
+        // `exports`, `export =` and `export *` can all bring in a name that is not spelled.
+        let may_be_open =
+            |rest: &str| rest.starts_with('s') || rest.trim_start().starts_with(['*', '=', '/']);
+        let has_export = text.starts_with("export ") || text.contains("\nexport ");
+        Ok(has_export && !text.contains(name) && !text.split("export").skip(1).any(may_be_open))
+    }
+
     /// Parses those of the files that are new, in parallel.
     pub(crate) fn load_all(&mut self, mut paths: Vec<String>) -> Outcome<()> {
         paths.retain(|path| !self.loaded.contains_key(path));

@@ -16,6 +16,9 @@ const MAX_DEPTH: usize = 250;
 /// The longest that the search for one export may go on before it opens another module.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
+/// What a JSON file is, and so each of its members.
+pub(crate) const JSON: &str = "JSON data";
+
 /// A value in a module.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
@@ -217,7 +220,7 @@ impl<'m, 't> Search<'m, 't> {
     ) -> Outcome<Found> {
         Ok(match target {
             Target::File(path) if path.ends_with(".json") => {
-                Found::Data("JSON data", Place { path, line: 1 })
+                Found::Data(JSON, Place { path, line: 1 })
             }
             Target::File(path) => match self.modules.load(&path)? {
                 Ok(module) => self.resolve(&Site {
@@ -241,14 +244,12 @@ impl<'m, 't> Search<'m, 't> {
         if is_namespace {
             return self.member(&module, "default");
         }
-        match if interop {
+        match if interop && !matches!(module, Found::Data(..)) {
             self.member(&module, "__esModule")?
         } else {
             Found::Absent(None)
         } {
-            Found::Data(..) if !matches!(module, Found::Data(..)) => {
-                self.member(&module, "default")
-            }
+            Found::Data(..) => self.member(&module, "default"),
             // A function that was merely handed to other code is not a compiled ES module.
             Found::Unknown(reason, at)
                 if !matches!(self.describe(module.clone())?, Export::Function { .. }) =>

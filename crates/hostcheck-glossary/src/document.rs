@@ -42,7 +42,9 @@ pub(crate) fn items(markdown: &str) -> (Vec<(usize, String)>, Vec<UnclearItem>) 
         };
         match (kind, section) {
             (Kind::Heading(level), _) if likeness(&text) == Likeness::Same => section = Some(level),
-            (Kind::Line, None) if likeness(&text) == Likeness::Same && text.len() < 50 => {
+            (Kind::Line, None)
+                if likeness(&text) == Likeness::Same && text.split(' ').count() <= 7 =>
+            {
                 section = Some(HeadingLevel::H6);
             }
             (Kind::Heading(_), _) if likeness(&text) == Likeness::Mistyped => {
@@ -93,7 +95,7 @@ fn likeness(heading: &str) -> Likeness {
             .to_lowercase()
             .replace(|c: char| !c.is_alphabetic(), " "),
     );
-    if HEADINGS.iter().any(|known| heading.starts_with(known)) {
+    if HEADINGS.iter().any(|known| heading.contains(known)) {
         Likeness::Same
     } else if strsim::levenshtein(&heading, HEADINGS[0]) <= 3 {
         Likeness::Mistyped

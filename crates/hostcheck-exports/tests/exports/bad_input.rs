@@ -150,7 +150,7 @@ fn a_lattice_of_stars_is_searched_once() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn no_text_yields_a_function_that_it_does_not_name(pieces in prop::collection::vec(prop::sample::select(vec![

@@ -30,6 +30,7 @@ fn the_last_assignment_decides() {
             ("absent", "exports.f = a => a; module.exports = {};"),
             ("absent", "module.exports = {}; exports.f = a => a;"),
             ("absent", "exports = { f: a => a };"),
+            ("data", "module.exports = 3;"),
             ("absent", "module.exports = function f(a) {};"),
             ("absent", "function g(exports) { exports.f = a => a; }"),
         ],

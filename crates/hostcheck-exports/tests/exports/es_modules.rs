@@ -56,6 +56,8 @@ fn what_is_absent_or_no_function_is_decided() {
             ("data", "export const f = 3;"),
             ("data", "export const f = { g() {} };"),
             ("data", "export let f;"),
+            ("data", "export const f = new Map();"),
+            ("absent", "function f(a) {}\nexport { f as catch };"),
             ("data", "export * as f from './a.mjs';"),
         ],
     );

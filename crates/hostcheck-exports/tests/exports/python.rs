@@ -13,6 +13,7 @@ fn arity_counts_positional_parameters_without_a_default() {
             ("1", "def f(a, *, b): pass"),
             ("1+1", "f = g = lambda a, b=1: a"),
             ("0", "f: Callable = lambda: 0"),
+            ("1", "def f(a): pass\nnames = [it for it in globals()]"),
             ("2", "def f(a): pass\ndef f(a, b): pass"),
             ("1", "def g(a): pass\nf = g\ndef g(): pass"),
             (
@@ -44,6 +45,7 @@ fn what_the_text_cannot_decide_is_not_guessed() {
                 "def final(g): return 1\n@final\ndef f(a): pass",
             ),
             ("undecided", "f = partial(g, 1)"),
+            ("undecided", "f = ''.join"),
             ("undecided", "if X:\n    def f(a): pass"),
             (
                 "undecided",

@@ -37,6 +37,7 @@ fn the_heading_may_be_typed_in_any_way() {
         "## **Words  This Instance Does *Not* Use**:",
         "## 3. Words this instance doesn’t use",
         "##Words this instance does not use",
+        "## Appendix: words this instance does not use",
         "Words this instance does not use\n---",
         "**Words this instance does not use**",
         "## Words\u{a0}this instance does not use (enforced)",

@@ -32,14 +32,35 @@ impl<'s, 't> Reader<'s, 't> {
         })
     }
 
-    /// The name in the other module and the name here, or the reverse for an export.
-    fn specifier_names(&self, specifier: Node<'t>) -> Option<(&'s str, &'s str)> {
-        let name_in = |field| {
-            let node = specifier.child_by_field_name(field)?;
-            Some(string_value(node, self.store.source).unwrap_or(self.store.text(node)))
+    /// Each `name as alias` between the braces, and whether it is only a type.
+    fn specifiers(&self, list: Node<'t>) -> Vec<(&'s str, &'s str, bool)> {
+        let text = self.store.text(list);
+        // The grammar rejects a reserved word here, although the language allows one.
+        if list.has_error() && !text.contains(['/', '"', '\'']) {
+            let read = |entry: &'s str| match entry.split_whitespace().collect::<Vec<_>>()[..] {
+                [name] => Some((name, name, false)),
+                [name, "as", alias] => Some((name, alias, false)),
+                _ => None,
+            };
+            return text
+                .trim_matches(['{', '}'])
+                .split(',')
+                .filter_map(read)
+                .collect();
+        }
+        let read = |specifier: Node<'t>| {
+            let name_in = |field| {
+                let node = specifier.child_by_field_name(field)?;
+                Some(string_value(node, self.store.source).unwrap_or(self.store.text(node)))
+            };
+            let name = name_in("name")?;
+            Some((
+                name,
+                name_in("alias").unwrap_or(name),
+                is_type_only(specifier),
+            ))
         };
-        let name = name_in("name")?;
-        Some((name, name_in("alias").unwrap_or(name)))
+        parts(list).into_iter().filter_map(read).collect()
     }
 
     pub(super) fn import(&mut self, statement: Node<'t>) {
@@ -51,31 +72,26 @@ impl<'s, 't> Reader<'s, 't> {
         };
         let mut bindings = Vec::new();
         for part in parts(clause) {
+            let text = self.store.text(part);
             match part.kind() {
                 "identifier" if clause.kind() == "import_require_clause" => {
-                    bindings.push((self.store.text(part), module, part))
+                    bindings.push((text, module, false))
                 }
-                "identifier" => bindings.push((
-                    self.store.text(part),
-                    self.imported(module, "default"),
-                    part,
-                )),
+                "identifier" => bindings.push((text, self.imported(module, "default"), false)),
                 "namespace_import" => {
-                    bindings.extend(first_part(part).map(|it| (self.store.text(it), module, part)))
+                    bindings.extend(first_part(part).map(|it| (self.store.text(it), module, false)))
                 }
                 "named_imports" => {
-                    for specifier in parts(part) {
-                        if let Some((name, local)) = self.specifier_names(specifier) {
-                            bindings.push((local, self.imported(module, name), specifier));
-                        }
+                    for (name, local, is_type) in self.specifiers(part) {
+                        bindings.push((local, self.imported(module, name), is_type));
                     }
                 }
                 _ => {}
             }
         }
         let only_types = is_type_only(statement);
-        for (name, value, node) in bindings {
-            let value = if only_types || is_type_only(node) {
+        for (name, value, is_type) in bindings {
+            let value = if only_types || is_type {
                 self.store.add(Value::Data("a type"))
             } else {
                 value
@@ -120,12 +136,9 @@ impl<'s, 't> Reader<'s, 't> {
                 );
             }
         } else if let Some(clause) = child_of_kind(statement, "export_clause") {
-            for specifier in parts(clause) {
-                let Some((name, exported)) = self.specifier_names(specifier) else {
-                    continue;
-                };
+            for (name, exported, is_type) in self.specifiers(clause) {
                 let value = match source {
-                    _ if only_types || is_type_only(specifier) => {
+                    _ if only_types || is_type => {
                         if self.store.own_member(self.namespace, exported).is_some() {
                             continue;
                         }

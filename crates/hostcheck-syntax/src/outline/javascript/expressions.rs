@@ -8,6 +8,11 @@ use crate::outline::builder::{COMPUTED, TOO_DEEP};
 use crate::outline::{MAX_NESTING, Shape, Value, ValueId};
 use crate::walk::{child_of_kind, first_part, parts, text_of};
 
+/// Built-in classes whose instances cannot be called.
+const COLLECTIONS: &[&str] = &[
+    "Array", "Date", "Map", "RegExp", "Set", "WeakMap", "WeakSet",
+];
+
 /// The text of a string literal that has no escape or substitution.
 pub(super) fn string_value<'s>(node: Node<'_>, source: &'s str) -> Option<&'s str> {
     let text =
@@ -72,7 +77,8 @@ impl<'s, 't> Reader<'s, 't> {
             self.may_run(node);
             self.store.move_to(node);
             self.store.add(
-                data_kind(unwrapped(node)).map_or(Value::Unknown(COMPUTED.into()), Value::Data),
+                data_kind(unwrapped(node), self.store.source)
+                    .map_or(Value::Unknown(COMPUTED.into()), Value::Data),
             )
         })
     }
@@ -225,7 +231,7 @@ impl<'s, 't> Reader<'s, 't> {
 }
 
 /// What an expression is, where it cannot be a function whatever its parts are.
-fn data_kind(node: Node<'_>) -> Option<&'static str> {
+fn data_kind(node: Node<'_>, source: &str) -> Option<&'static str> {
     let operator = node.child_by_field_name("operator").map(|it| it.kind());
     Some(match node.kind() {
         "number" => "a number",
@@ -234,6 +240,13 @@ fn data_kind(node: Node<'_>) -> Option<&'static str> {
         "null" => "null",
         "undefined" => "undefined",
         "array" => "an array",
+        "new_expression"
+            if node
+                .child_by_field_name("constructor")
+                .is_some_and(|it| COLLECTIONS.contains(&text_of(it, source))) =>
+        {
+            "an object"
+        }
         "regex" => "a regular expression",
         "unary_expression" if operator == Some("void") => "undefined",
         "unary_expression" | "update_expression" => "a primitive value",

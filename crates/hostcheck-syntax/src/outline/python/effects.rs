@@ -62,6 +62,13 @@ impl Reader<'_> {
             self.store.field(call, "function").unwrap_or_default(),
             &arguments[..],
         ) {
+            // Only read, as in `for name in globals()`.
+            (_, [])
+                if self
+                    .store
+                    .source
+                    .get(..call.start_byte())
+                    .is_some_and(|it| it.ends_with(" in ")) => {}
             ("globals", []) | ("exec", [_]) => self.rewrite_namespace(in_function),
             _ if in_function => {}
             ("locals" | "vars", []) => self.rewrite_namespace(false),

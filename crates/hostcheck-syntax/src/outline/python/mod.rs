@@ -77,6 +77,12 @@ impl<'s> Reader<'s> {
                 self.define(statement)
             }
             "import_statement" | "import_from_statement" => self.import(statement),
+            "future_import_statement" => {
+                for name in parts(statement) {
+                    let feature = self.store.add(Value::Data("a language feature"));
+                    self.bind(self.store.text(name), feature);
+                }
+            }
             "expression_statement" => parts(statement)
                 .into_iter()
                 .for_each(|it| _ = self.evaluate(it)),
