@@ -57,7 +57,6 @@ fn what_is_absent_or_no_function_is_decided() {
             ("data", "export const f = { g() {} };"),
             ("data", "export let f;"),
             ("data", "export const f = new Map();"),
-            ("absent", "function f(a) {}\nexport { f as catch };"),
             ("data", "export * as f from './a.mjs';"),
         ],
     );
@@ -93,6 +92,15 @@ fn what_the_text_cannot_decide_is_not_guessed() {
             ("undecided", "export class f { static length = 3; }"),
             ("undecided", "@wrap export class f {}"),
         ],
+    );
+}
+
+#[test]
+fn an_export_may_be_named_by_a_reserved_word() {
+    assert_each(
+        "a.mjs",
+        "catch",
+        &[("1", "function f(a) {}\nexport { f as catch };")],
     );
 }
 
