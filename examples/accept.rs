@@ -31,7 +31,11 @@ struct Cli {
     /// The reason, kept in the audit log
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     note: Option<String>,
+    /// The commit that was reviewed; refused if the unit has since closed out at another
+    #[arg(long, value_name = "COMMIT")]
+    rev: Option<String>,
     /// The repository
+
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
     /// The store, if it is not hostcheck/ in the repository's git directory
@@ -69,5 +73,15 @@ fn decide(cli: &Cli) -> Result<Outcome, Box<dyn Error>> {
     };
     let mut acceptance = decide(cli.criterion.as_str(), &cli.by);
     acceptance.note.clone_from(&cli.note);
+    if let (Some(reviewed), Some(newest)) = (&cli.rev, store.replay(&cli.unit)?) {
+        if reviewed.len() < 7 || !newest.revision.as_str().starts_with(reviewed.as_str()) {
+            return Err(format!(
+                "the unit's newest closeout is of {}, not of {reviewed:?}",
+                newest.revision
+            )
+            .into());
+        }
+        acceptance = acceptance.of(&newest);
+    }
     Ok(store.decide(&cli.unit, acceptance)?)
 }

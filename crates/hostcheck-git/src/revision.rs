@@ -59,6 +59,16 @@ impl Repository {
         if name.is_empty() || stem.contains("..") {
             return Err(unknown(name, "it is not the name of one revision"));
         }
+        let follows_a_remote = |mark: &&str| suffix.to_ascii_lowercase().starts_with(*mark);
+        if ["@{u}", "@{upstream}", "@{push}"]
+            .iter()
+            .any(follows_a_remote)
+        {
+            return Err(unknown(
+                name,
+                "the repository's remotes are not read; name the branch, such as origin/main",
+            ));
+        }
         let (spelling, given_as_id) = if stem.is_empty() {
             (String::new(), false)
         } else {

@@ -1,8 +1,8 @@
 //! The result as a SARIF 2.1.0 log of one run.
 
 use hostcheck_protocol::{
-    ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Location, Outcome, Severity,
-    Side, TechnicalVerdict, visible,
+    ClaimStatus, CriterionStatus, Decision, Evidence, EvidenceVerdict, Finding, Location, Outcome,
+    Severity, Side, TechnicalVerdict, visible,
 };
 use serde_json::{Value, json};
 
@@ -95,6 +95,26 @@ impl Run {
                     "criterion",
                     &Finding::blocking(criterion.status.as_str(), text),
                 );
+            }
+        }
+        // A rejection outlives the finding that it was about.
+        for decided in outcome
+            .acceptances
+            .iter()
+            .filter(|decided| decided.decision == Decision::Rejected)
+        {
+            let id = &decided.criterion;
+            let is_shown = outcome
+                .criteria
+                .iter()
+                .any(|c| c.id == *id && c.status == CriterionStatus::Rejected)
+                || outcome
+                    .report_findings
+                    .iter()
+                    .any(|routed| routed.id == *id);
+            if !is_shown {
+                let text = format!("{id}: rejected by {}", decided.by);
+                self.finding("criterion", &Finding::blocking("rejected", text));
             }
         }
         for routed in &outcome.report_findings {

@@ -29,7 +29,7 @@ pub fn transition_copy(
 #[derive(Debug, Default)]
 pub struct RenamePlanner {
     records: Vec<Traced>,
-    origins: HashMap<(String, String), u64>,
+    origins: HashMap<(String, String), Origin>,
     damage: Vec<Damage>,
 }
 
@@ -37,7 +37,14 @@ pub struct RenamePlanner {
 struct Traced {
     record: CheckRecord,
     line: u64,
-    origin: u64,
+    origin: Origin,
+}
+
+/// How old a record is. A transition's copy is as old as its check, and younger than that alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Origin {
+    checked: u64,
+    carried: u64,
 }
 
 impl RenamePlanner {
@@ -50,13 +57,31 @@ impl RenamePlanner {
             .map(|entity| (entity, act.clone()));
         let origin = source
             .and_then(|source| self.origins.get(&source).copied())
-            .unwrap_or(line);
+            .unwrap_or_else(|| Origin {
+                checked: self.first_checked(&record).unwrap_or(line),
+                carried: line,
+            });
         self.origins.insert((record.entity.clone(), act), origin);
         self.records.push(Traced {
             record,
             line,
             origin,
         });
+    }
+
+    /// The line of the check that a transition's copy descends from.
+    fn first_checked(&self, copy: &CheckRecord) -> Option<u64> {
+        let from = copy.carried_from.as_ref()?;
+        let is_source = |earlier: &&Traced| {
+            let CheckRecord {
+                entity,
+                kind,
+                entity_hash,
+                ..
+            } = &earlier.record;
+            (entity, kind, entity_hash) == (&copy.entity, &copy.kind, &from.hash)
+        };
+        Some(self.records.iter().rfind(is_source)?.origin.checked)
     }
 
     /// Takes a damaged line that might concern either id.
@@ -72,6 +97,22 @@ impl RenamePlanner {
                 .get(&traced.record.kind)
                 .is_none_or(|target| traced.origin > target.origin)
         };
+        // Where the new id's own ok would stand, the old id's damage may be a failure that is owed to it.
+        for (kind, target) in targets
+            .iter()
+            .filter(|(_, target)| target.record.verdict == Verdict::Ok)
+        {
+            let source = sources.get(kind);
+            let since = source
+                .map_or(0, |source| source.line)
+                .max(target.origin.checked);
+            let follows = |damage: &&Damage| damage.line > since && damage.might_concern(old, kind);
+            if source.is_none_or(|source| !is_younger(source))
+                && let Some(damage) = self.damage.iter().find(follows)
+            {
+                return Err(damage.clone());
+            }
+        }
         let mut copies = Vec::new();
         for traced in self
             .records
@@ -118,7 +159,7 @@ impl RenamePlanner {
             .filter(|_| *verdict == Verdict::Ok)
             .find(|damage| {
                 (damage.line > newest.line && damage.might_concern(old, kind))
-                    || (damage.line > newest.origin && damage.might_concern(new, kind))
+                    || (damage.line > newest.origin.checked && damage.might_concern(new, kind))
             })
     }
 }

@@ -79,3 +79,19 @@ fn a_refusal_exits_2_and_names_its_cause() {
     }
     assert_eq!(closeout.status().unwrap().standing, Standing::Waiting);
 }
+
+#[test]
+fn a_decision_on_the_commit_that_was_reviewed_does_not_reach_a_later_one() {
+    let (repo, closeout) = waiting_unit();
+    let reviewed = closeout.run().unwrap().revision;
+    let later = repo.append("README.md", "Or down.\n").commit("Reverse it");
+    closeout.run().unwrap();
+    let decide = |commit| {
+        accept(&repo, &["docs/rounding", "tone", "--rev", commit])
+            .status
+            .code()
+    };
+    assert_eq!(decide(reviewed.short()), Some(2));
+    assert_eq!(closeout.status().unwrap().standing, Standing::Waiting);
+    assert_eq!(decide(&later), Some(0));
+}

@@ -190,6 +190,10 @@ impl<'a> Unit<'a> {
                     "the base `{base_name}` already contains the revision: either nothing was committed or the base was moved; give the base as a commit id"
                 ))
             }
+            MergeBase::Found { rivals, .. } if !rivals.is_empty() => Err(format!(
+                "the revision has {} merge bases with `{base_name}`, and a comparison with one can hide a change; merge the base into the unit",
+                rivals.len() + 1
+            )),
             MergeBase::Found { commit, .. } => Ok(Snapshot::new(tree(commit)?)),
             MergeBase::Shallow => Err(format!(
                 "the clone is too shallow to hold the merge base with `{base_name}`; deepen it with `git fetch --unshallow`"

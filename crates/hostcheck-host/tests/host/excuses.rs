@@ -203,3 +203,14 @@ fn a_cached_failure_excuses_nothing_until_it_is_seen_again() {
     };
     assert_eq!([runs(), runs(), runs()], [2, 2, 1]);
 }
+
+#[test]
+fn a_helper_that_node_counts_as_a_test_may_be_removed() {
+    let Some(sample) = Sample::node() else { return };
+    sample
+        .repo
+        .write("test/helpers.js", "export const LARGE = 50;\n");
+    let sample = sample.green();
+    sample.repo.remove("test/helpers.js");
+    assert_ready(&sample.verify(BOTH));
+}

@@ -198,3 +198,21 @@ fn bare_linked_and_sha256_repositories_give_the_same_answer() {
     }
     assert!(bare.join("hostcheck/checks.jsonl").exists());
 }
+
+#[test]
+fn a_merge_that_drops_the_bases_work_behind_a_second_merge_base_is_no_pass() {
+    let repo = guarded();
+    let side = repo.write("side", "").commit("Work on the side");
+    let vendored = repo
+        .checkout(BASE)
+        .write("vendor/new.c", "")
+        .commit("Vendor a file");
+    repo.git(&["merge", "--no-edit", &side]);
+    repo.checkout(UNIT)
+        .git(&["merge", "--no-edit", "--strategy=ours", &vendored]);
+    assert!(
+        expect(&verify(&repo), CHECK, Inconclusive)
+            .observation
+            .contains("2 merge bases")
+    );
+}

@@ -136,7 +136,7 @@ fn bad_input_is_a_typed_error_that_names_the_cause_and_records_nothing() {
     let no_fields: [(&str, u8); 0] = [];
     type IsRight = fn(&Error) -> bool;
     let document: IsRight = |error| matches!(error, Error::Document(_));
-    let cases: [(Closeout, IsRight, &str); 12] = [
+    let cases: [(Closeout, IsRight, &str); 13] = [
         (
             Closeout::new(repo.beside(""), BASE),
             |e| matches!(e, Error::NotARepository(_)),
@@ -146,6 +146,11 @@ fn bad_input_is_a_typed_error_that_names_the_cause_and_records_nothing() {
             good().revision("nowhere"),
             |e| matches!(e, Error::UnknownRevision(_)),
             "nowhere",
+        ),
+        (
+            good().revision("@{u}"),
+            |e| matches!(e, Error::UnknownRevision(_)),
+            "name the branch",
         ),
         (
             good().unit("../x"),

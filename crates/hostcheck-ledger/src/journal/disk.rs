@@ -38,7 +38,8 @@ impl Disk for RealDisk {}
 /// Syncs the entry of the file at `path`, and of the directories above, which may be as new.
 pub(super) fn sync_ancestors(disk: &dyn Disk, path: &Path) -> io::Result<()> {
     let path = path.canonicalize()?;
-    let device = path.metadata()?.dev();
+    // On overlayfs a file can report another device than its directory.
+    let device = path.parent().unwrap_or(&path).metadata()?.dev();
     for (depth, directory) in path.ancestors().skip(1).enumerate() {
         if directory.metadata()?.dev() != device {
             break;

@@ -140,3 +140,22 @@ fn a_transition_carries_only_a_fresh_ok() {
     copy.entity_hash = from.hash;
     assert_eq!(copy, original);
 }
+
+#[test]
+fn renaming_back_does_not_leave_damage_behind() {
+    let fixture = Fixture::holding(foreign("a", "ok"));
+    assert_eq!(rename(&fixture, "a", "b"), Ok(1));
+    fixture.append(foreign("b", "FAILED"));
+    assert_eq!(rename(&fixture, "b", "a"), Err("LEDGER_DAMAGED"));
+}
+
+#[test]
+fn a_transition_does_not_make_an_old_ok_younger_than_a_failure() {
+    let carried = r#""carried_from":{"hash":"before","reason":"transition"}"#;
+    let checked = foreign("a", "ok").replace(r#""h""#, r#""before""#);
+    let fixture = Fixture::holding(
+        checked + &foreign("c", "failed") + &with_fields(&foreign("a", "ok"), carried),
+    );
+    assert_eq!(rename(&fixture, "a", "c"), Ok(0));
+    assert_eq!((fixture.state("a"), fixture.state("c")), (OK, FAILED));
+}

@@ -112,3 +112,21 @@ fn many_findings_are_cut_and_counted() {
             && markdown.ends_with("The JSON result has it.\n")
     );
 }
+
+#[test]
+fn sarif_shows_a_rejection_whose_finding_a_later_report_left_out() {
+    let mut refused = outcome(
+        &contract(),
+        None,
+        vec![("run_tests", Evidence::pass("fine"))],
+    );
+    refused
+        .acceptances
+        .push(Acceptance::reject("report:0a1b", "reviewer"));
+    let log: serde_json::Value = serde_json::from_str(&Format::Sarif.render(&refused)).unwrap();
+    let result = &log["runs"][0]["results"][0];
+    assert_eq!(
+        (&result["ruleId"], &result["level"]),
+        (&"criterion/rejected".into(), &"error".into())
+    );
+}

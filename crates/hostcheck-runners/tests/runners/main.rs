@@ -9,6 +9,7 @@ mod go;
 mod hostile;
 mod hostile_records;
 mod junit;
+mod lookalikes;
 mod node_discovery;
 mod node_layout;
 mod node_modules;

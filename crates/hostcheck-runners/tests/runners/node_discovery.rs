@@ -78,6 +78,10 @@ fn no_workspace_is_tested_twice_or_left_out() {
         found(&workspace(r#""test":"mocha test/""#)),
         [": npm test", own]
     );
+    assert_eq!(
+        found(&workspace(r#""test":"vitest run""#)),
+        [": npm test", own]
+    );
     for line in [
         "npm test --workspaces",
         "npm run -w a test",
@@ -85,7 +89,6 @@ fn no_workspace_is_tested_twice_or_left_out() {
         "turbo run test",
         "yarn workspaces run test",
         "cd packages/a && npm t",
-        "vitest run",
         "mocha 'packages/*/test'",
     ] {
         let files = workspace(&format!(r#""test":"{line}","lint":"eslint .""#));

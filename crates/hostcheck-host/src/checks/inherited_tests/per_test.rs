@@ -128,12 +128,30 @@ impl Judge<'_> {
         }
     }
 
+    /// `node --test` reports each helper under `test/` as a test named after the file. What
+    /// assertions it had are compared in the text.
+    fn was_only_a_helper(&self, id: &TestId) -> bool {
+        const AIDS: [&str; 7] = [
+            "helper", "util", "fixture", "support", "setup", "mock", "common",
+        ];
+        id.groups.is_empty()
+            && id.file.rsplit('/').next() == Some(id.name.as_str())
+            && ![".test.", ".spec."]
+                .iter()
+                .any(|mark| id.name.contains(mark))
+            && AIDS.iter().any(|word| id.file.contains(word))
+            && self.unit.revision.text(&id.file).is_none()
+    }
+
     fn still_runs(&mut self, case: &Case<'_>) {
         let shown_already = || {
             self.lost_in_text
                 .contains(&self.places.as_written(&case.test.id))
         };
-        if !case.own.iter().any(|test| ran_as(test, case.test)) && !shown_already() {
+        if !case.own.iter().any(|test| ran_as(test, case.test))
+            && !shown_already()
+            && !self.was_only_a_helper(&case.test.id)
+        {
             let what = format!(
                 "no longer runs: it is {} in the unit's own suite",
                 absence(&case.own)

@@ -82,6 +82,9 @@ impl<'a> CargoLayout<'a> {
     fn suite_role(&self, path: &str) -> Role {
         let (folder, name) = split(path);
         let is_rust = name.ends_with(".rs");
+        if self.is_in_new_package(path) {
+            return Role::Source;
+        }
         if ancestors(path).any(|above| self.tests.contains(above)) {
             return if is_rust { Role::Test } else { Role::Support };
         }
@@ -98,6 +101,16 @@ impl<'a> CargoLayout<'a> {
         } else {
             Role::Source
         }
+    }
+
+    /// A package that the unit added under `tests` must stay, since the manifest that names it does.
+    fn is_in_new_package(&self, path: &str) -> bool {
+        self.unit_packages.iter().any(|(package, _)| {
+            within(package, path)
+                && self.base.below(package).is_empty()
+                && ancestors(package).any(|above| self.tests.contains(above))
+                && self.unit_packages.is_named(package)
+        })
     }
 
     /// Whether a manifest is one that cargo builds, as opposed to a test's sample.

@@ -192,7 +192,7 @@ impl Restoration<'_> {
         let stands = base.source["path"].as_str().is_some_and(|path| {
             !self.survives(path) || unit.get(&base.keys)["path"].as_str() == Some(path)
         });
-        if !stands {
+        if !stands && !only_gained_features(base.source, unit.get(&base.keys)) {
             edit.set(&base.keys, base.source);
         }
     }
@@ -204,6 +204,24 @@ impl Restoration<'_> {
         let mut tests = files.filter(|file| file.ends_with(".rs") && file.contains("tests/"));
         tests.any(|file| read_text(self.base_tree, file).is_some_and(|text| text.contains(&path)))
     }
+}
+
+/// The unit's new examples and exempt tests may need the features that it added.
+fn only_gained_features(base: &Value, unit: &Value) -> bool {
+    let parts = |source: &Value| {
+        let version = || {
+            [("version".to_owned(), source.clone())]
+                .into_iter()
+                .collect()
+        };
+        let mut keys = source.as_object().cloned().unwrap_or_else(version);
+        let features = keys
+            .remove("features")
+            .and_then(|list| list.as_array().cloned());
+        (keys, features.unwrap_or_default())
+    };
+    let ((old, had), (new, has)) = (parts(base), parts(unit));
+    old == new && had.iter().all(|feature| has.contains(feature))
 }
 
 /// Features that were on by default stay on while they exist, since tests may hang on them.

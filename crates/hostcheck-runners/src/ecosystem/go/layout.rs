@@ -52,7 +52,8 @@ impl<'a> GoLayout<'a> {
             let files = self.base.below(self.root).iter();
             for path in files.filter(|path| path.ends_with(".go") && !path.contains("vendor/")) {
                 let inside = relative(self.root, path).unwrap_or_default();
-                let set = match path.ends_with("_test.go") || names_helpers(split(inside).0) {
+                let helps = names_helpers(split(inside).0) && !inside.starts_with("cmd/");
+                let set = match path.ends_with("_test.go") || helps {
                     true => &mut imports.by_tests,
                     false => &mut imports.by_source,
                 };
@@ -83,9 +84,51 @@ impl<'a> GoLayout<'a> {
         let imports = self.imports();
         !imports.by_source.contains(&package)
             && match has_tests {
-                true => is_private,
+                true => is_private && self.plainly_helps(folder, inside),
                 false => imports.by_tests.contains(&package),
             }
+    }
+
+    /// Tells `internal/testutil` from `internal/backtest`.
+    fn plainly_helps(&self, folder: &str, inside: &str) -> bool {
+        const NAMES: [&str; 9] = [
+            "test",
+            "tests",
+            "testutil",
+            "testutils",
+            "mock",
+            "mocks",
+            "fake",
+            "fakes",
+            "e2e",
+        ];
+        let takes_testing = |path: &String| {
+            split(path).0 == folder
+                && path.ends_with(".go")
+                && !path.ends_with("_test.go")
+                && imported(&read_text(self.base, path).unwrap_or_default())
+                    .iter()
+                    .any(|name| name == "testing")
+        };
+        inside.split('/').any(|name| NAMES.contains(&name))
+            || self.base.below(folder).iter().any(takes_testing)
+    }
+
+    /// A generated mock must gain the methods that its interface gains, or the base's tests cannot compile.
+    fn only_gained_generated_code(&self, path: &str) -> bool {
+        let [old, new] =
+            [self.base, self.unit].map(|tree| read_text(tree, path).unwrap_or_default());
+        let is_kept = |rest: &str| {
+            new.contains(&format!(
+                "\nfunc {}",
+                rest.split_inclusive("\n}\n").next().unwrap_or(rest)
+            ))
+        };
+        let runs_unasked = |text: &str| text.matches("\nfunc init(").count();
+        old != new
+            && old.contains("// Code generated ")
+            && old.split("\nfunc ").skip(1).all(is_kept)
+            && runs_unasked(&new) == runs_unasked(&old)
     }
 
     /// Whether a file of an ordinary package is there for its tests: it takes a `*testing.T`,
@@ -98,6 +141,8 @@ impl<'a> GoLayout<'a> {
         let name = split(path).1.trim_end_matches(".go");
         let says_so = name.contains("test")
             && ["help", "util"].iter().any(|word| name.contains(word))
+            || ["helper", "helpers", "testing"].contains(&name)
+            || ["e2e", "integration"].contains(&split(split(path).0).1)
             || constraint.is_some_and(|tags| {
                 tags.split([' ', '(', ')'])
                     .any(|tag| tag.starts_with("test"))
@@ -127,7 +172,8 @@ impl<'a> GoLayout<'a> {
         } else if path.ends_with("_test.go") {
             return Role::Test;
         } else if path.ends_with(".go") {
-            self.is_helper_package(split(path).0) || self.is_helper_file(path)
+            (self.is_helper_package(split(path).0) || self.is_helper_file(path))
+                && !self.only_gained_generated_code(path)
         } else {
             path.ends_with(".golden")
                 || !["go.mod", "go.sum"].contains(&split(path).1)
@@ -183,14 +229,20 @@ impl<'a> GoLayout<'a> {
 
         let (requires, uses) = (directives(unit, "require"), directives(unit, "use"));
         let mut lost = directives(base, "require");
-        lost.retain(|old| {
-            requires.iter().all(|new| new[0] != old[0])
-                && self
-                    .imports()
-                    .by_tests
-                    .iter()
-                    .any(|path| within(old[0], path))
-        });
+        lost.retain(|old| requires.iter().all(|new| new[0] != old[0]));
+        let tests_import = |old: &Vec<&str>| {
+            self.imports()
+                .by_tests
+                .iter()
+                .any(|path| within(old[0], path))
+        };
+        // A module that the tests import needs its own requirements, which no file imports, listed too.
+        let is_indirect = |old: &Vec<&str>| {
+            base.lines()
+                .any(|line| line.contains(old[0]) && line.contains("// indirect"))
+        };
+        let tests_lost_one = lost.iter().any(tests_import);
+        lost.retain(|old| tests_import(old) || tests_lost_one && is_indirect(old));
         let mut add =
             |kind: &str, words: &[&str]| text += &format!("\n{kind} {}\n", words.join(" "));
         lost.iter().for_each(|words| add("require", words));

@@ -167,7 +167,10 @@ fn covers(outer: &Reach, folder: &str, is_member: bool, inner: &Reach) -> bool {
                 resolve(&invocation.folder, literal)
             });
             let mut named: Vec<String> = named.collect();
-            if named.is_empty() && call.tool.searches() {
+            // Without operands the runner's configuration decides, which is taken to cover only
+            // workspaces that use the same runner.
+            let is_shared = inner_tools.is_empty() || inner_tools.contains(&call.tool);
+            if named.is_empty() && call.tool.searches() && is_member && is_shared {
                 named.push(invocation.folder.clone());
             }
             call.tool.runs_tests()

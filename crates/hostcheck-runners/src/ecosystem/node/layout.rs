@@ -9,8 +9,8 @@ use std::sync::OnceLock;
 use super::imports::Imports;
 use super::named::Named;
 use super::names::{
-    in_test_folder, is_aid_name, is_any_config, is_asserting_name, is_config, is_snapshot,
-    is_test_name, is_tool_package, is_tsconfig, mentions_tests,
+    in_test_folder, is_aid_name, is_any_config, is_asserting_name, is_config, is_expected_output,
+    is_shared_config, is_snapshot, is_test_name, is_tool_package, is_tsconfig, mentions_tests,
 };
 use super::package::{MANIFEST, Package};
 use super::restore;
@@ -129,6 +129,7 @@ impl<'a> NodeLayout<'a> {
             || in_suite_folder
             || has(Script::imports_runner)
             || (is_aid_name(name) && (script.is_some() || extension == "json"))
+            || (script.is_none() && is_expected_output(own))
             || (asserts && own.split('/').any(is_asserting_name))
         {
             Some(Role::Support)
@@ -152,8 +153,14 @@ impl<'a> NodeLayout<'a> {
             for importer in imports.importers(path) {
                 if self.certain(tree, importer).is_some() {
                     let subject = split(importer).1.split('.').next();
-                    let is_named_after =
-                        is_test_name(importer) && subject == Some(split(module_name(path)).1);
+                    let own = relative(self.package_of(tree, path), path).unwrap_or(path);
+                    // `cart.test.js` is named after `fixtures/cart.js` too.
+                    let is_aid = split(own).0.split('/').any(is_aid_name)
+                        && split(importer).0 != split(path).0;
+                    let is_named_after = is_test_name(importer)
+                        && is_script(path)
+                        && !is_aid
+                        && subject == Some(split(module_name(path)).1);
                     if is_named_after && !self.named(purpose).loads(path) {
                         return true;
                     }
@@ -184,6 +191,23 @@ impl<'a> NodeLayout<'a> {
         entries.iter().map(|entry| module_name(entry)).any(|entry| {
             entry == module || in_source.is_some_and(|inner| entry.ends_with(&format!("/{inner}")))
         })
+    }
+
+    /// A workspace that the unit added has no earlier checks to be held to.
+    fn is_in_new_workspace(&self, path: &str) -> bool {
+        let (base, package) = (self.base.tree, self.package_of(self.unit.tree, path));
+        base.below(package).is_empty()
+            && !Package::read(base, &self.project.root)
+                .members(base, &[package])
+                .is_empty()
+    }
+
+    /// A monorepo keeps its tools' settings in private packages, such as `packages/eslint-config`.
+    fn is_in_config_package(&self, purpose: Purpose, path: &str) -> bool {
+        let package = self.package_of(self.base.tree, path);
+        package != self.project.root
+            && is_shared_config(split(package).1, purpose)
+            && Package::read(self.base.tree, package).json["private"] == true
     }
 
     /// Committed packages are the unit's, unless they would stand in for a tool.
@@ -241,7 +265,13 @@ impl ProjectLayout for NodeLayout<'_> {
             if name == MANIFEST || name == "pnpm-workspace.yaml" || is_tsconfig(name) {
                 return Role::Manifest;
             }
-            if name == "node_modules" || is_config(path, purpose, named.uses_vitest) {
+            if purpose == Purpose::Checks && self.is_in_new_workspace(path) {
+                return Role::Source;
+            }
+            if name == "node_modules"
+                || is_config(path, purpose, named.uses_vitest)
+                || self.is_in_config_package(purpose, path)
+            {
                 return Role::Config;
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::invoked::{Tool, loaded_files, tool_of};
-use super::names::{in_source_folder, is_any_config, is_config, mentions_tests};
+use super::names::{in_source_folder, is_any_config, is_config, is_tsconfig, mentions_tests};
 use super::package::{MANIFEST, Package, yaml_sections, yaml_values};
 use super::restore::steering_keys;
 use super::script::{Script, is_script, module_name};
@@ -14,6 +14,7 @@ use crate::{Project, Purpose, Tree};
 
 /// Configuration keys whose values are files that a tool loads.
 const LOADING_KEYS: &[&str] = &[
+    "configFile",
     "setupFiles",
     "setupFilesAfterEnv",
     "globalSetup",
@@ -105,7 +106,9 @@ impl Named {
                 for value in steering_keys(purpose).filter_map(|key| json.get(key)) {
                     search.settings(folder, &Script::new(&value.to_string()));
                 }
-            } else if is_config(path, purpose, uses_vitest) {
+            } else if is_config(path, purpose, uses_vitest)
+                || purpose == Purpose::Checks && is_tsconfig(name)
+            {
                 search.unread.push(path.clone());
             }
         }

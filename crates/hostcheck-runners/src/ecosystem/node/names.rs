@@ -286,3 +286,23 @@ pub(super) fn mentions_tests(name: &str) -> bool {
 pub(super) fn is_asserting_name(name: &str) -> bool {
     has_word(name, ASSERTING_WORDS)
 }
+
+/// Whether a data file is named as something that tests compare with.
+pub(super) fn is_expected_output(path: &str) -> bool {
+    let (folder, name) = split(path);
+    let marks = ["cases", "expected", "golden", "fixture", "fixtures"];
+    folder
+        .split('/')
+        .any(|name| has_word(name, &["snapshot", "golden", "expected", "testcase"]))
+        || name.split('.').skip(1).any(|part| marks.contains(&part))
+}
+
+/// Whether a package is named as one that holds other packages' configuration.
+pub(super) fn is_shared_config(name: &str, purpose: Purpose) -> bool {
+    let tools: &[&str] = match purpose {
+        Purpose::Tests => &["jest", "vitest", "mocha"],
+        Purpose::Checks => &["eslint", "prettier", "typescript", "ts"],
+    };
+    has_word(name, tools) && has_word(name, &["config", "preset"])
+        || purpose == Purpose::Checks && name == "tsconfig"
+}

@@ -86,7 +86,9 @@ impl Package {
         let mut pending: Vec<&Value> = ["main", "module", "browser", "bin", "exports"]
             .map(|key| &self.json[key])
             .to_vec();
-        let mut paths = vec![join(&self.folder, "index.js")];
+        let mut paths = ["index.js", "src/index.js"]
+            .map(|name| join(&self.folder, name))
+            .to_vec();
         while let Some(value) = pending.pop() {
             match value {
                 Value::String(path) => paths.extend(resolve(&self.folder, path)),

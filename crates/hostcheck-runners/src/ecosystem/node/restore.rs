@@ -121,6 +121,10 @@ pub(super) fn package(
     let calls: Vec<&ScriptCall> = calls
         .iter()
         .filter(|call| call.is_made_in(folder))
+        // The source may import what a new package builds.
+        .filter(|call| {
+            base.is_some() || purpose == Purpose::Checks || !call.pattern.starts_with("build")
+        })
         .collect();
     // A new package has no earlier checks to be held to, and is held to its own.
     if base.is_none() && purpose == Purpose::Checks && calls.iter().any(|call| call.in_workspaces) {

@@ -155,7 +155,7 @@ impl Script {
         !is_source && (0..tokens.len()).any(is_call)
     }
 
-    /// The strings that stand, at any depth, in the value of one of `keys`.
+    /// The strings in the value of one of `keys`, but not in an object within that value.
     pub(super) fn values_of(&self, keys: &[&str]) -> Vec<&str> {
         let (mut enclosing, mut inside, mut values) = (vec![false], false, Vec::new());
         for (at, token) in self.tokens.iter().enumerate() {
@@ -165,7 +165,12 @@ impl Script {
                     inside |= keys.contains(&key.as_str())
                 }
                 Token::Text(value) if inside => values.push(value.as_str()),
-                Token::Mark(b'{' | b'[' | b'(') => enclosing.push(inside),
+                // A plugin's options name what it works on, not what is loaded.
+                Token::Mark(b'{') => {
+                    inside &= matches!(&self.tokens[..at], [.., Token::Word(key) | Token::Text(key), Token::Mark(b':')] if keys.contains(&key.as_str()));
+                    enclosing.push(inside);
+                }
+                Token::Mark(b'[' | b'(') => enclosing.push(inside),
                 Token::Mark(b'}' | b']' | b')') => inside = enclosing.pop().unwrap_or_default(),
                 Token::Mark(b',' | b';') => inside = enclosing.last() == Some(&true),
                 _ => {}

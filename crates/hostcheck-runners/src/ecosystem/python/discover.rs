@@ -142,7 +142,20 @@ fn test_command(
     {
         Some("python3 manage.py test --no-input".to_owned())
     } else {
-        Some(unittest_command(tree, root, tests))
+        // From Python 3.12 a discovery that finds nothing fails, so `load_test.py` must not get one.
+        let has_cases = |path: &&str| {
+            let text = read_text(tree, path).unwrap_or_default();
+            declares_tests(&text) && text.contains("class ")
+                || ["TestCase", "load_tests"]
+                    .iter()
+                    .any(|word| text.contains(word))
+        };
+        let cases: Vec<&str> = tests.iter().copied().filter(has_cases).collect();
+        Some(unittest_command(
+            tree,
+            root,
+            if cases.is_empty() { tests } else { &cases },
+        ))
     }
 }
 

@@ -100,6 +100,9 @@ impl<'a> PythonLayout<'a> {
             .filter(|path| path.ends_with(".py"));
         if DATA_FOLDERS.contains(&name) {
             true
+        } else if name.ends_with("_tests") && tree.contains(&join(folder, "apps.py")) {
+            // A Django app, such as `lab_tests`.
+            false
         } else if is_named_for_tests(folder) {
             // A package's `testing` is what it offers to its users' tests.
             let is_shipped = name == "testing"
@@ -116,7 +119,10 @@ impl<'a> PythonLayout<'a> {
                 |path: &String| self.names.is_test(tree, path) || path.ends_with("/conftest.py");
             !self.import_roots.contains(folder)
                 && modules.peek().is_some()
-                && (name.contains("test") && !name.contains("pytest")
+                && (name.ends_with("tests")
+                    || name
+                        .split(['_', '-'])
+                        .any(|word| ["test", "unittest", "testcases", "testsuite"].contains(&word))
                     || ["spec", "specs", "e2e", "integration", "t"].contains(&name)
                     || modules.all(is_own))
         } else {
@@ -137,7 +143,7 @@ impl<'a> PythonLayout<'a> {
     fn suite_role(&self, path: &str) -> Role {
         let tree = self.judge(path);
         let text = || read_text(tree, path).unwrap_or_default();
-        if self.doctests.matches(path) && !path.ends_with(".py") && text().contains(">>>") {
+        if self.may_hold_doctests(path) && text().contains(">>>") {
             return Role::Test;
         }
         if self.in_suite_folder(path) {
@@ -165,11 +171,37 @@ impl<'a> PythonLayout<'a> {
         let is_helper = || HELPER_WORDS.iter().any(|word| split(path).1.contains(word));
         let is_loaded =
             is_named || has_unittest_name(path) && (is_new && self.runs_unittest || is_helper());
-        match is_loaded && !self.is_imported_by_source(tree, path) {
+        let is_shipped = || {
+            let signs = [
+                "class Test",
+                "TestCase",
+                "Test):",
+                "Tests):",
+                "pytest",
+                "unittest",
+            ];
+            let text = text();
+            !is_new
+                && !is_helper()
+                && is_package(tree, split(path).0)
+                && !signs.iter().any(|sign| text.contains(sign))
+        };
+        match is_loaded && !is_shipped() && !self.is_imported_by_source(tree, path) {
             true if declares_tests(&text()) => Role::Test,
             true => Role::Support,
             false => Role::Source,
         }
+    }
+
+    /// Unasked, pytest runs `test*.txt`, and any text file that `testpaths` names.
+    fn may_hold_doctests(&self, path: &str) -> bool {
+        let (name, is_listed) = (
+            split(path).1,
+            self.test_paths.iter().any(|listed| listed == path),
+        );
+        self.doctests.matches(path) && !name.ends_with(".py")
+            || name.ends_with(".rst") && is_listed
+            || name.ends_with(".txt") && (is_listed || name.starts_with("test"))
     }
 
     fn is_imported_by_source(&self, tree: &dyn Tree, path: &str) -> bool {
