@@ -15,6 +15,8 @@ const TITLE_SHARE: f32 = 0.35;
 const MOVED: f32 = 0.2;
 /// How alike a test must be to the one that stands in its place, between the same neighbours.
 const IN_PLACE: f32 = 0.45;
+/// How many distinct values make a test recognisable when all its names have changed.
+const TELLING_VALUES: usize = 5;
 const CANDIDATES: usize = 12;
 
 #[derive(Debug)]
@@ -63,6 +65,7 @@ pub(crate) fn pair<'s>(before: &'s Side, after: &'s Side, rarity: &Rarity) -> Pa
     pairing.by_position(rarity);
     pairing.by_children();
     pairing.by_parent();
+    pairing.by_values();
     pairing.pairs
 }
 
@@ -201,6 +204,42 @@ impl<'s> Pairing<'s> {
                 {
                     self.join(old, new);
                 }
+            }
+        }
+    }
+
+    /// Joins a test to one in its group that has all of its many values, and makes as many assertions.
+    fn by_values(&mut self) {
+        for old in Self::single(&self.pairs.forward) {
+            let was = &self.before.scopes[old];
+            let values: Vec<_> = was
+                .block
+                .words
+                .iter()
+                .filter(|word| word.is_value())
+                .collect();
+            let group = was
+                .block
+                .parent
+                .and_then(|parent| self.pairs.forward[parent]);
+            let Some(group) = group.filter(|_| was.is_test() && values.len() >= TELLING_VALUES)
+            else {
+                continue;
+            };
+            let single = self.after.scopes[group]
+                .children
+                .iter()
+                .filter(|&&new| self.pairs.backward[new].is_none());
+            let heir = single.take(CANDIDATES).copied().find(|&new| {
+                let now = &self.after.scopes[new];
+                was.block.role == now.block.role
+                    && now.weight >= was.weight
+                    && values
+                        .iter()
+                        .all(|value| now.block.words.binary_search(value).is_ok())
+            });
+            if let Some(new) = heir {
+                self.join(old, new);
             }
         }
     }

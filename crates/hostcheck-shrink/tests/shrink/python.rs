@@ -1,7 +1,7 @@
 use hostcheck_shrink::ChangeKind::{AssertionLost, Disarmed, Marked, RowLost, TestLost, Weakened};
 use hostcheck_shrink::{Inert, Mark};
 
-use crate::support::{Base, name};
+use crate::support::{Base, losses, name};
 
 pub(crate) const CART: Base = Base(
     "tests/test_cart.py",
@@ -143,4 +143,25 @@ fn doctests_count_and_production_asserts_do_not() {
         change.test,
         Some(name("src/shop/cart.py > shop.cart.total"))
     );
+}
+
+#[test]
+fn a_test_whose_names_all_changed_is_known_by_its_values() {
+    let test = |name: &str, last: u8| {
+        let uses = format!("    {name}_shelf = {name}_store({name}_size)\n");
+        format!(
+            "def test_{name}():\n{uses}    assert {name}_of(0) == 1\n    assert {name}_of(2) == 3\n    assert {name}_of(4) == {last}\n\n"
+        )
+    };
+    // Every test has these values, so none of them is rare enough to tie two tests alone.
+    let others = ["tax", "fee", "tip"].map(|name| test(name, 5)).concat();
+    let lost = |renamed: String| {
+        let (before, after) = (test("price", 5) + &others, others.clone() + &renamed);
+        losses(
+            &[("tests/test_cart.py", &before)],
+            &[("tests/test_cart.py", &after)],
+        )
+    };
+    assert_eq!(lost(test("cost", 5)), []);
+    assert_eq!(lost(test("cost", 6)), [TestLost]);
 }
