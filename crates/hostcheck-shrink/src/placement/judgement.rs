@@ -116,6 +116,31 @@ impl Placement<'_> {
             .then_some((alike - f32::from(weakens && round == Round::Any), fate))
     }
 
+    /// `match r { Ok(n) => assert_eq!(n, 1), Err(_) => panic!() }` says what `assert_eq!(r, Ok(1))`
+    /// does, so an arm that only panics goes where the rewritten assertion beside it went.
+    pub(super) fn fold_panicking_arms(&mut self, old: usize) {
+        for was in self.lost_in(old) {
+            let claim = &self.old(was).claim;
+            if !claim.words.is_empty()
+                || !["panic!", "unreachable!"]
+                    .iter()
+                    .any(|name| claim.text.starts_with(name))
+            {
+                continue;
+            }
+            let fates = &self.fates[old];
+            let before = fates[..was.1].iter().rfind(|fate| **fate != Fate::Idle);
+            let after = fates[was.1 + 1..].iter().find(|fate| **fate != Fate::Idle);
+            let beside = before
+                .into_iter()
+                .chain(after)
+                .find(|fate| matches!(fate, Fate::Rewritten(_)));
+            if let Some(&fate) = beside {
+                self.fates[old][was.1] = fate;
+            }
+        }
+    }
+
     /// A row continues a row, and an assertion that has its values; and the other way round.
     fn judge_row(&self, was: Spot, now: Spot, same: bool, round: Round) -> Option<f32> {
         let (old, new) = (self.old(was), self.new_at(now));

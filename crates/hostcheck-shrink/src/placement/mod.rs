@@ -145,6 +145,8 @@ pub(crate) fn place(before: &Side, after: &Side, pairs: &Pairs, rarity: &Rarity)
     ] {
         placement.match_changed(&open, round);
     }
+    open.iter()
+        .for_each(|(old, _)| placement.fold_panicking_arms(*old));
     let smoke_tests = (0..before.scopes.len()).filter(|&old| {
         before.scopes[old].is_test()
             && pairs.forward[old].is_none()

@@ -143,3 +143,25 @@ fn rows_count() {
     Base("tests/a.rs", "#[test] fn doubles() { let cases = vec![(2, 4), (5, 10)]; for &(n, twice) in cases.iter() { assert_eq!(double(n), twice); } }").edit("(2, 4), ", "", &[RowLost]);
     Base("tests/a.rs", "#[rstest] #[case(2, 4)] #[case(5, 10)] fn doubles(#[case] n: u8, #[case] twice: u8) { assert_eq!(double(n), twice); }").edit("#[case(2, 4)]", "", &[RowLost]);
 }
+
+#[test]
+fn a_match_with_a_panicking_arm_may_become_one_comparison() {
+    let test = |body: &str| {
+        format!(
+            "fn is(n: u8, text: &str) {{ assert_eq!(Ok(n), parse(text)); }}\n#[test]\nfn parses() {{\n{body}\n}}\n"
+        )
+    };
+    let matching = "match parse(\"7\") {\nOk(n) => { assert_eq!(7, n); },\nErr(why) => { panic!(\"{:?}\", why); }\n}";
+    let lost = |body: &str| {
+        losses(
+            &[("tests/a.rs", &test(matching))],
+            &[("tests/a.rs", &test(body))],
+        )
+    };
+    assert_eq!(lost("assert_eq!(Ok(7), parse(\"7\"));"), []);
+    assert_eq!(lost("is(7, \"7\")"), []);
+    assert_eq!(
+        lost(&matching.replace("panic!", "println!")),
+        [AssertionLost]
+    );
+}

@@ -115,8 +115,13 @@ impl<'a> Judge<'a> {
         self.flaky.extend(tests.iter().map(|test| test.id.clone()));
     }
 
-    pub(super) fn conclude_without_tests(self) -> Result<Evidence, CheckError> {
-        self.into_evidence(Evidence::skipped("the base has no tests"))
+    pub(super) fn conclude_without_tests(self, base: &Suite) -> Result<Evidence, CheckError> {
+        let lack = if base.runs.is_empty() {
+            "no test command was found at the base"
+        } else {
+            "the base has no tests"
+        };
+        self.into_evidence(Evidence::skipped(lack))
     }
 
     pub(super) fn conclude(mut self, base: &Suite) -> Result<Evidence, CheckError> {

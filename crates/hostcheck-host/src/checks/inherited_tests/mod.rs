@@ -47,7 +47,7 @@ impl Check for InheritedTests {
         let mut judge = Judge::new(unit, &inherited, &comparison, shrink_blocks)?;
         judge.parsed_changes(&base);
         if !base.runs.iter().any(|run| judge.has_tests(run)) && !judge.has_required_tests() {
-            let mut evidence = judge.conclude_without_tests()?;
+            let mut evidence = judge.conclude_without_tests(&base)?;
             base.cite("base", &mut evidence);
             return Ok(vec![evidence]);
         }
