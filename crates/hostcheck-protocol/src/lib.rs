@@ -44,4 +44,4 @@ pub use outcome::{DiscoveredProject, OUTCOME_FORMAT, Outcome, Standing, Technica
 pub use recovery::{FailureCause, Recovery, RecoveryAction};
 pub use repo_path::RepoPath;
 pub use schema::json_schemas;
-pub use text::{one_line, shorten, steers, visible};
+pub use text::{one_line, shorten, some_of, steers, visible};

@@ -7,6 +7,7 @@ use hostcheck_protocol::{
 use serde_json::json;
 
 use super::{counted, some_of};
+use crate::suite::unused_exemption;
 use crate::{Check, CheckError, Options, RegistryRecord, Unit};
 
 const NAME: &str = "identity-untouched";
@@ -65,10 +66,7 @@ impl Check for IdentityUntouched {
                 .or(unit.revision.tree.entry(file)?)
                 .is_none()
             {
-                let message = format!("the exemption `{file}` matches no file");
-                evidence
-                    .findings
-                    .push(Finding::advisory("unused-exemption", message));
+                evidence.findings.push(unused_exemption(file, "file"));
             }
         }
         Ok(vec![evidence])

@@ -9,12 +9,12 @@ mod run_checks;
 mod run_tests;
 mod withheld_tests;
 
-use std::fmt::Display;
 use std::sync::Arc;
 
 use hostcheck_runners::Project;
 
 pub(crate) use expected_files::{FILE, expected_files};
+pub(crate) use hostcheck_protocol::some_of;
 pub(crate) use inherited_tests::{NAME as INHERITED_TESTS, compare_parsed, inherited_terms};
 pub(crate) use withheld_tests::NAME as WITHHELD_TESTS;
 
@@ -36,16 +36,6 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Check>> {
 /// `1 test`, `2 tests`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// The first few of a list, and how many more there are.
-pub(crate) fn some_of(items: &[impl Display]) -> String {
-    const SHOWN: usize = 3;
-    let shown: Vec<String> = items.iter().take(SHOWN).map(ToString::to_string).collect();
-    match items.len().saturating_sub(SHOWN) {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
 }
 
 /// Tells a project from the others in its repository: `web`, or `cargo` at the root.

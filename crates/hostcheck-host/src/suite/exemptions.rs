@@ -58,14 +58,18 @@ impl ExemptFiles {
                 .flatten()
                 .any(|file| pattern.covers(file))
         });
-        let report = |pattern: &FilePattern| {
-            Finding::advisory(
-                "unused-exemption",
-                format!("the exemption `{}` matches no file", pattern.text),
-            )
-        };
-        Ok(unused.map(report).collect())
+        Ok(unused
+            .map(|pattern| unused_exemption(&pattern.text, "file"))
+            .collect())
     }
+}
+
+/// Reports an exemption that matches no `what`.
+pub(crate) fn unused_exemption(pattern: &str, what: &str) -> Finding {
+    Finding::advisory(
+        "unused-exemption",
+        format!("the exemption `{pattern}` matches no {what}"),
+    )
 }
 
 /// Tests, named in our spelling or in a runner's own.

@@ -15,7 +15,7 @@ use hostcheck_git::ObjectId;
 use hostcheck_protocol::Evidence;
 use hostcheck_runners::{Project, Status, TestId, TestResult};
 
-pub(crate) use exemptions::{ExemptFiles, TestPatterns, pattern_for};
+pub(crate) use exemptions::{ExemptFiles, TestPatterns, pattern_for, unused_exemption};
 pub(crate) use findings::{Places, test_name};
 pub(crate) use project_run::{
     Doubt, ProjectRun, concerns, how_it_ended, interruption, unready_run, with_output,

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use sha2::{Digest, Sha256};
 
-use super::verdict::some_of;
 use crate::names::{GLOSSARY_LINT, IDENTITY_UNTOUCHED};
+use crate::some_of;
 use crate::{
     CitedEvidence, Claim, ClaimStatus, Consequence, Evidence, EvidenceClass, EvidenceVerdict,
     Outcome, Report, ReportFinding, Severity,

@@ -3,7 +3,7 @@
 use crate::names::FILE;
 use crate::{
     Criterion, CriterionStatus, Evidence, EvidenceVerdict, FailureCause, Finding,
-    InconclusiveCause, Outcome, TechnicalVerdict,
+    InconclusiveCause, Outcome, TechnicalVerdict, some_of,
 };
 
 /// Writes down the criteria that evidence answers by its kind or class, so the record shows them.
@@ -71,15 +71,6 @@ fn judge(criterion: &Criterion, outcome: &Outcome) -> (CriterionStatus, String) 
         None => format!("no check of class {} was run", criterion.class),
     };
     (CriterionStatus::Inconclusive, reason)
-}
-
-pub(super) fn some_of(names: &[&str]) -> String {
-    match names {
-        [first, second, third, _, rest @ ..] => {
-            format!("{first}, {second}, {third} and {} more", rest.len() + 1)
-        }
-        _ => names.join(", "),
-    }
 }
 
 /// Returns the fresh evidence that bears on the verdict.

@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 
 use super::{NAME, inherited_terms};
 use crate::checks::counted;
-use crate::suite::{Doubt, Inherited, Places, Suite, TestPatterns, pattern_for, test_name};
+use crate::suite::{
+    Doubt, Inherited, Places, Suite, TestPatterns, pattern_for, test_name, unused_exemption,
+};
 use crate::{CheckError, Unit};
 
 pub(super) struct Judge<'a> {
@@ -165,10 +167,7 @@ impl<'a> Judge<'a> {
             .enumerate()
             .filter(|(at, _)| !used.contains(at))
         {
-            self.findings.push(Finding::advisory(
-                "unused-exemption",
-                format!("the exemption `{text}` matches no inherited test"),
-            ));
+            self.findings.push(unused_exemption(text, "inherited test"));
         }
         self.findings.sort_by_key(|finding| {
             (
