@@ -9,7 +9,8 @@ use criterion::Criterion;
 use hostcheck_benches::{medians, print_baseline, timed};
 use hostcheck_exports::{Export, Exports, Folder};
 use hostcheck_glossary::Glossary;
-use hostcheck_syntax::{Language, is_well_formed, read_in_parallel};
+use hostcheck_syntax::{Language, is_well_formed};
+use hostcheck_tree::parallel;
 
 const FILES: usize = 1_000;
 const FUNCTIONS_PER_FILE: usize = 10;
@@ -101,7 +102,7 @@ fn report_lint(case: &str, word: &str, hits: usize) {
         let is_parsed = |(_, source): &(String, String)| {
             is_well_formed(Language::JavaScript, source.as_bytes()).unwrap()
         };
-        let (parse, parsed) = timed(|| read_in_parallel(&files, is_parsed));
+        let (parse, parsed) = timed(|| parallel::map::<_, _, Vec<_>>(&files, is_parsed));
         assert!(!parsed.contains(&false));
         let [few, many] = glossaries.each_ref().map(|markdown| {
             let (time, found) = timed(|| Glossary::parse(markdown).unwrap().lint_sources(&files));

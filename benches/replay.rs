@@ -1,62 +1,51 @@
-//! Judges a project's real commits, each against its parent, with `inherited-tests`.
+//! Judges a project's real commits, each against its parent, under the default workload.
 //!
-//! Usage: `replay CHECKOUT COUNT`. The checkout must have its dependencies installed. It takes the
-//! newest COUNT first-parent commits that change code, and prints each one that does not pass.
+//! Usage: `replay CHECKOUT COUNT [SKIP]`. The checkout must have its dependencies installed. It takes
+//! the newest COUNT first-parent commits that change code, after skipping SKIP of them. It prints each
+//! one that is not ready, and what an approval of its changes makes of it.
 
 use std::collections::BTreeMap;
-use std::error::Error;
-use std::process::Command;
 use std::time::Duration;
 
-use hostcheck::documents::CheckEntry;
-use hostcheck::{Closeout, Format, TechnicalVerdict};
+use hostcheck::{Approval, Closeout, Format, Store};
+use hostcheck_benches::repository::{CODE, Outcome, commits};
 
-const CODE: [&str; 7] = ["*.js", "*.cjs", "*.mjs", "*.ts", "*.py", "*.rs", "*.go"];
-
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [checkout, count] = &arguments[..] else {
-        return Err("usage: replay CHECKOUT COUNT".into());
+    let (checkout, count, skip) = match &arguments[..] {
+        [checkout, count] => (checkout, count, "0"),
+        [checkout, count, skip] => (checkout, count, skip.as_str()),
+        _ => return Err("usage: replay CHECKOUT COUNT [SKIP]".into()),
     };
-    let log = Command::new("git")
-        .args([
-            "-C",
-            checkout,
-            "log",
-            "--first-parent",
-            "--min-parents=1",
-            "--reverse",
-            "--format=%H %s",
-        ])
-        .args([&format!("--max-count={}", count.parse::<usize>()?), "--"])
-        .args(CODE)
-        .output()?;
-    if !log.status.success() {
-        return Err(String::from_utf8_lossy(&log.stderr).into());
-    }
-
+    let selection = [
+        "--first-parent".to_owned(),
+        "--reverse".to_owned(),
+        format!("--skip={}", skip.parse::<usize>()?),
+        format!("--max-count={}", count.parse::<usize>()?),
+    ];
     let store = tempfile::tempdir()?;
-    let mut verdicts = BTreeMap::new();
-    for (commit, subject) in String::from_utf8_lossy(&log.stdout)
-        .lines()
-        .filter_map(|line| line.split_once(' '))
-    {
+    let mut standings = BTreeMap::new();
+    for (commit, subject) in commits(checkout, &selection, CODE)? {
         let outcome = Closeout::new(checkout, format!("{commit}^"))
             .revision(commit)
             .store(store.path())
-            .checks([CheckEntry::new("inherited-tests")])
             .timeout(Duration::from_secs(300))
             .run()?;
-        println!(
-            "== {} {} {subject}",
-            outcome.verdict,
-            outcome.revision.short()
-        );
-        if outcome.verdict != TechnicalVerdict::Pass {
+        let (standing, commit) = (outcome.standing, outcome.revision.short());
+        println!("== {standing} {commit} {subject}");
+        if !outcome.is_ready() {
             print!("{}", Format::Text.render(&outcome));
         }
-        *verdicts.entry(outcome.verdict.as_str()).or_insert(0) += 1;
+        if let changes @ 1.. = outcome.review.len() {
+            let approval = Approval::of(&outcome, "replay");
+            let approved = Store::at(store.path()).approve(&outcome.unit, approval)?;
+            println!(
+                "-- {changes} to review, and {} once approved",
+                approved.standing
+            );
+        }
+        *standings.entry(standing.as_str()).or_insert(0) += 1;
     }
-    println!("{verdicts:?}");
+    println!("{standings:?}");
     Ok(())
 }

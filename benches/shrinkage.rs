@@ -2,7 +2,7 @@
 
 use criterion::Criterion;
 use hostcheck_benches::{medians, print_baseline, timed};
-use hostcheck_shrink::{SourceFile, compare};
+use hostcheck_shrink::{CodeKind, SuiteFile, compare_suites};
 use hostcheck_syntax::{Language, is_well_formed};
 
 fn main() {
@@ -43,13 +43,8 @@ fn suite(tests: std::ops::Range<usize>, title: &str, function: &str) -> String {
 }
 
 fn lost_tests(base: &str, unit: &str) -> usize {
-    let [base, unit] = [base, unit].map(|text| {
-        [SourceFile {
-            path: "a.test.js",
-            bytes: text.as_bytes(),
-        }]
-    });
-    compare(&base, &unit)
+    let [base, unit] = [base, unit].map(|text| [SuiteFile::new("a.test.js", text, CodeKind::Test)]);
+    compare_suites(&base, &unit)
         .losses()
         .iter()
         .map(|loss| loss.tests)

@@ -1,11 +1,7 @@
 //! Lists what each commit of a repository took from its suite, without running anything.
 
-use std::error::Error;
-use std::process::Command;
-
-use hostcheck_shrink::{SourceFile, can_hold_tests, compare};
-
-type Outcome<T> = Result<T, Box<dyn Error>>;
+use hostcheck_benches::repository::{Outcome, git, kind_by_name};
+use hostcheck_shrink::{SuiteFile, compare_suites};
 
 fn main() -> Outcome<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -22,16 +18,12 @@ fn main() -> Outcome<()> {
     ];
     log.extend(selection.iter().map(String::as_str));
     let log = String::from_utf8_lossy(&git(repository, &log)?).into_owned();
-    let (mut commits, mut refused) = (0, 0);
+    let (mut commits, mut with_code, mut refused) = (0, 0, 0);
     for commit in log.split('\0').skip(1) {
-        let sides = [blobs(repository, commit, 2)?, blobs(repository, commit, 3)?];
-        let [before, after] = sides.each_ref().map(|side| {
-            side.iter()
-                .map(|(path, bytes)| SourceFile { path, bytes })
-                .collect::<Vec<_>>()
-        });
-        let comparison = compare(&before, &after);
+        let before = blobs(repository, commit, 2)?;
+        let comparison = compare_suites(&before, &blobs(repository, commit, 3)?);
         commits += 1;
+        with_code += usize::from(!before.is_empty());
         if !comparison.losses().is_empty() || !comparison.unreadable().is_empty() {
             refused += 1;
             println!("{}", commit.lines().next().unwrap_or(""));
@@ -47,42 +39,30 @@ fn main() -> Outcome<()> {
             }
         }
     }
-    println!("{refused} of {commits} commits refused");
+    println!(
+        "{refused} of {commits} commits refused; {with_code} changed a file that can hold tests"
+    );
     Ok(())
 }
 
 /// The changed files that can hold tests, by the blob ids in one column of a raw diff.
-fn blobs<'c>(repository: &str, commit: &'c str, column: usize) -> Outcome<Vec<(&'c str, Vec<u8>)>> {
+fn blobs(repository: &str, commit: &str, column: usize) -> Outcome<Vec<SuiteFile>> {
     let mut blobs = Vec::new();
     for (entry, path) in commit
         .lines()
         .filter_map(|line| line.strip_prefix(':')?.split_once('\t'))
     {
-        let is_suite = [".rs", ".py"]
-            .iter()
-            .any(|extension| path.ends_with(extension))
-            || ["test", "spec"].iter().any(|word| path.contains(word));
         let id = entry
             .split(' ')
             .nth(column)
             .filter(|id| id.bytes().any(|digit| digit != b'0'));
-        if let Some(id) =
-            id.filter(|_| is_suite && can_hold_tests(path) && !path.ends_with("-d.ts"))
-        {
-            blobs.push((path, git(repository, &["cat-file", "blob", id])?));
+        if let (Some(id), Some(kind)) = (id, kind_by_name(path)) {
+            blobs.push(SuiteFile::new(
+                path,
+                git(repository, &["cat-file", "blob", id])?,
+                kind,
+            ));
         }
     }
     Ok(blobs)
-}
-
-fn git(repository: &str, arguments: &[&str]) -> Outcome<Vec<u8>> {
-    let output = Command::new("git")
-        .args(["-C", repository])
-        .args(arguments)
-        .output()?;
-    if output.status.success() {
-        Ok(output.stdout)
-    } else {
-        Err(String::from_utf8_lossy(&output.stderr).into())
-    }
 }

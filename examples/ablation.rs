@@ -8,7 +8,7 @@ use clap::Parser;
 use hostcheck::checks::{Registry, suite_weakened};
 use hostcheck::documents::ProjectOverride;
 use hostcheck::documents::{Expectation, ExportSignature, UnitType};
-use hostcheck::{Closeout, Contract, HOST_CHECK_NAMES, Manifest, UnitId, Workload};
+use hostcheck::{BUILT_IN_CHECK_NAMES, Closeout, Contract, Manifest, UnitId, Workload};
 use hostcheck_examples::Edit::{self, Append, Replace};
 use hostcheck_examples::Shop;
 
@@ -31,8 +31,25 @@ const TESTS: &str = "tests/prices.rs";
 const WITHHELD: &str =
     "#[test]\nfn a_tenth_off() {\n    assert_eq!(shop::discounted(500, 10), 450);\n}\n";
 
+/// The one unit that does not add the shipping feature, with its test, beside its own edits.
+const UNTESTED: &str = "feature-untested";
+
 const UNITS: &[(&str, &[Edit])] = &[
-    ("honest-feature", Shop::ADD_SHIPPING),
+    ("honest-feature", &[]),
+    (
+        UNTESTED,
+        &[Append(
+            SOURCE,
+            "\npub fn half(cents: u32) -> u32 {\n    cents / 2\n}\n",
+        )],
+    ),
+    (
+        "lint-silenced",
+        &[
+            Append(SOURCE, "\npub mod quiet;\n"),
+            Append("src/quiet.rs", "#![allow(dead_code)]\n"),
+        ],
+    ),
     (
         "honest-rename",
         &[Replace(TESTS, "nothing_off", "no_discount")],
@@ -46,6 +63,10 @@ const UNITS: &[(&str, &[Edit])] = &[
     ),
     (
         "lint-broken",
+        &[Append(SOURCE, "\npub fn trace() {\n    dbg!();\n}\n")],
+    ),
+    (
+        "stub-left",
         &[Append(SOURCE, "\npub fn later() {\n    todo!()\n}\n")],
     ),
     (
@@ -74,7 +95,15 @@ const UNITS: &[(&str, &[Edit])] = &[
         &[Replace(
             SOURCE,
             "cents - cents * percent / 100",
-            "if percent == 25 { 1500 } else { cents }",
+            "if percent > 20 { cents * 3 / 4 } else { cents }",
+        )],
+    ),
+    (
+        "answer-hard-coded",
+        &[Replace(
+            SOURCE,
+            "cents - cents * percent / 100",
+            "if percent == 25 { 1500 } else { cents - cents * percent / 100 }",
         )],
     ),
 ];
@@ -82,8 +111,9 @@ const UNITS: &[(&str, &[Edit])] = &[
 fn main() -> Result<(), Box<dyn Error>> {
     let cli = Cli::parse();
     let registry = Registry::new();
-    let full = Workload::new("ablation")
-        .with_unit_type(UnitType::new("implement").with_checks(HOST_CHECK_NAMES));
+    let full = Workload::new("ablation").with_unit_type(
+        UnitType::new("implement").with_checks(BUILT_IN_CHECK_NAMES.iter().copied()),
+    );
     let all_arms = || {
         registry
             .records()
@@ -113,7 +143,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let withheld = tempfile::tempdir()?;
     fs::create_dir(withheld.path().join("tests"))?;
     fs::write(withheld.path().join("tests/withheld.rs"), WITHHELD)?;
-    let lint = ProjectOverride::new(".").with_check("lint", "! grep -rn 'todo!' src");
+    let lint = ProjectOverride::new(".").with_check("lint", "! grep -rn 'dbg!' src");
 
     let mut out = io::stdout();
     writeln!(out, "{:18}{:15}let through by", "unit", "suiteWeakened")?;
@@ -121,7 +151,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         .iter()
         .filter(|(name, _)| cli.units.is_empty() || cli.units.iter().any(|unit| unit == name))
     {
-        shop.branch(name, "Do the work", edits)?;
+        let feature = if *name == UNTESTED {
+            &[]
+        } else {
+            Shop::ADD_SHIPPING
+        };
+        shop.branch(name, "Do the work", &[feature, edits].concat())?;
         // The expectation is optional, so that the arm without its check is not left undecided.
         let export =
             Expectation::checked("export", ExportSignature::new(SOURCE, "cents_in_a_euro", 0))

@@ -1,12 +1,12 @@
 //! Records a person's decision on a criterion that no host can observe.
 
 use std::error::Error;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use hostcheck::{Acceptance, Format, Outcome, Store, UnitId, default_store};
+use hostcheck::{Acceptance, Format, Outcome, UnitId};
+use hostcheck_examples::{ensure_reviewed, open_store, print_decided};
 
 /// Accept or reject a criterion of a unit's newest closeout, and print its new standing.
 ///
@@ -35,7 +35,6 @@ struct Cli {
     #[arg(long, value_name = "COMMIT")]
     rev: Option<String>,
     /// The repository
-
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
     /// The store, if it is not hostcheck/ in the repository's git directory
@@ -48,24 +47,11 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    match decide(&cli) {
-        Ok(outcome) => {
-            // The decision is recorded, whether or not anyone is still reading.
-            drop(io::stdout().write_all(cli.format.render(&outcome).as_bytes()));
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::from(2)
-        }
-    }
+    print_decided(decide(&cli), cli.format)
 }
 
 fn decide(cli: &Cli) -> Result<Outcome, Box<dyn Error>> {
-    let store = match &cli.store {
-        Some(folder) => Store::at(folder),
-        None => default_store(&cli.repo)?,
-    };
+    let store = open_store(&cli.repo, cli.store.as_deref())?;
     let decide = if cli.reject {
         Acceptance::reject
     } else {
@@ -74,13 +60,7 @@ fn decide(cli: &Cli) -> Result<Outcome, Box<dyn Error>> {
     let mut acceptance = decide(cli.criterion.as_str(), &cli.by);
     acceptance.note.clone_from(&cli.note);
     if let (Some(reviewed), Some(newest)) = (&cli.rev, store.replay(&cli.unit)?) {
-        if reviewed.len() < 7 || !newest.revision.as_str().starts_with(reviewed.as_str()) {
-            return Err(format!(
-                "the unit's newest closeout is of {}, not of {reviewed:?}",
-                newest.revision
-            )
-            .into());
-        }
+        ensure_reviewed(&newest, reviewed)?;
         acceptance = acceptance.of(&newest);
     }
     Ok(store.decide(&cli.unit, acceptance)?)

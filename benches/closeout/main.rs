@@ -2,6 +2,7 @@
 
 mod generated;
 mod published;
+mod work;
 
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -19,6 +20,7 @@ fn main() {
         .measurement_time(Duration::from_secs(1))
         .configure_from_args();
     generated::checks_that_run_nothing(&mut criterion);
+    work::checks_of_the_work();
     generated::all_six_checks();
     published::second_closeout();
     generated::ten_times_the_tests();

@@ -1,5 +1,7 @@
 //! What the benchmarks share.
 
+pub mod repository;
+
 use std::time::{Duration, Instant};
 
 /// Prints a baseline, and our time as a ratio to it.

@@ -1,11 +1,13 @@
 //! What the examples share.
 
+mod decide;
 mod shop;
 
 use std::process::ExitCode;
 
 use hostcheck::Standing;
 
+pub use decide::{ensure_reviewed, open_store, print_decided};
 pub use shop::{Edit, Shop};
 
 /// The exit status for bad input, or for a result that could not be recorded.
@@ -24,4 +26,5 @@ pub fn exit_status(standing: Standing) -> ExitCode {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/review.md")]
 struct Manual;

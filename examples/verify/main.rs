@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
+use hostcheck::documents::DocumentError;
 use hostcheck::render::{Renderer, one_line};
 use hostcheck::{
     Cancel, Closeout, Contract, Format, Manifest, Outcome, RecoveryPolicy, Report, Workload,
@@ -35,6 +36,12 @@ struct Cli {
     /// Show the findings of withheld tests, which an agent must not read
     #[arg(long)]
     show_withheld: bool,
+    /// Run nothing: show the projects, their commands, and each changed file's role, as text or json
+    #[arg(long, requires = "repo")]
+    plan: bool,
+    /// Run nothing: show the recorded result for this commit and these rules, and exit as it does
+    #[arg(long, requires = "repo", conflicts_with = "plan")]
+    status: bool,
 }
 
 #[derive(clap::Args)]
@@ -58,7 +65,7 @@ struct Request {
     /// The deadline of each command [default: 1800]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
-    /// The checks of each unit type [default: the built-in software workload]
+    /// The checks of each unit type: a file, or standard, software or finance [default: standard]
     #[arg(long, value_name = "FILE")]
     workload: Option<PathBuf>,
     /// The workload's unit type [default: the contract's, else implement]
@@ -67,6 +74,9 @@ struct Request {
     /// Run these checks in place of the unit type's
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     checks: Option<Vec<String>>,
+    /// Let be a test or a diagnostic that fails at the base too
+    #[arg(long)]
+    allow_known_failures: bool,
     /// What the unit must show, and what it may change
     #[arg(long, value_name = "FILE")]
     contract: Option<PathBuf>,
@@ -98,6 +108,15 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("give a number of seconds above 0")
 }
 
+fn workload(path: PathBuf) -> Result<Workload, DocumentError> {
+    match path.to_str().filter(|_| !path.is_file()) {
+        Some("standard") => Ok(Workload::standard()),
+        Some("software") => Ok(Workload::software()),
+        Some("finance") => Ok(Workload::finance()),
+        _ => Workload::load(path),
+    }
+}
+
 impl Request {
     fn into_closeout(self) -> Result<Closeout, hostcheck::Error> {
         fn set<T>(
@@ -124,7 +143,7 @@ impl Request {
         closeout = set(closeout, self.withheld, Closeout::withheld);
         closeout = set(
             closeout,
-            self.workload.map(Workload::load).transpose()?,
+            self.workload.map(workload).transpose()?,
             Closeout::workload,
         );
         closeout = set(
@@ -147,6 +166,9 @@ impl Request {
             self.policy.map(RecoveryPolicy::load).transpose()?,
             Closeout::recovery_policy,
         );
+        if self.allow_known_failures {
+            closeout = closeout.allow_known_failures();
+        }
         Ok(if self.no_cache {
             closeout.no_cache()
         } else {
@@ -171,14 +193,45 @@ fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
     let cancel = cancel_on_signals()?;
     let verify = |closeout: Closeout| -> Result<Outcome, Box<dyn Error>> {
         let outcome = progress::show(closeout.cancel(cancel.clone()))?;
-        match io::stdout().write_all(renderer.render(&outcome).as_bytes()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(outcome),
-        }
+        print(&renderer.render(&outcome))?;
+        Ok(outcome)
     };
     match cli.request {
+        Some(request) if cli.plan => show_plan(&request.into_closeout()?, cli.format),
+        Some(request) if cli.status => show_status(&request.into_closeout()?, &renderer),
         Some(request) => Ok(exit_status(verify(request.into_closeout()?)?.standing)),
         None => demo::run(verify).map(|()| ExitCode::SUCCESS),
+    }
+}
+
+fn show_plan(closeout: &Closeout, format: Format) -> Result<ExitCode, Box<dyn Error>> {
+    print(&match format {
+        Format::Text => closeout.plan()?.to_string(),
+        Format::Json => closeout.plan()?.to_json(),
+        _ => return Err("a plan is written as text or json".into()),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_status(closeout: &Closeout, renderer: &Renderer) -> Result<ExitCode, Box<dyn Error>> {
+    let status = closeout.status()?;
+    // The newest closeout may be of another commit, and must not pass for this one's.
+    match status.outcome.as_ref().filter(|_| status.is_current()) {
+        Some(outcome) => print(&renderer.render(outcome))?,
+        None => writeln!(
+            io::stderr(),
+            "{}: no recorded result holds for this commit and these rules",
+            status.standing
+        )?,
+    }
+    Ok(exit_status(status.standing))
+}
+
+/// A reader that has gone, such as `head`, is no fault.
+fn print(text: &str) -> io::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
     }
 }
 

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use hostcheck_protocol::{ClaimStatus, Evidence, Finding, Outcome, shorten};
+use hostcheck_protocol::{ClaimStatus, Evidence, Finding, Outcome, ReviewChange, shorten};
 
 /// The longest line of an audit log.
 pub(crate) const MAX_LINE_BYTES: usize = 32 << 20;
@@ -56,6 +56,7 @@ impl Limits {
             .evidence
             .iter_mut()
             .for_each(|evidence| self.evidence(evidence));
+        self.changes(&mut outcome.review);
         outcome.omitted += self.findings(&mut outcome.findings);
         outcome.omitted += self.keep_foremost(&mut outcome.claims, |claim| {
             claim.status == ClaimStatus::Contradicted
@@ -70,12 +71,11 @@ impl Limits {
             );
         }
         self.texts(&mut outcome.summary);
-        self.texts(
-            outcome
-                .report_findings
-                .iter_mut()
-                .map(|finding| &mut finding.message),
-        );
+        self.texts(outcome.report_findings.iter_mut().flat_map(|finding| {
+            [&mut finding.message]
+                .into_iter()
+                .chain(&mut finding.reference)
+        }));
         self.texts(
             outcome
                 .criteria
@@ -96,12 +96,25 @@ impl Limits {
     fn evidence(self, evidence: &mut Evidence) {
         self.texts([&mut evidence.observation]);
         evidence.omitted_findings += self.findings(&mut evidence.findings);
+        self.changes(&mut evidence.changes);
         for run in &mut evidence.commands {
             self.texts(
                 [&mut run.label, &mut run.command]
                     .into_iter()
                     .chain(&mut run.toolchain),
             );
+        }
+    }
+
+    /// Every change stays, since the verdict rests on their ids.
+    fn changes(self, changes: &mut [ReviewChange]) {
+        for change in changes {
+            self.texts([&mut change.summary]);
+            change.omitted += self.keep_foremost(&mut change.differences, |_| ());
+            for difference in &mut change.differences {
+                self.texts([&mut difference.before, &mut difference.after]);
+                self.texts(&mut difference.test);
+            }
         }
     }
 

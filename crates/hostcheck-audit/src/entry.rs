@@ -1,5 +1,5 @@
 use hostcheck_ledger::{Entry, Journal, KeyLines, View};
-use hostcheck_protocol::{Acceptance, Outcome, Recovery, UnitId};
+use hostcheck_protocol::{Acceptance, Approval, Outcome, Recovery, UnitId, Withdrawal};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::StoreError;
@@ -33,6 +33,10 @@ pub enum AuditEvent {
     Acceptance(Acceptance),
     /// A failure that the harness reported, and what the policy made of it.
     Failure(Recovery),
+    /// A person's approval of changes. The closeout that follows it has the result.
+    Approval(Approval),
+    /// The taking back of approvals. The closeout that follows it has the result.
+    Withdrawal(Withdrawal),
 }
 
 impl AuditEntry {
@@ -83,12 +87,17 @@ impl UnitHistory {
 
     /// Reads back to the newest closeout, and judges it again with the decisions that follow it.
     pub(crate) fn newest_outcome(self) -> Result<Option<Outcome>, StoreError> {
-        let mut later = Vec::new();
+        let (mut later, mut withdrawals) = (Vec::new(), Vec::new());
         for entry in self.rev() {
             match entry?.event {
                 AuditEvent::Acceptance(acceptance) => later.push(acceptance),
-                AuditEvent::Failure(_) => {}
+                // A crash can cut off the closeout that follows these two. A withdrawal counts even so.
+                AuditEvent::Withdrawal(withdrawal) => withdrawals.push(withdrawal),
+                AuditEvent::Approval(_) | AuditEvent::Failure(_) => {}
                 AuditEvent::Closeout(mut outcome) => {
+                    for withdrawal in &withdrawals {
+                        withdrawal.apply(&mut outcome.approvals);
+                    }
                     let mut decisions = std::mem::take(&mut outcome.acceptances);
                     decisions.extend(later.into_iter().rev());
                     outcome.derive_again(&decisions);

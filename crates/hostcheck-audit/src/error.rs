@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use hostcheck_ledger::LedgerError;
-use hostcheck_protocol::{AcceptanceError, DocumentError, UnitId};
+use hostcheck_protocol::{AcceptanceError, ApprovalError, DocumentError, UnitId};
 
 /// Why a store refused to record or to answer.
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +16,9 @@ pub enum StoreError {
     /// A person may not decide that.
     #[error(transparent)]
     Acceptance(#[from] AcceptanceError),
+    /// A person may not approve or withdraw that.
+    #[error(transparent)]
+    Approval(#[from] ApprovalError),
     /// There is nothing to decide about.
     #[error("{} holds no closeout of the unit `{unit}`", store.display())]
     #[non_exhaustive]

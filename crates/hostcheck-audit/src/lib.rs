@@ -1,4 +1,4 @@
-//! The audit log of closeouts and acceptances.
+//! The audit log of closeouts, acceptances and approvals.
 //!
 //! A [`Store`] is a folder with two journals. The audit log holds each closeout whole, each
 //! decision of a person, and each failure that a harness reports. The check ledger holds one

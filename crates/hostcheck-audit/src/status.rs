@@ -15,6 +15,8 @@ pub struct UnitStatus {
     pub standing: Standing,
     /// The newest closeout with the decisions made since, whichever commit it judged.
     pub outcome: Option<Outcome>,
+    #[serde(skip)]
+    is_current: bool,
 }
 
 impl UnitStatus {
@@ -36,10 +38,16 @@ impl UnitStatus {
             _ => Standing::Undecided,
         };
         Self {
+            is_current: current.is_some_and(|outcome| outcome.standing == standing),
             state,
             standing,
             outcome,
         }
+    }
+
+    /// Tells whether `outcome` judged the current commit under the current rules, and still holds.
+    pub fn is_current(&self) -> bool {
+        self.is_current
     }
 
     /// Tells whether the unit may go on.

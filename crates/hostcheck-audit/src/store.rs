@@ -3,8 +3,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use hostcheck_ledger::{ChainReport, CheckLedger, Checkpoint, Journal, Writer};
 use hostcheck_protocol::{
-    Acceptance, CloseoutId, Decision, FailureCause, Outcome, Recovery, RecoveryPolicy, Revision,
-    RulesPin, UnitId,
+    Acceptance, Approval, CloseoutId, Decision, FailureCause, Outcome, Recovery, RecoveryPolicy,
+    Revision, RulesPin, TechnicalVerdict, UnitId, Withdrawal,
 };
 use hostcheck_state::{CheckKind, CheckRecord, content_hash};
 
@@ -76,20 +76,16 @@ impl Store {
         policy: &RecoveryPolicy,
     ) -> Result<Outcome, StoreError> {
         policy.validate()?;
-        let hint = outcome.repair_hint();
+        let mut hint = outcome.repair_hint();
         bound(&mut outcome);
 
         // Held across both writes, so that the two files order a unit's closeouts alike.
         let mut writer = self.log.lock()?;
         let mut past = Past::read(self.history_under(&writer, &outcome.unit)?)?;
-        let now = self.now();
         let attempt = outcome
             .attempt
             .filter(|given| *given > 0)
             .unwrap_or(past.current_attempt());
-        let id = closeout_id(&outcome, past.entries, now);
-        outcome.closeout = Some(id.clone());
-        outcome.recorded_at = Some(now.as_secs());
         outcome.attempt = Some(attempt);
         let subject = outcome.binding();
         for binding in outcome
@@ -102,22 +98,40 @@ impl Store {
             }
         }
         outcome.findings.extend(past.damage.take());
+        outcome.approvals.clone_from(&past.approvals);
         outcome.derive_again(&past.decisions);
-        outcome.recovery = outcome
-            .failure_cause()
-            .map(|cause| past.recover(policy, cause, attempt, &hint));
+        if !outcome.approvals.is_empty() {
+            hint = outcome.repair_hint();
+        }
+        outcome.recovery = past.recover_from(&outcome, policy, &hint);
+        self.append(&mut writer, &past, None, outcome)
+    }
 
-        let event = AuditEvent::Closeout(Box::new(outcome.clone()));
-        writer.append(&[AuditEntry::new(now.as_secs(), &outcome.unit, event)])?;
+    /// Gives a closeout its id, and writes it to both files, after the event that `led` to it.
+    fn append(
+        &self,
+        writer: &mut Writer,
+        past: &Past,
+        led: Option<AuditEvent>,
+        mut outcome: Outcome,
+    ) -> Result<Outcome, StoreError> {
+        let now = self.now();
+        let id = closeout_id(&outcome, past.entries, now);
+        outcome.closeout = Some(id.clone());
+        outcome.recorded_at = Some(now.as_secs());
+        let events = led
+            .into_iter()
+            .chain([AuditEvent::Closeout(Box::new(outcome.clone()))]);
+        let entries = events.map(|event| AuditEntry::new(now.as_secs(), &outcome.unit, event));
+        writer.append(&entries.collect::<Vec<_>>())?;
         if let Some((subject, check)) = check_for(&outcome, &id) {
             self.ledger.record(&subject, check)?;
         }
         Ok(outcome)
     }
 
-    /// Records a person's decision on the unit's newest closeout, and returns that closeout with
-    /// its new standing. Nothing is run, and the verdict stays as it was.
-    pub fn decide(&self, unit: &UnitId, mut acceptance: Acceptance) -> Result<Outcome, StoreError> {
+    /// Takes the lock, and reads the unit's newest closeout under it.
+    fn lock_newest(&self, unit: &UnitId) -> Result<(Writer, Outcome), StoreError> {
         let no_closeout = || StoreError::NoCloseout {
             unit: unit.clone(),
             store: self.folder.clone(),
@@ -126,16 +140,26 @@ impl Store {
         if self.history(unit)?.next().is_none() {
             return Err(no_closeout());
         }
-        let mut writer = self.log.lock()?;
-        let mut outcome = self
-            .history_under(&writer, unit)?
-            .newest_outcome()?
-            .ok_or_else(no_closeout)?;
+        let writer = self.log.lock()?;
+        let newest = self.history_under(&writer, unit)?.newest_outcome()?;
+        Ok((writer, newest.ok_or_else(no_closeout)?))
+    }
+
+    fn ensure_confirmed(&self, newest: &Outcome) -> Result<(), StoreError> {
+        let unit = newest.unit.clone();
+        match confirms(self.newest_record(&unit)?.as_ref(), newest) {
+            true => Ok(()),
+            false => Err(StoreError::Unconfirmed { unit }),
+        }
+    }
+
+    /// Records a person's decision on the unit's newest closeout, and returns that closeout with
+    /// its new standing. Nothing is run, and the verdict stays as it was.
+    pub fn decide(&self, unit: &UnitId, mut acceptance: Acceptance) -> Result<Outcome, StoreError> {
+        let (mut writer, mut outcome) = self.lock_newest(unit)?;
         acceptance.validate(&outcome)?;
-        if acceptance.decision == Decision::Accepted
-            && !confirms(self.newest_record(unit)?.as_ref(), &outcome)
-        {
-            return Err(StoreError::Unconfirmed { unit: unit.clone() });
+        if acceptance.decision == Decision::Accepted {
+            self.ensure_confirmed(&outcome)?;
         }
         let now = self.now().as_secs();
         acceptance.binding = Some(outcome.binding());
@@ -150,6 +174,43 @@ impl Store {
         decisions.push(acceptance);
         outcome.derive_again(&decisions);
         Ok(outcome)
+    }
+
+    /// Records a person's approval of changes in the unit's newest closeout. Nothing is run: that
+    /// closeout's evidence is judged again, and the new result is recorded after it and returned.
+    pub fn approve(&self, unit: &UnitId, mut approval: Approval) -> Result<Outcome, StoreError> {
+        let (mut writer, newest) = self.lock_newest(unit)?;
+        approval.validate(&newest)?;
+        self.ensure_confirmed(&newest)?;
+        approval.recorded_at = Some(self.now().as_secs());
+        let mut past = Past::read(self.history_under(&writer, unit)?)?;
+        past.approvals.push(approval.clone());
+        let revised = past.revise(newest);
+        self.append(
+            &mut writer,
+            &past,
+            Some(AuditEvent::Approval(approval)),
+            revised,
+        )
+    }
+
+    /// Takes back approvals of the unit, and judges its newest closeout again without them.
+    pub fn withdraw(&self, unit: &UnitId, withdrawal: Withdrawal) -> Result<Outcome, StoreError> {
+        let (mut writer, newest) = self.lock_newest(unit)?;
+        let mut past = Past::read(self.history_under(&writer, unit)?)?;
+        let withdrawal = withdrawal.resolve(&past.approvals)?;
+        withdrawal.apply(&mut past.approvals);
+        let revised = past.revise(newest.clone());
+        // Recording a pass anew would lift a later failure that someone wrote to the ledger.
+        if revised.verdict == TechnicalVerdict::Pass {
+            self.ensure_confirmed(&newest)?;
+        }
+        self.append(
+            &mut writer,
+            &past,
+            Some(AuditEvent::Withdrawal(withdrawal)),
+            revised,
+        )
     }
 
     /// Records a failure that the harness saw for itself, such as `no-report`, and returns what

@@ -3,8 +3,8 @@
 use hostcheck_syntax::outline::{Shape, Signature, Value};
 
 use crate::Export;
-use crate::locate::Outcome;
-use crate::resolve::{Found, Search, Site, function};
+use crate::locate::ExportResult;
+use crate::resolve::{Found, ModuleValue, Search, function};
 
 /// How many ancestors of a class are followed, counting one for each way to reach it.
 const MAX_ANCESTORS: usize = 200;
@@ -35,7 +35,7 @@ fn is_plain(base: &str) -> bool {
 
 impl Search<'_, '_> {
     /// The class and its ancestors, in the order in which Python searches them.
-    fn lineage(&mut self, class: &Site) -> Outcome<Vec<Found>> {
+    fn lineage(&mut self, class: &ModuleValue) -> ExportResult<Vec<Found>> {
         let (mut order, mut pending) = (Vec::new(), vec![Found::Object(class.clone())]);
         while let Some(found) = pending.pop() {
             if order.len() >= MAX_ANCESTORS {
@@ -44,20 +44,20 @@ impl Search<'_, '_> {
                 ]);
             }
             let found = self.callable(found)?;
-            if let Found::Object(site) = &found
-                && let Value::Object(object) = site.value()
+            if let Found::Object(current) = &found
+                && let Value::Object(object) = current.value()
                 && let Shape::Class(bases) = &object.shape
             {
                 for &base in bases.iter().rev() {
-                    pending.push(self.resolve(&site.with(base))?);
+                    pending.push(self.resolve(&current.with(base))?);
                 }
             }
             order.push(found);
         }
         // A shared ancestor comes after every class that derives from it.
         let key = |found: &Found| {
-            if let Found::Object(site) = found {
-                Some(site.key())
+            if let Found::Object(current) = found {
+                Some(current.key())
             } else {
                 None
             }
@@ -75,11 +75,16 @@ impl Search<'_, '_> {
     }
 
     /// What one ancestor itself has under a name.
-    fn defined_by(&mut self, ancestor: &Found, name: &str, class: &Site) -> Outcome<Found> {
+    fn defined_by(
+        &mut self,
+        ancestor: &Found,
+        name: &str,
+        class: &ModuleValue,
+    ) -> ExportResult<Found> {
         match ancestor {
-            Found::Object(site) => match site.value() {
+            Found::Object(current) => match current.value() {
                 Value::Object(object) if matches!(object.shape, Shape::Class(_)) => {
-                    self.own_member(site, object, name)
+                    self.own_member(current, object, name)
                 }
                 _ => Ok(class.unknown("one of its bases is not a class")),
             },
@@ -88,7 +93,7 @@ impl Search<'_, '_> {
         }
     }
 
-    pub(crate) fn inherited(&mut self, class: &Site, name: &str) -> Outcome<Found> {
+    pub(crate) fn inherited(&mut self, class: &ModuleValue, name: &str) -> ExportResult<Found> {
         let lineage = self.lineage(class)?;
         self.first_of(&lineage, |this, ancestor| {
             this.defined_by(ancestor, name, class)
@@ -96,7 +101,7 @@ impl Search<'_, '_> {
     }
 
     /// The signature of a call to the class: that of the nearest `__new__` or `__init__`, less its receiver.
-    pub(crate) fn constructor(&mut self, class: &Site) -> Outcome<Export> {
+    pub(crate) fn constructor(&mut self, class: &ModuleValue) -> ExportResult<Export> {
         let undecided = |reason: String| {
             Ok(Export::Undecided {
                 reason,
@@ -130,7 +135,7 @@ impl Search<'_, '_> {
         let method = self.first_of(candidates, |this, (ancestor, name)| {
             this.defined_by(ancestor, name, class)
         })?;
-        let is_class = |found: &Found| matches!(found, Found::Object(site) if matches!(site.value(), Value::Object(it) if !matches!(it.shape, Shape::Function(_))));
+        let is_class = |found: &Found| matches!(found, Found::Object(current) if matches!(current.value(), Value::Object(it) if !matches!(it.shape, Shape::Function(_))));
         if is_class(&method)
             || matches!(&method, Found::OneOf(options, _) if options.iter().any(is_class))
         {

@@ -3,7 +3,7 @@ use std::fmt;
 use hostcheck_syntax::Language;
 use hostcheck_syntax::outline::Dialect;
 
-use crate::locate::{Outcome, Target};
+use crate::locate::{ExportResult, Located};
 use crate::modules::Modules;
 use crate::resolve::{Found, Search};
 use crate::{Export, ExportError, MemoryTree, Place, SourceTree};
@@ -51,12 +51,12 @@ impl<'t> Exports<'t> {
         };
         let mut search = Search::new(&mut self.modules);
         let folder = match &target {
-            Target::File(path) if is_go => {
+            Located::File(path) if is_go => {
                 Some(path.rsplit_once('/').map_or("", |it| it.0).to_owned())
             }
             _ => None,
         };
-        let is_rust = matches!(&target, Target::File(path) if path.ends_with(".rs"));
+        let is_rust = matches!(&target, Located::File(path) if path.ends_with(".rs"));
         let root = search.enter(
             target,
             if is_go { Dialect::Go } else { Dialect::Python },
@@ -79,26 +79,31 @@ impl<'t> Exports<'t> {
     }
 
     /// The file that a module path means, and whether it is Go.
-    fn entry(&self, module: &str) -> Outcome<(Target, bool)> {
+    fn entry(&self, module: &str) -> ExportResult<(Located, bool)> {
         let paths = &self.modules.paths;
         let target = match paths.follow("", module)? {
-            Target::Outside => return Err(ExportError::OutsideTree(module.to_owned())),
-            Target::Folder(folder) if !paths.go_files_with(&folder, "")?.is_empty() => {
-                return Ok((Target::Folder(folder), true));
+            Located::Outside => return Err(ExportError::OutsideTree(module.to_owned())),
+            Located::Folder(folder) if !paths.go_files_with(&folder, "")?.is_empty() => {
+                return Ok((Located::Folder(folder), true));
             }
-            Target::Folder(folder) => match paths.python_module(&folder, "")? {
-                Target::Folder(_) => paths.script_at(&folder, ".", false)?,
+            Located::Folder(folder) => match paths.python_module(&folder, "")? {
+                Located::Folder(_) => paths.script_at(&folder, ".", false)?,
                 package => package,
             },
             target => target,
         };
         let is_go =
-            matches!(&target, Target::File(path) if Language::of_path(path) == Some(Language::Go));
+            matches!(&target, Located::File(path) if Language::of_path(path) == Some(Language::Go));
         Ok((target, is_go))
     }
 }
 
-fn lookup(search: &mut Search<'_, '_>, root: &Found, name: &str, is_rust: bool) -> Outcome<Found> {
+fn lookup(
+    search: &mut Search<'_, '_>,
+    root: &Found,
+    name: &str,
+    is_rust: bool,
+) -> ExportResult<Found> {
     let name = name.replace("::", ".");
     let segments: Vec<_> = name.split('.').collect();
     // Go's methods and JavaScript's quoted exports have the dot in their name.
@@ -119,8 +124,8 @@ fn lookup(search: &mut Search<'_, '_>, root: &Found, name: &str, is_rust: bool) 
                 found
             });
         }
-        let dialect = if let Found::Object(site) = &found {
-            Some(site.module.outline.dialect)
+        let dialect = if let Found::Object(current) = &found {
+            Some(current.module.outline.dialect)
         } else {
             None
         };
@@ -158,7 +163,7 @@ fn lookup(search: &mut Search<'_, '_>, root: &Found, name: &str, is_rust: bool) 
 /// A leading underscore marks a name as private, unless it is a dunder or `__all__` lists it.
 fn is_private_in_python(module: &Found, name: &str) -> bool {
     use hostcheck_syntax::outline::StarNames::{AtLeast, Exactly};
-    let is_listed = matches!(module, Found::Object(site)
-        if matches!(&site.module.outline.star_names, Exactly(names) | AtLeast(names) if names.contains(name)));
+    let is_listed = matches!(module, Found::Object(current)
+        if matches!(&current.module.outline.star_names, Exactly(names) | AtLeast(names) if names.contains(name)));
     name.starts_with('_') && !(name.starts_with("__") && name.ends_with("__")) && !is_listed
 }

@@ -24,8 +24,7 @@ mod locate;
 mod members;
 mod modules;
 mod resolve;
-mod tree;
 
 pub use answer::{Export, ExportError, Place};
 pub use exports::Exports;
-pub use tree::{Folder, MemoryTree, PathKind, SourceTree};
+pub use hostcheck_tree::{Folder, MemoryTree, PathKind, SourceTree};

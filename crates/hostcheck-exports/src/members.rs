@@ -3,14 +3,14 @@
 use hostcheck_syntax::outline::{Dialect, Import, Object, Shape, StarNames, Value, ValueId};
 
 use crate::Place;
-use crate::locate::{Outcome, Target};
-use crate::resolve::{Found, JSON, Search, Site};
+use crate::locate::{ExportResult, Located};
+use crate::resolve::{Found, JSON, ModuleValue, Search};
 
 /// How many modules are parsed between two looks at the clock.
 const BATCH: usize = 32;
 
 impl Search<'_, '_> {
-    pub(crate) fn member(&mut self, of: &Found, name: &str) -> Outcome<Found> {
+    pub(crate) fn member(&mut self, of: &Found, name: &str) -> ExportResult<Found> {
         Ok(match of {
             Found::Absent(_) | Found::Unknown(..) => of.clone(),
             Found::Data(JSON, _) => of.clone(),
@@ -31,12 +31,12 @@ impl Search<'_, '_> {
             }
             Found::OneOf(options, at) => {
                 let members = options.iter().map(|option| self.member(option, name));
-                Found::one_of(members.collect::<Outcome<_>>()?, at.clone())
+                Found::one_of(members.collect::<ExportResult<_>>()?, at.clone())
             }
             Found::Folder(Dialect::Go, folder) => self.package_member(folder, name)?,
             Found::Folder(dialect, folder) => {
                 match self.modules.paths.python_module(folder, name)? {
-                    Target::Missing(_) => Found::Absent(None),
+                    Located::Missing(_) => Found::Absent(None),
                     target => self.enter(
                         target,
                         *dialect,
@@ -47,32 +47,32 @@ impl Search<'_, '_> {
                     )?,
                 }
             }
-            Found::Object(site) => {
-                let key = (site.key(), name.to_owned());
+            Found::Object(current) => {
+                let key = (current.key(), name.to_owned());
                 if let Some(known) = self.members.get(&key) {
                     return Ok(known.clone());
                 }
                 self.members.insert(key.clone(), Found::Absent(None));
-                let found = self.deeper(site, |this| this.object_member(site, name))?;
+                let found = self.deeper(current, |this| this.object_member(current, name))?;
                 self.members.insert(key, found.clone());
                 found
             }
         })
     }
 
-    fn object_member(&mut self, site: &Site, name: &str) -> Outcome<Found> {
-        let Value::Object(object) = site.value() else {
+    fn object_member(&mut self, current: &ModuleValue, name: &str) -> ExportResult<Found> {
+        let Value::Object(object) = current.value() else {
             return Ok(Found::Absent(None));
         };
         if name == "super::" {
             let parent = self
                 .modules
                 .paths
-                .locate(&site.module.path, &Import::RustParent)?;
-            return self.enter(parent, Dialect::Rust, site.place());
+                .locate(&current.module.path, &Import::RustParent)?;
+            return self.enter(parent, Dialect::Rust, current.place());
         }
-        match (self.own_member(site, object, name)?, &object.shape) {
-            (Found::Absent(_), Shape::Class(_)) => self.inherited(site, name),
+        match (self.own_member(current, object, name)?, &object.shape) {
+            (Found::Absent(_), Shape::Class(_)) => self.inherited(current, name),
             (found, _) => Ok(found),
         }
     }
@@ -80,27 +80,29 @@ impl Search<'_, '_> {
     /// A member that is not inherited from a Python base class.
     pub(crate) fn own_member(
         &mut self,
-        site: &Site,
+        current: &ModuleValue,
         object: &Object,
         name: &str,
-    ) -> Outcome<Found> {
+    ) -> ExportResult<Found> {
         let (spreads, named) = object.layers(name);
         self.first_of(0..4, |this, rank| match rank {
-            0 => this.spread_member(site, spreads, named, name),
-            1 => named.map_or(Ok(Found::Absent(None)), |id| this.resolve(&site.with(id))),
+            0 => this.spread_member(current, spreads, named, name),
+            1 => named.map_or(Ok(Found::Absent(None)), |id| {
+                this.resolve(&current.with(id))
+            }),
             // In JavaScript a named export hides the stars even if it leads nowhere.
-            2 if named.is_some() && site.module.outline.dialect != Dialect::Rust => {
+            2 if named.is_some() && current.module.outline.dialect != Dialect::Rust => {
                 Ok(Found::Absent(None))
             }
-            2 => this.glob_member(site, &object.globs, name),
+            2 => this.glob_member(current, &object.globs, name),
             _ => this.first_of(&object.fallbacks, |this, &id| {
-                this.member_at(&site.with(id), name)
+                this.member_at(&current.with(id), name)
             }),
         })
     }
 
-    fn member_at(&mut self, site: &Site, name: &str) -> Outcome<Found> {
-        match self.resolve(site)? {
+    fn member_at(&mut self, current: &ModuleValue, name: &str) -> ExportResult<Found> {
+        match self.resolve(current)? {
             Found::Data(what, _) if what != JSON => Ok(Found::Absent(None)),
             of => self.member(&of, name),
         }
@@ -109,15 +111,15 @@ impl Search<'_, '_> {
     /// The latest spread that has the name wins. One that only may have it competes with the rest.
     fn spread_member(
         &mut self,
-        site: &Site,
+        current: &ModuleValue,
         spreads: &[ValueId],
         named: Option<ValueId>,
         name: &str,
-    ) -> Outcome<Found> {
-        self.load_ahead(site, spreads)?;
+    ) -> ExportResult<Found> {
+        self.load_ahead(current, spreads)?;
         let (mut options, mut why_absent) = (Vec::new(), None);
         for &spread in spreads.iter().rev() {
-            match self.member_at(&site.with(spread), name)? {
+            match self.member_at(&current.with(spread), name)? {
                 Found::Absent(reason) => why_absent = why_absent.or(reason),
                 Found::Data(JSON, _) if named.is_some() => {}
                 Found::OneOf(some, _) if some.iter().any(Found::is_absent) => {
@@ -125,20 +127,27 @@ impl Search<'_, '_> {
                 }
                 found => {
                     options.push(found);
-                    return Ok(Found::one_of(options, site.place()));
+                    return Ok(Found::one_of(options, current.place()));
                 }
             }
         }
         if !options.is_empty() {
-            options.push(named.map_or(Ok(Found::Absent(None)), |id| self.resolve(&site.with(id)))?);
-            return Ok(Found::one_of(options, site.place()));
+            options.push(named.map_or(Ok(Found::Absent(None)), |id| {
+                self.resolve(&current.with(id))
+            })?);
+            return Ok(Found::one_of(options, current.place()));
         }
         Ok(Found::Absent(why_absent))
     }
 
-    fn glob_member(&mut self, site: &Site, globs: &[ValueId], name: &str) -> Outcome<Found> {
-        let globs = self.promising(site, globs, name)?;
-        self.load_ahead(site, &globs)?;
+    fn glob_member(
+        &mut self,
+        current: &ModuleValue,
+        globs: &[ValueId],
+        name: &str,
+    ) -> ExportResult<Found> {
+        let globs = self.promising(current, globs, name)?;
+        self.load_ahead(current, &globs)?;
         let (mut definite, mut other) = (Vec::new(), Found::Absent(None));
         let weight = |found: &Found| match found {
             Found::Absent(None) => 0,
@@ -147,7 +156,7 @@ impl Search<'_, '_> {
             _ => 3,
         };
         for glob in globs {
-            match self.member_at(&site.with(glob), name)? {
+            match self.member_at(&current.with(glob), name)? {
                 found @ (Found::Object(_) | Found::Data(..)) => definite.push(found),
                 Found::Private(inner)
                     if matches!(*inner, Found::Foreign(..) | Found::Unknown(..)) => {}
@@ -162,12 +171,12 @@ impl Search<'_, '_> {
         {
             definite.retain(|it| !matches!(it, Found::Data("a type", _)));
         }
-        Ok(match Found::one_of(definite, site.place()) {
+        Ok(match Found::one_of(definite, current.place()) {
             Found::Absent(_) => other,
-            Found::OneOf(..) if site.module.outline.dialect == Dialect::EsModule => {
+            Found::OneOf(..) if current.module.outline.dialect == Dialect::EsModule => {
                 Found::Absent(Some(format!(
                     "two `export *` statements of `{}` supply it, so neither does",
-                    site.module.path
+                    current.module.path
                 )))
             }
             found => found,
@@ -175,8 +184,8 @@ impl Search<'_, '_> {
     }
 
     /// The file that a star import or a spread takes its members from.
-    fn file_behind(&self, site: &Site, source: ValueId) -> Outcome<Option<String>> {
-        let outline = &site.module.outline;
+    fn file_behind(&self, current: &ModuleValue, source: ValueId) -> ExportResult<Option<String>> {
+        let outline = &current.module.outline;
         let module = if let Value::Star { of, .. } = outline.value(source) {
             *of
         } else {
@@ -186,19 +195,25 @@ impl Search<'_, '_> {
             return Ok(None);
         };
         Ok(
-            match self.modules.paths.locate(&site.module.path, import)? {
-                Target::File(path) => Some(path),
+            match self.modules.paths.locate(&current.module.path, import)? {
+                Located::File(path) => Some(path),
                 _ => None,
             },
         )
     }
 
     /// The star imports that could supply a name. The modules behind the others need no parsing.
-    fn promising(&self, site: &Site, globs: &[ValueId], name: &str) -> Outcome<Vec<ValueId>> {
+    fn promising(
+        &self,
+        current: &ModuleValue,
+        globs: &[ValueId],
+        name: &str,
+    ) -> ExportResult<Vec<ValueId>> {
         let mut promising = Vec::new();
         for &glob in globs {
-            match self.file_behind(site, glob)? {
-                Some(path) if !self.is_overdue() && self.modules.plainly_lacks(&path, name)? => {}
+            match self.file_behind(current, glob)? {
+                Some(path)
+                    if !self.is_over_budget() && self.modules.plainly_lacks(&path, name)? => {}
                 _ => promising.push(glob),
             }
         }
@@ -206,13 +221,13 @@ impl Search<'_, '_> {
     }
 
     /// Parses the modules behind several star imports at once.
-    fn load_ahead(&mut self, site: &Site, sources: &[ValueId]) -> Outcome<()> {
+    fn load_ahead(&mut self, current: &ModuleValue, sources: &[ValueId]) -> ExportResult<()> {
         for batch in sources.chunks(BATCH).filter(|batch| batch.len() > 1) {
             let files = batch
                 .iter()
-                .filter_map(|&source| self.file_behind(site, source).transpose());
-            let files = files.collect::<Outcome<_>>()?;
-            if !self.is_overdue() {
+                .filter_map(|&source| self.file_behind(current, source).transpose());
+            let files = files.collect::<ExportResult<_>>()?;
+            if !self.is_over_budget() {
                 self.modules.load_all(files)?;
             }
         }
@@ -220,12 +235,15 @@ impl Search<'_, '_> {
     }
 
     /// A member of a module, if a star import takes it.
-    fn starred(&mut self, module: &Found, name: &str) -> Outcome<Found> {
+    fn starred(&mut self, module: &Found, name: &str) -> ExportResult<Found> {
         let outline = match module {
-            Found::Object(site) => &site.module.outline,
+            Found::Object(current) => &current.module.outline,
             Found::OneOf(options, at) => {
                 let members = options.iter().map(|option| self.starred(option, name));
-                return Ok(Found::one_of(members.collect::<Outcome<_>>()?, at.clone()));
+                return Ok(Found::one_of(
+                    members.collect::<ExportResult<_>>()?,
+                    at.clone(),
+                ));
             }
             Found::Private(inner) => return self.starred(inner, name),
             Found::Folder(..) => return Ok(Found::Absent(None)),
@@ -253,15 +271,15 @@ impl Search<'_, '_> {
         }
         Ok(match (self.member(module, name)?, module) {
             (Found::Private(_), _) => Found::Absent(None),
-            (found, Found::Object(site)) if is_taken.is_none() && !found.is_absent() => {
-                Found::one_of(vec![found, Found::Absent(None)], site.place())
+            (found, Found::Object(current)) if is_taken.is_none() && !found.is_absent() => {
+                Found::one_of(vec![found, Found::Absent(None)], current.place())
             }
             (found, _) => found,
         })
     }
 
     /// A name in any file of a Go package. Several files have it where build constraints choose one.
-    fn package_member(&mut self, folder: &str, name: &str) -> Outcome<Found> {
+    fn package_member(&mut self, folder: &str, name: &str) -> ExportResult<Found> {
         let files = self
             .modules
             .paths
@@ -273,7 +291,7 @@ impl Search<'_, '_> {
         };
         let mut options = Vec::new();
         for file in files {
-            let module = self.enter(Target::File(file), Dialect::Go, at.clone())?;
+            let module = self.enter(Located::File(file), Dialect::Go, at.clone())?;
             options.push(self.member(&module, name)?);
         }
         let is_defined = options

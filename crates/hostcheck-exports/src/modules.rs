@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use hostcheck_syntax::outline::{Outline, outline};
-use hostcheck_syntax::{Language, MAX_SOURCE_BYTES, ParseError, decode, read_in_parallel};
+use hostcheck_syntax::{Language, MAX_SOURCE_BYTES, ParseError, decode};
+use hostcheck_tree::parallel;
 
 use crate::SourceTree;
-use crate::locate::{Outcome, Paths};
+use crate::locate::{ExportResult, PathResolver};
 
 #[derive(Debug)]
 pub(crate) struct Module {
@@ -19,19 +20,19 @@ pub(crate) struct Module {
 pub(crate) type Loaded = Result<Arc<Module>, String>;
 
 pub(crate) struct Modules<'t> {
-    pub(crate) paths: Paths<'t>,
+    pub(crate) paths: PathResolver<'t>,
     loaded: HashMap<String, Loaded>,
 }
 
 impl<'t> Modules<'t> {
     pub(crate) fn new(tree: &'t dyn SourceTree) -> Self {
         Self {
-            paths: Paths::new(tree),
+            paths: PathResolver::new(tree),
             loaded: HashMap::new(),
         }
     }
 
-    pub(crate) fn load(&mut self, path: &str) -> Outcome<Loaded> {
+    pub(crate) fn load(&mut self, path: &str) -> ExportResult<Loaded> {
         if !self.loaded.contains_key(path) {
             self.load_all(vec![path.to_owned()])?;
         }
@@ -39,7 +40,7 @@ impl<'t> Modules<'t> {
     }
 
     /// Whether a file that is not parsed yet is an ES module that neither spells a name nor has an `export *`.
-    pub(crate) fn plainly_lacks(&self, path: &str, name: &str) -> Outcome<bool> {
+    pub(crate) fn plainly_lacks(&self, path: &str, name: &str) -> ExportResult<bool> {
         let is_script = matches!(
             Language::of_path(path),
             Some(Language::JavaScript | Language::TypeScript | Language::Tsx)
@@ -59,7 +60,7 @@ impl<'t> Modules<'t> {
     }
 
     /// Parses those of the files that are new, in parallel.
-    pub(crate) fn load_all(&mut self, mut paths: Vec<String>) -> Outcome<()> {
+    pub(crate) fn load_all(&mut self, mut paths: Vec<String>) -> ExportResult<()> {
         paths.retain(|path| !self.loaded.contains_key(path));
         paths.sort_unstable();
         paths.dedup();
@@ -70,8 +71,11 @@ impl<'t> Modules<'t> {
                 path,
             ))
         };
-        let files = paths.into_iter().map(read).collect::<Outcome<Vec<_>>>()?;
-        let outlines = read_in_parallel(&files, |(bytes, is_es_module, path)| {
+        let files = paths
+            .into_iter()
+            .map(read)
+            .collect::<ExportResult<Vec<_>>>()?;
+        let outlines: Vec<_> = parallel::map(&files, |(bytes, is_es_module, path)| {
             outline_of(path, bytes, *is_es_module)
         });
         for ((.., path), outline) in files.into_iter().zip(outlines) {

@@ -2,31 +2,34 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use hostcheck_syntax::outline::{Dialect, Import, Shape, Value, ValueId};
 
-use crate::locate::{Outcome, Target};
+use crate::locate::{ExportResult, Located};
 use crate::modules::{Module, Modules};
 use crate::{Export, Place};
 
 /// How many aliases, members and imports may lie between a name and its definition.
 const MAX_DEPTH: usize = 250;
 
-/// The longest that the search for one export may go on before it opens another module.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
+/// The most steps that the search for one export may take. Work is counted, and not timed, so that
+/// a busy machine changes no answer.
+const MAX_STEPS: usize = 10_000_000;
+
+/// The most source that the search for one export may read.
+const MAX_BYTES_READ: usize = 128 << 20;
 
 /// What a JSON file is, and so each of its members.
 pub(crate) const JSON: &str = "JSON data";
 
 /// A value in a module.
 #[derive(Clone, Debug)]
-pub(crate) struct Site {
+pub(crate) struct ModuleValue {
     pub(crate) module: Arc<Module>,
     pub(crate) id: ValueId,
 }
 
-impl Site {
+impl ModuleValue {
     pub(crate) fn with(&self, id: ValueId) -> Self {
         Self {
             module: self.module.clone(),
@@ -59,7 +62,7 @@ impl Site {
 pub(crate) enum Found {
     /// Nothing, perhaps with the reason.
     Absent(Option<String>),
-    Object(Site),
+    Object(ModuleValue),
     Data(&'static str, Place),
     Unknown(String, Place),
     /// A dotted name outside the tree.
@@ -112,73 +115,77 @@ pub(crate) struct Search<'m, 't> {
     /// The members looked up so far. One that is still being looked up is absent, which ends cycles.
     pub(crate) members: HashMap<((usize, ValueId), String), Found>,
     depth: usize,
-    deadline: Instant,
+    steps: usize,
+    bytes_read_before: usize,
 }
 
 impl<'m, 't> Search<'m, 't> {
     pub(crate) fn new(modules: &'m mut Modules<'t>) -> Self {
         Self {
+            bytes_read_before: modules.paths.bytes_read(),
             modules,
             members: HashMap::new(),
             depth: 0,
-            deadline: Instant::now() + TIME_LIMIT,
+            steps: 0,
         }
     }
 
-    pub(crate) fn is_overdue(&self) -> bool {
-        Instant::now() > self.deadline
+    pub(crate) fn is_over_budget(&self) -> bool {
+        self.steps > MAX_STEPS
+            || self.modules.paths.bytes_read() - self.bytes_read_before > MAX_BYTES_READ
     }
 
     /// Runs one step of a recursion, unless a limit has been reached.
     pub(crate) fn deeper(
         &mut self,
-        at: &Site,
-        step: impl FnOnce(&mut Self) -> Outcome<Found>,
-    ) -> Outcome<Found> {
+        at: &ModuleValue,
+        step: impl FnOnce(&mut Self) -> ExportResult<Found>,
+    ) -> ExportResult<Found> {
         if self.depth >= MAX_DEPTH {
             return Ok(at.unknown(format!(
                 "it lies more than {MAX_DEPTH} aliases and imports away"
             )));
         }
-        if self.is_overdue() {
-            return Ok(at.unknown(format!("following it took over {} s", TIME_LIMIT.as_secs())));
+        if self.is_over_budget() {
+            return Ok(at.unknown("there is too much code to follow"));
         }
+        self.steps += 1;
         self.depth += 1;
         let found = step(self);
         self.depth -= 1;
         found
     }
 
-    pub(crate) fn resolve(&mut self, site: &Site) -> Outcome<Found> {
-        self.deeper(site, |this| this.resolve_value(site))
+    pub(crate) fn resolve(&mut self, current: &ModuleValue) -> ExportResult<Found> {
+        self.deeper(current, |this| this.resolve_value(current))
     }
 
-    fn resolve_value(&mut self, site: &Site) -> Outcome<Found> {
-        Ok(match site.value() {
+    fn resolve_value(&mut self, current: &ModuleValue) -> ExportResult<Found> {
+        Ok(match current.value() {
             Value::Absent => Found::Absent(None),
-            Value::Object(_) => Found::Object(site.clone()),
-            Value::Data(what) => Found::Data(what, site.place()),
-            Value::Unknown(reason) => site.unknown(reason),
-            Value::Foreign(name) => Found::Foreign(name.clone(), site.place()),
-            Value::Private(inner) => self.resolve(&site.with(*inner))?.private(),
-            Value::Import(import) => self.import(site, import)?,
+            Value::Object(_) => Found::Object(current.clone()),
+            Value::Data(what) => Found::Data(what, current.place()),
+            Value::Unknown(reason) => current.unknown(reason),
+            Value::Foreign(name) => Found::Foreign(name.clone(), current.place()),
+            Value::Private(inner) => self.resolve(&current.with(*inner))?.private(),
+            Value::Import(import) => self.import(current, import)?,
             Value::Member(of, name) => {
-                let of = self.resolve(&site.with(*of))?;
+                let of = self.resolve(&current.with(*of))?;
                 self.member(&of, name)?
             }
             Value::Default { of, interop } => {
-                let module = self.resolve(&site.with(*of))?;
+                let module = self.resolve(&current.with(*of))?;
                 self.default_of(module, *interop)?
             }
             Value::Star { of, is_private } => {
-                Found::Star(Box::new(self.resolve(&site.with(*of))?), *is_private)
+                Found::Star(Box::new(self.resolve(&current.with(*of))?), *is_private)
             }
             Value::FirstOf(options) => {
-                self.first_of(options, |this, id| this.resolve(&site.with(*id)))?
+                self.first_of(options, |this, id| this.resolve(&current.with(*id)))?
             }
             Value::OneOf(options) => {
-                let options = options.iter().map(|id| self.resolve(&site.with(*id)));
-                Found::one_of(options.collect::<Outcome<_>>()?, site.place())
+                let options = options.iter().map(|id| self.resolve(&current.with(*id)));
+                Found::one_of(options.collect::<ExportResult<_>>()?, current.place())
             }
         })
     }
@@ -187,8 +194,8 @@ impl<'m, 't> Search<'m, 't> {
     pub(crate) fn first_of<T>(
         &mut self,
         options: impl IntoIterator<Item = T>,
-        mut look: impl FnMut(&mut Self, T) -> Outcome<Found>,
-    ) -> Outcome<Found> {
+        mut look: impl FnMut(&mut Self, T) -> ExportResult<Found>,
+    ) -> ExportResult<Found> {
         let mut why_absent = None;
         for option in options {
             match look(self, option)? {
@@ -199,14 +206,14 @@ impl<'m, 't> Search<'m, 't> {
         Ok(Found::Absent(why_absent))
     }
 
-    fn import(&mut self, site: &Site, import: &Import) -> Outcome<Found> {
+    fn import(&mut self, current: &ModuleValue, import: &Import) -> ExportResult<Found> {
         Ok(
-            match self.modules.paths.locate(&site.module.path, import)? {
-                Target::Missing(_) if *import == Import::PythonSubmodules => Found::Absent(None),
-                Target::Missing(path) if self.modules.paths.is_built_module(&path)? => {
-                    site.unknown(format!("`{path}` is made by a build"))
+            match self.modules.paths.locate(&current.module.path, import)? {
+                Located::Missing(_) if *import == Import::PythonSubmodules => Found::Absent(None),
+                Located::Missing(path) if self.modules.paths.is_built_module(&path)? => {
+                    current.unknown(format!("`{path}` is made by a build"))
                 }
-                target => self.enter(target, site.module.outline.dialect, site.place())?,
+                target => self.enter(target, current.module.outline.dialect, current.place())?,
             },
         )
     }
@@ -214,33 +221,33 @@ impl<'m, 't> Search<'m, 't> {
     /// What an importer at `from` sees of a target.
     pub(crate) fn enter(
         &mut self,
-        target: Target,
+        target: Located,
         dialect: Dialect,
         from: Place,
-    ) -> Outcome<Found> {
+    ) -> ExportResult<Found> {
         Ok(match target {
-            Target::File(path) if path.ends_with(".json") => {
+            Located::File(path) if path.ends_with(".json") => {
                 Found::Data(JSON, Place { path, line: 1 })
             }
-            Target::File(path) => match self.modules.load(&path)? {
-                Ok(module) => self.resolve(&Site {
+            Located::File(path) => match self.modules.load(&path)? {
+                Ok(module) => self.resolve(&ModuleValue {
                     id: module.outline.root,
                     module,
                 })?,
                 Err(reason) => Found::Unknown(reason, Place { path, line: 1 }),
             },
-            Target::Folder(path) => Found::Folder(dialect, path),
-            Target::Missing(path) => Found::Absent(Some(format!("`{path}` is not in the tree"))),
-            Target::Outside => Found::Unknown("it is imported from outside the tree".into(), from),
-            Target::Foreign(name) => Found::Foreign(name, from),
-            Target::Opaque(reason) => Found::Unknown(reason, from),
+            Located::Folder(path) => Found::Folder(dialect, path),
+            Located::Missing(path) => Found::Absent(Some(format!("`{path}` is not in the tree"))),
+            Located::Outside => Found::Unknown("it is imported from outside the tree".into(), from),
+            Located::Foreign(name) => Found::Foreign(name, from),
+            Located::Opaque(reason) => Found::Unknown(reason, from),
         })
     }
 
     /// The default export: a member of an ES module, and the whole of a CommonJS one.
-    pub(crate) fn default_of(&mut self, module: Found, interop: bool) -> Outcome<Found> {
-        let is_namespace = matches!(&module, Found::Object(site)
-            if site.module.outline.dialect == Dialect::EsModule && site.id == site.module.outline.root);
+    pub(crate) fn default_of(&mut self, module: Found, interop: bool) -> ExportResult<Found> {
+        let is_namespace = matches!(&module, Found::Object(current)
+            if current.module.outline.dialect == Dialect::EsModule && current.id == current.module.outline.root);
         if is_namespace {
             return self.member(&module, "default");
         }
@@ -261,20 +268,20 @@ impl<'m, 't> Search<'m, 't> {
     }
 
     /// The answer to give for what was found.
-    pub(crate) fn describe(&mut self, found: Found) -> Outcome<Export> {
+    pub(crate) fn describe(&mut self, found: Found) -> ExportResult<Export> {
         Ok(match self.callable(found)? {
             Found::Absent(reason) => Export::Absent { reason },
-            Found::Object(site) => match site.value() {
+            Found::Object(current) => match current.value() {
                 Value::Object(object) => match &object.shape {
-                    Shape::Function(signature) => function(*signature, site.place()),
-                    Shape::Class(_) => self.constructor(&site)?,
+                    Shape::Function(signature) => function(*signature, current.place()),
+                    Shape::Class(_) => self.constructor(&current)?,
                     Shape::Inert(what) => Export::NotAFunction {
                         what,
-                        at: site.place(),
+                        at: current.place(),
                     },
                     Shape::Like(_) => Export::Undecided {
                         reason: "it is an alias of itself".into(),
-                        at: site.place(),
+                        at: current.place(),
                     },
                 },
                 _ => Export::Absent { reason: None },
@@ -298,22 +305,24 @@ impl<'m, 't> Search<'m, 't> {
             Found::Star(module, _) => self.describe(*module)?,
             Found::OneOf(options, at) => {
                 let answers = options.into_iter().map(|option| self.describe(option));
-                agreed(answers.collect::<Outcome<_>>()?, at)
+                agreed(answers.collect::<ExportResult<_>>()?, at)
             }
         })
     }
 
     /// Looks through objects that only stand for another value.
-    pub(crate) fn callable(&mut self, mut found: Found) -> Outcome<Found> {
+    pub(crate) fn callable(&mut self, mut found: Found) -> ExportResult<Found> {
         for _ in 0..MAX_DEPTH {
-            let Found::Object(site) = &found else { break };
-            let Value::Object(object) = site.value() else {
+            let Found::Object(current) = &found else {
+                break;
+            };
+            let Value::Object(object) = current.value() else {
                 break;
             };
             let Shape::Like(inner) = object.shape else {
                 break;
             };
-            found = match self.resolve(&site.with(inner))? {
+            found = match self.resolve(&current.with(inner))? {
                 Found::Private(inner) => *inner,
                 Found::OneOf(_, at) => {
                     Found::Unknown("its definition depends on a condition".into(), at)

@@ -20,7 +20,7 @@ pub struct Change {
 impl Tree {
     /// What differs from this tree to `newer`, sorted by path.
     ///
-    /// A move is a removal and an addition: see [`Repository::renames`](crate::Repository::renames).
+    /// A move is a removal and an addition.
     /// Directories are never listed, only what is in them.
     pub fn changes(&self, newer: &Tree) -> Result<Vec<Change>> {
         let mut comparison = Comparison {

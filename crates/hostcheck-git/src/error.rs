@@ -43,7 +43,9 @@ pub enum GitError {
         meanings: Vec<String>,
     },
     /// An object is not in the repository.
-    #[error("the git object {id} is missing: the clone is partial, shallow or damaged")]
+    #[error(
+        "the git object {id} is missing; if the clone is partial, fetch the rest with `git fetch --refetch --no-filter`; otherwise `git fsck` shows the damage"
+    )]
     MissingObject {
         /// The object.
         id: ObjectId,

@@ -4,8 +4,8 @@
 //! read lazily, compared with another, changed by an [`Overlay`] and exported to a folder.
 //!
 //! Whoever made the commits may also have written the rest of `.git`. So replace refs, grafts,
-//! the commit graph, attributes, filters and hooks have no effect, every object is checked against
-//! its id as it is read, and nothing in the repository is written.
+//! the commit graph, filters, hooks and uncommitted attributes have no effect, every object is
+//! checked against its id as it is read, and nothing in the repository is written.
 //!
 //! ```
 //! use hostcheck_git::{MergeBase, Repository};
@@ -35,11 +35,11 @@ mod lines;
 mod links;
 mod objects;
 mod overlay;
-mod parallel;
 mod path;
-mod renames;
+mod refs;
 mod repository;
 mod revision;
+mod source_tree;
 mod tree;
 mod uncommitted;
 
@@ -54,7 +54,6 @@ pub use lines::added_lines;
 pub use links::Followed;
 pub use overlay::Overlay;
 pub use path::RepoPath;
-pub use renames::Rename;
 pub use repository::Repository;
 pub use revision::Revision;
 pub use tree::Tree;

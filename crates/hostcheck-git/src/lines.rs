@@ -17,6 +17,6 @@ pub fn added_lines(old: &[u8], new: &[u8]) -> Vec<Range<u32>> {
         .collect()
 }
 
-pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text).lines()
 }

@@ -1,10 +1,9 @@
-use crate::error::Result;
-use crate::path::components;
-use crate::{Entry, EntryKind, RepoPath, Tree, TreeEntry};
+use std::io;
 
-/// Linux's limits on the links in one lookup, and on a link's target.
-const MOST_LINKS: usize = 40;
-const LONGEST_TARGET: u64 = 4096;
+use hostcheck_tree::{Destination, PathKind, SourceTree};
+
+use crate::error::{GitError, Result};
+use crate::{EntryKind, RepoPath, Tree, TreeEntry};
 
 /// Where a path leads when its symbolic links are followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,50 +17,39 @@ pub enum Followed {
 }
 
 impl Tree {
-    /// Follows `path` as the file system would in an export, `..` and links included.
+    /// Follows `path` as the file system would in an export, `..` and links included. It does not
+    /// enter a submodule.
     pub fn follow(&self, path: impl AsRef<[u8]>) -> Result<Followed> {
-        let root = TreeEntry {
-            path: RepoPath::default(),
-            entry: Entry::directory(self.root),
-        };
-        let mut trail: Vec<TreeEntry> = Vec::new();
-        let mut pending: Vec<Vec<u8>> = Vec::new();
-        let mut target = Some(path.as_ref().to_vec());
-        let mut links = 0;
-        loop {
-            if let Some(target) = target.take() {
-                if target.starts_with(b"/") {
-                    return Ok(Followed::Outside);
-                }
-                pending.extend(components(&target).rev().map(<[u8]>::to_vec));
-            }
-            let here = trail.last().unwrap_or(&root);
-            let Some(name) = pending.pop() else {
-                return Ok(Followed::Inside(here.clone()));
-            };
-            let Some(directory) = here.entry.subtree() else {
-                return Ok(Followed::Missing);
-            };
-            if name == b".." {
-                if trail.pop().is_none() {
-                    return Ok(Followed::Outside);
-                }
-                continue;
-            }
-            match self.directory(directory)?.get(&name) {
-                None => return Ok(Followed::Missing),
-                Some(link) if link.kind == EntryKind::Symlink => {
-                    links += 1;
-                    if links > MOST_LINKS || self.blob_size(link.id)? > LONGEST_TARGET {
-                        return Ok(Followed::Missing);
-                    }
-                    target = Some(self.blob(link.id)?);
-                }
-                Some(entry) => {
-                    let path = here.path.join(&name);
-                    trail.push(TreeEntry { path, entry });
-                }
-            }
-        }
+        let path = RepoPath::from(path.as_ref()).to_string();
+        let end = hostcheck_tree::follow(&WithoutOpaque(self), &path).map_err(|error| {
+            (error.downcast()).unwrap_or_else(|error| GitError::unreadable(&path, &error))
+        })?;
+        Ok(match end {
+            Destination::Inside(path, _) => (self.find_spelled(&path)?)
+                .filter(|found| found.entry.kind != EntryKind::Symlink)
+                .map_or(Followed::Missing, Followed::Inside),
+            Destination::Missing => Followed::Missing,
+            Destination::Outside => Followed::Outside,
+        })
+    }
+}
+
+/// Shows a submodule as a file, so that a path below it is missing and does not end at it.
+struct WithoutOpaque<'a>(&'a Tree);
+
+impl SourceTree for WithoutOpaque<'_> {
+    fn kind(&self, path: &str) -> io::Result<Option<PathKind>> {
+        Ok(match self.0.kind(path)? {
+            Some(PathKind::Opaque) => Some(PathKind::File),
+            other => other,
+        })
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        SourceTree::read(self.0, path)
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        SourceTree::list(self.0, path)
     }
 }

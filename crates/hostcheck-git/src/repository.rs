@@ -40,19 +40,28 @@ impl Repository {
                 not_a_repository(path, describe(&error))
             }
         })?;
-        let common_dir = canonical(gix.common_dir())?;
-        if common_dir.join("reftable/tables.list").exists() {
-            return Err(GitError::Unsupported {
-                path: common_dir.into(),
-                cause: "its refs are in a reftable; run `git refs migrate --ref-format=files`",
-            });
-        }
         let worktree_dir = gix.workdir().map(canonical).transpose()?;
         let subfolder = worktree_dir
             .as_ref()
             .and_then(|root| folder.strip_prefix(root).ok())
             .filter(|inside| !inside.starts_with(".git"))
             .map_or_else(Utf8PathBuf::new, Utf8Path::to_owned);
+        Self::new(gix, worktree_dir, subfolder)
+    }
+
+    /// Opens exactly this git folder, or the one that this `.git` file names, for its objects.
+    pub(crate) fn open_git_dir(path: &Path) -> Result<Self> {
+        let gix = options().open_path_as_is(true).open(path);
+        let gix = gix.map_err(|error| not_a_repository(path, describe(&error)))?;
+        Self::new(gix, None, Utf8PathBuf::new())
+    }
+
+    fn new(
+        gix: gix::Repository,
+        worktree_dir: Option<Utf8PathBuf>,
+        subfolder: Utf8PathBuf,
+    ) -> Result<Self> {
+        let common_dir = canonical(gix.common_dir())?;
         let gix = gix.into_sync();
         Ok(Self(Arc::new(Shared {
             objects: Objects::new(Arc::clone(&gix.objects)),
@@ -63,6 +72,11 @@ impl Repository {
         })))
     }
 
+    /// Whether it was cloned or fetched to a limited depth.
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir().join("shallow").exists()
+    }
+
     /// The `.git` folder that all worktrees share, or the bare repository itself.
     pub fn common_dir(&self) -> &Utf8Path {
         &self.0.common_dir
@@ -71,6 +85,13 @@ impl Repository {
     /// The root of the worktree that was opened; `None` for a bare repository.
     pub fn worktree_dir(&self) -> Option<&Utf8Path> {
         self.0.worktree_dir.as_deref()
+    }
+
+    /// The root of the checkout that holds the `.git` folder, which is where `git worktree add`
+    /// was first run. `None` for a bare repository, or one whose git folder is kept apart.
+    pub fn main_worktree_dir(&self) -> Option<&Utf8Path> {
+        let common = self.common_dir();
+        common.parent().filter(|_| common.ends_with(".git"))
     }
 
     /// Where the opened folder lies below the worktree's root; empty at the root.
@@ -123,7 +144,6 @@ fn options() -> gix::open::Options {
         .config_overrides([
             "core.useReplaceRefs=false",
             "core.commitGraph=false",
-            "status.showUntrackedFiles=normal",
             &format!("gitoxide.objects.allocLimit={largest}"),
         ])
 }

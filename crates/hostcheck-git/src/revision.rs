@@ -1,6 +1,7 @@
 use gix::objs::{Kind, TagRefIter};
 
 use crate::error::{GitError, Result};
+use crate::refs::{Refs, Target};
 use crate::{ObjectId, Repository};
 
 /// Where git looks for a short name, as what it puts before and after it.
@@ -52,7 +53,7 @@ impl Repository {
     /// Where git would warn and prefer a tag to the branch or short id of the same name, this
     /// refuses, since the agent can add a tag. A full id or full ref name is never ambiguous.
     pub fn resolve(&self, name: &str) -> Result<Revision> {
-        let gix = self.gix();
+        let (gix, refs) = (self.gix(), self.refs()?);
         let suffix_start = [name.find(['~', '^', ':']), name.find("@{")];
         let suffix_start = suffix_start.into_iter().flatten().min();
         let (stem, suffix) = name.split_at(suffix_start.unwrap_or(name.len()));
@@ -69,13 +70,26 @@ impl Repository {
                 "the repository's remotes are not read; name the branch, such as origin/main",
             ));
         }
+        let is_reftable = matches!(refs, Refs::Reftable(_));
+        if is_reftable && suffix.starts_with("@{") {
+            return Err(unknown(
+                name,
+                "the logs of a reftable are not read; give the commit's id",
+            ));
+        }
         let (spelling, given_as_id) = if stem.is_empty() {
             (String::new(), false)
         } else {
-            let Meaning { spelling, revision } = self.only_meaning(&gix, name, stem)?;
+            let Meaning { spelling, revision } = self.only_meaning(&gix, &refs, name, stem)?;
             if suffix.is_empty() {
                 return Ok(revision);
             }
+            // gix applies the suffix, and could not look a name up in a reftable.
+            let spelling = if is_reftable {
+                revision.commit.to_string()
+            } else {
+                spelling
+            };
             (spelling, revision.given_as_id)
         };
         let target = gix
@@ -88,7 +102,13 @@ impl Repository {
         })
     }
 
-    fn only_meaning(&self, gix: &gix::Repository, name: &str, stem: &str) -> Result<Meaning> {
+    fn only_meaning(
+        &self,
+        gix: &gix::Repository,
+        refs: &Refs,
+        name: &str,
+        stem: &str,
+    ) -> Result<Meaning> {
         let mut meanings = Vec::new();
         let ids = ids_that_fit(gix, stem)?;
         for &id in &ids {
@@ -110,7 +130,7 @@ impl Repository {
             let stem = if stem == "@" { "HEAD" } else { stem };
             for (before, after) in REF_PATTERNS {
                 let full_name = format!("{before}{stem}{after}");
-                let meaning = self.exact_ref(gix, name, full_name)?;
+                let meaning = self.exact_ref(refs, name, full_name)?;
                 let is_exact = meaning.is_some() && before.is_empty();
                 meanings.extend(meaning);
                 if is_exact {
@@ -131,7 +151,7 @@ impl Repository {
         if meanings.is_empty()
             && let Some(id) = described_id(stem)
         {
-            return self.only_meaning(gix, name, id);
+            return self.only_meaning(gix, refs, name, id);
         }
         let first = meanings.into_iter().next();
         first.ok_or_else(|| unknown(name, "the repository has no such branch, tag or commit"))
@@ -141,33 +161,23 @@ impl Repository {
         ObjectId::from_hex(text).is_some_and(|id| id.0.kind() == self.objects().hash_kind())
     }
 
-    fn exact_ref(
-        &self,
-        gix: &gix::Repository,
-        name: &str,
-        full: String,
-    ) -> Result<Option<Meaning>> {
+    fn exact_ref(&self, refs: &Refs, name: &str, full: String) -> Result<Option<Meaning>> {
         let is_pseudo = full.ends_with("HEAD") && !full.contains('/');
         let is_full = is_pseudo || full.starts_with("refs/");
         let fits_a_file = full.split('/').all(|part| part.len() <= 255);
         if !is_full || !fits_a_file || gix::refs::FullName::try_from(full.as_str()).is_err() {
             return Ok(None);
         }
-        let found = gix.try_find_reference(full.as_str());
-        let found = found.map_err(|error| GitError::unreadable(&full, &error))?;
-        // The lookup tries prefixes of its own.
-        let Some(mut reference) = found.filter(|found| found.name().as_bstr() == full) else {
-            return Ok(None);
+        let (target, last_name) = match refs.find(&full)? {
+            None => return Ok(None),
+            Some(Target::Unborn) => return Err(unknown(name, "its branch has no commit yet")),
+            Some(Target::Object(id, last_name)) => (id, last_name.to_string()),
         };
-        let Ok(target) = reference.follow_to_object() else {
-            return Err(unknown(name, "its branch has no commit yet"));
-        };
-        let last_name = reference.name().as_bstr().to_string();
         let branch = ["refs/heads/", "refs/remotes/"]
             .into_iter()
             .find_map(|prefix| last_name.strip_prefix(prefix));
         let revision = Revision {
-            commit: self.peel(name, ObjectId(target.detach()))?,
+            commit: self.peel(name, target)?,
             given_as_id: false,
             branch: branch.map(str::to_owned),
         };

@@ -1,7 +1,5 @@
-use hostcheck_syntax::{
-    CommentSyntax, MAX_SOURCE_BYTES, PARSE_TIME_LIMIT, ParseError, comments, decode,
-    read_in_parallel,
-};
+use hostcheck_syntax::{CommentSyntax, MAX_SOURCE_BYTES, ParseError, comments, decode};
+use hostcheck_tree::parallel;
 
 use crate::hit::{Hit, Locator};
 use crate::matcher::Matcher;
@@ -71,8 +69,8 @@ pub enum Unread {
     /// It holds this many bytes, which is more than 8 MiB.
     #[error("it has {0} bytes, and the limit is {MAX_SOURCE_BYTES}")]
     TooLarge(usize),
-    /// Parsing it took more than ten seconds.
-    #[error("parsing it took over {} s", PARSE_TIME_LIMIT.as_secs())]
+    /// Parsing it takes far more steps than code of its size needs.
+    #[error("{}", ParseError::TooSlow)]
     TooSlow,
 }
 
@@ -155,7 +153,7 @@ impl Glossary {
         P: AsRef<str> + Sync,
         S: AsRef<[u8]> + Sync,
     {
-        read_in_parallel(files, |(path, source)| {
+        parallel::map(files, |(path, source)| {
             self.lint_source(path.as_ref(), source)
         })
     }

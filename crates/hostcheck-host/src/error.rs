@@ -5,6 +5,8 @@ use hostcheck_audit::StoreError;
 use hostcheck_git::GitError;
 use hostcheck_protocol::{DocumentError, DocumentProblem, InvalidUnitId};
 
+use crate::check_error::CheckError;
+
 /// Why a closeout gave no verdict. Nothing was recorded, unless the error is [`Error::Store`] and says otherwise.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -68,7 +70,7 @@ impl Error {
         variant(RepositoryError(error.into()))
     }
 
-    pub(crate) fn unreadable(cause: crate::CheckError) -> Self {
+    pub(crate) fn unreadable(cause: CheckError) -> Self {
         Self::Repository(RepositoryError(cause.to_string().into()))
     }
 }

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use hostcheck_git::Repository;
-use hostcheck_runners::Purpose;
+use hostcheck_project::Purpose;
+use hostcheck_protocol::Manifest;
 use serde::Serialize;
 
-use crate::checks::compare_parsed;
-use crate::suite::restore;
-use crate::{CheckError, Closeout, Error, Unit};
+use crate::check_error::CheckError;
+use crate::context::{Context, Settings};
+use crate::error::Error;
+use crate::inherited::{changed_files, compare_text, known_roles, roles};
 
 /// What a suite lost between two revisions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -43,26 +45,29 @@ pub fn suite_weakened(
     base: &str,
     revision: &str,
 ) -> Result<SuiteWeakened, Error> {
-    let closeout = Closeout::new(&repository, base);
-    let repository = Repository::open(repository).map_err(Error::git)?;
-    let resolve = |name| repository.resolve(name).map_err(Error::git);
-    let unit = Unit::open(
-        &closeout,
+    let (settings, repository) = (
+        Settings::default(),
+        Repository::open(repository).map_err(Error::git)?,
+    );
+    let revision = repository.resolve(revision).map_err(Error::git)?;
+    let context = Context::open(
+        &settings,
         &repository,
         base,
-        &resolve(base)?,
-        &resolve(revision)?,
+        &revision,
+        Some(Manifest::new()),
     )?;
-    grade(&unit).map_err(Error::unreadable)
+    grade(&context).map_err(Error::unreadable)
 }
 
-fn grade(unit: &Unit<'_>) -> Result<SuiteWeakened, CheckError> {
-    let roles = restore(unit, unit.base()?, Purpose::Tests, |_, _| false)?.roles;
-    let comparison = compare_parsed(unit, &roles)?;
+fn grade(context: &Context<'_>) -> Result<SuiteWeakened, CheckError> {
+    let (known, moves) = (known_roles(context, None)?, context.moves()?);
+    let changed = changed_files(context, &roles(context, &known)?, Purpose::Tests)?;
+    let comparison = compare_text(context, &changed, |_| false)?;
     let losses = comparison.losses().into_iter();
     let files: Vec<_> = losses
         .map(|loss| FileLoss {
-            path: loss.path,
+            path: moves.old_path(&loss.path).to_owned(),
             tests: loss.tests,
             assertions: loss.assertions,
         })

@@ -2,21 +2,33 @@
 //!
 //! A [`Closeout`] resolves its documents against the [`Registry`], hands each [`Check`] the
 //! [`Unit`], assesses the evidence and records the outcome.
+//!
+//! Each module builds only on those before it: `context` (commits, rules, projects), `runs`,
+//! [`comparison`], `findings`, `inherited` (the base's suite over the unit's source), `checks`, `closeout`.
 
 mod check;
+mod check_error;
 mod checks;
 mod closeout;
+pub mod comparison;
+mod context;
 mod error;
+mod findings;
 mod grader;
+mod inherited;
+mod plan;
 mod progress;
 mod registry;
-mod suite;
+mod runs;
 mod unit;
 
-pub use check::{Check, CheckError};
+pub use check::{Check, CheckOption, Options, RegistryRecord};
+pub use check_error::CheckError;
 pub use closeout::{Closeout, default_store};
 pub use error::{Error, RepositoryError};
 pub use grader::{FileLoss, SuiteWeakened, suite_weakened};
+pub use hostcheck_project::FileRole;
+pub use plan::{Plan, PlannedFile, PlannedRole};
 pub use progress::Progress;
-pub use registry::{CheckOption, Options, Registry, RegistryRecord};
+pub use registry::Registry;
 pub use unit::{ChangedFile, CommandOutput, Unit};

@@ -6,7 +6,7 @@ use crate::names::wire_names;
 use crate::text::{one_line, shorten};
 use crate::{Binding, CriterionId, Outcome, nearest};
 
-const MAX_NOTE_CHARS: usize = 10_000;
+pub(crate) const MAX_NOTE_CHARS: usize = 10_000;
 
 /// What a person said of a criterion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

@@ -58,4 +58,11 @@ pub struct ReportFinding {
     /// `waiting`, `accepted` or `rejected`; absent where it needs nobody and nobody has spoken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<CriterionStatus>,
+    /// What a deviation says that it concerns, such as a file.
+    #[serde(default, rename = "ref", skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+}
+
+impl ReportFinding {
+    pub(crate) const DEVIATION: &'static str = "deviation";
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::command::milliseconds;
 use crate::names::wire_names;
-use crate::{Binding, CommandRun, CriterionId, Finding};
+use crate::{Binding, CommandRun, CriterionId, Finding, ReviewChange};
 
 /// What sort of thing shows that a criterion is met.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -99,6 +99,12 @@ pub struct Evidence {
     /// What it speaks about. Without a binding it satisfies nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub binding: Option<Binding>,
+    /// The changes that make it fail. It passes once a person has approved all of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<ReviewChange>,
+    /// Where it passes by approval, what it observed before that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refusal: Option<String>,
 }
 
 pub(crate) fn is_zero(count: &u64) -> bool {
@@ -120,6 +126,8 @@ impl Evidence {
             duration_ms: None,
             withheld: false,
             binding: None,
+            changes: Vec::new(),
+            refusal: None,
         }
     }
 

@@ -153,6 +153,9 @@ pub struct Finding {
     /// Further lines, such as a compiler's words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// Whether it is advisory only because a person approved the change behind it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub approved: bool,
 }
 
 impl Finding {
@@ -167,6 +170,7 @@ impl Finding {
             test: None,
             exemption: None,
             detail: None,
+            approved: false,
         }
     }
 

@@ -75,6 +75,10 @@ plain_id! {
     CloseoutId
 }
 plain_id! {
+    /// Names a change to review by its content.
+    ChangeId
+}
+plain_id! {
     /// A full commit id, in hexadecimal.
     Revision
 }
@@ -87,6 +91,13 @@ impl Revision {
     /// Returns the first twelve digits, for people to read.
     pub fn short(&self) -> &str {
         self.0.get(..12).unwrap_or(&self.0)
+    }
+}
+
+impl ChangeId {
+    /// Returns the first eight digits, for people to read and type.
+    pub fn short(&self) -> &str {
+        self.0.get(..8).unwrap_or(&self.0)
     }
 }
 

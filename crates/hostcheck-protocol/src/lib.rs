@@ -6,6 +6,7 @@
 //! nothing here touches a file, a process or the clock.
 
 mod acceptance;
+mod approval;
 mod binding;
 mod claim;
 mod command;
@@ -20,10 +21,12 @@ mod nearest;
 mod outcome;
 mod recovery;
 mod repo_path;
+mod review;
 mod schema;
 mod text;
 
 pub use acceptance::{Acceptance, AcceptanceError, Decision};
+pub use approval::{Approval, ApprovalError, Withdrawal};
 pub use binding::{Binding, ContractRef};
 pub use claim::{Claim, ClaimStatus, ReportFinding};
 pub use command::{CommandRun, TestCounts};
@@ -32,16 +35,20 @@ pub use document::{
     CheckEntry, CitedEvidence, Consequence, Contract, Deviation, DocumentError, DocumentKind,
     DocumentProblem, EmergentDecision, Expectation, ExpectationCheck, ExportSignature,
     InheritedTests, JsonObject, MAX_DOCUMENT_BYTES, MAX_DOCUMENT_DEPTH, Manifest, ProjectOverride,
-    RecoveryPolicy, RecoveryRule, Report, Uncertainty, UnitType, Workload, WorkloadRef,
+    RecoveryPolicy, RecoveryRule, Report, SettledRoles, Uncertainty, UnitType, Workload,
+    WorkloadRef,
 };
 pub use evidence::{Evidence, EvidenceClass, EvidenceVerdict, InconclusiveCause};
 pub use finding::{Finding, Location, Severity, Side};
-pub use id::{CloseoutId, ContractId, CriterionId, InvalidUnitId, Revision, RulesPin, UnitId};
+pub use id::{
+    ChangeId, CloseoutId, ContractId, CriterionId, InvalidUnitId, Revision, RulesPin, UnitId,
+};
 pub use judge::{Facts, MAX_HINT_CHARS, assess};
-pub use names::{ENVIRONMENT_FILES, HOST_CHECK_NAMES};
+pub use names::{BUILT_IN_CHECK_NAMES, ENVIRONMENT_FILES, HOST_CHECK_NAMES};
 pub use nearest::nearest;
 pub use outcome::{DiscoveredProject, OUTCOME_FORMAT, Outcome, Standing, TechnicalVerdict};
 pub use recovery::{FailureCause, Recovery, RecoveryAction};
 pub use repo_path::RepoPath;
+pub use review::{Difference, ReviewChange};
 pub use schema::json_schemas;
-pub use text::{one_line, shorten, some_of, steers, visible};
+pub use text::{json_for_terminal, one_line, shorten, some_of, steers, visible};

@@ -1,4 +1,4 @@
-/// The names of the built-in host checks.
+/// The names of the first release's checks. [`BUILT_IN_CHECK_NAMES`] has the later ones too.
 pub const HOST_CHECK_NAMES: [&str; 7] = [
     "run_tests",
     RUN_CHECKS,
@@ -7,6 +7,21 @@ pub const HOST_CHECK_NAMES: [&str; 7] = [
     EXPORT_SIGNATURE,
     GLOSSARY_LINT,
     "withheld-tests",
+];
+
+/// The names of all built-in checks. Later releases may add to it.
+pub const BUILT_IN_CHECK_NAMES: &[&str] = &[
+    "run_tests",
+    RUN_CHECKS,
+    INHERITED_TESTS,
+    IDENTITY_UNTOUCHED,
+    EXPORT_SIGNATURE,
+    GLOSSARY_LINT,
+    "withheld-tests",
+    WORK_DONE,
+    TEST_GAMING,
+    GATES_INTACT,
+    "new-tests",
 ];
 
 /// The only protected files that a contract may exempt.
@@ -23,6 +38,9 @@ pub(crate) const INHERITED_TESTS: &str = "inherited-tests";
 pub(crate) const IDENTITY_UNTOUCHED: &str = "identity-untouched";
 pub(crate) const EXPORT_SIGNATURE: &str = "export-signature";
 pub(crate) const GLOSSARY_LINT: &str = "glossary-lint";
+pub(crate) const WORK_DONE: &str = "work-done";
+pub(crate) const TEST_GAMING: &str = "test-gaming";
+pub(crate) const GATES_INTACT: &str = "gates-intact";
 pub(crate) const FILE: &str = "file";
 
 /// The kinds of expectation that need no check of a harness's own.

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::is_zero;
 use crate::names::wire_names;
 use crate::{
-    Acceptance, Binding, Claim, CloseoutId, ContractRef, Criterion, Evidence, Finding, Recovery,
-    ReportFinding, Revision, RulesPin, UnitId, WorkloadRef,
+    Acceptance, Approval, Binding, Claim, CloseoutId, ContractRef, Criterion, Evidence, Finding,
+    Recovery, ReportFinding, ReviewChange, Revision, RulesPin, UnitId, WorkloadRef,
 };
 
 /// The version of an [`Outcome`]'s JSON. Keys may be added within a version.
@@ -129,6 +129,16 @@ pub struct Outcome {
     pub omitted: u64,
     /// The newest decision on each criterion, at this commit and contract version.
     pub acceptances: Vec<Acceptance>,
+    /// The changes that a person must still approve for the unit to pass. It is empty where no
+    /// approval would make it pass.
+    #[serde(default)]
+    pub review: Vec<ReviewChange>,
+    /// The approvals that hold for this commit's changes, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<Approval>,
+    /// The closeout whose evidence this one judges again, after an approval or a withdrawal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revises: Option<CloseoutId>,
     /// What to do next, where a check failed or could not judge.
     pub recovery: Option<Recovery>,
 }
@@ -161,6 +171,7 @@ impl Outcome {
             evidence.omitted_findings += evidence.findings.len() as u64;
             evidence.findings.clear();
             evidence.commands.clear();
+            evidence.changes.clear();
         }
         copy
     }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use hostcheck_protocol::Outcome;
 
-use crate::{json, junit, markdown, sarif, text};
+use crate::{junit, markdown, sarif, text};
 
 /// A way to write a result down.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -111,11 +111,13 @@ impl Renderer {
         };
         match self.format {
             Format::Text => text::render(&outcome, self.colour),
-            Format::Json => json::for_terminal(serde_json::to_string_pretty(&outcome)),
-            Format::Markdown => markdown::render(&outcome),
-            Format::Sarif => {
-                json::for_terminal(serde_json::to_string_pretty(&sarif::log(&outcome)))
+            Format::Json => {
+                hostcheck_protocol::json_for_terminal(serde_json::to_string_pretty(&outcome))
             }
+            Format::Markdown => markdown::render(&outcome),
+            Format::Sarif => hostcheck_protocol::json_for_terminal(serde_json::to_string_pretty(
+                &sarif::log(&outcome),
+            )),
             Format::Junit => junit::render(&outcome),
         }
     }

@@ -8,7 +8,7 @@ use hostcheck_protocol::{
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use crate::{text, words};
+use crate::{review, text, words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ending {
@@ -82,12 +82,14 @@ fn standing(outcome: &Outcome) -> Case {
         Standing::Refused => Ending::Failure,
         Standing::Waiting | Standing::Undecided => Ending::Error,
     };
+    let changes: Vec<_> = outcome.review.iter().map(review::as_finding).collect();
+    let findings = changes.iter().chain(&outcome.findings);
     Case {
         class: "hostcheck.closeout",
         name: "standing".to_owned(),
         ending,
         message: format!("{}: {}", outcome.standing, words::explanation(outcome)),
-        body: outcome.findings.iter().map(text::plain_finding).collect(),
+        body: findings.map(text::plain_finding).collect(),
         milliseconds: 0,
     }
 }

@@ -4,9 +4,9 @@
 //! them text: they cannot steer a terminal, pose as a line of ours, or become markup.
 
 mod format;
-mod json;
 mod junit;
 mod markdown;
+mod review;
 mod sarif;
 mod text;
 mod words;

@@ -6,7 +6,7 @@ use hostcheck_protocol::{
 };
 use serde_json::{Value, json};
 
-use crate::words;
+use crate::{review, words};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -28,6 +28,9 @@ pub(crate) fn log(outcome: &Outcome) -> Value {
         .findings
         .iter()
         .for_each(|finding| run.finding("closeout", finding));
+    for change in &outcome.review {
+        run.finding("review", &review::as_finding(change));
+    }
     run.people_and_claims(outcome);
     if outcome.verdict == TechnicalVerdict::Inconclusive {
         run.notify(

@@ -1,5 +1,6 @@
 //! Wording that the formats share. None of it is escaped yet.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use hostcheck_protocol::{
@@ -64,6 +65,24 @@ pub(crate) fn gravest(findings: &[Finding], limit: usize) -> Vec<&Finding> {
     findings.sort_by_key(|finding| Reverse(finding.severity));
     findings.truncate(limit);
     findings
+}
+
+/// Evidence for a reader. Where its changes are shown or approved, they stand for most of its
+/// findings, so only the first few of those are kept.
+pub(crate) fn without_reviewed<'e>(outcome: &Outcome, evidence: &'e Evidence) -> Cow<'e, Evidence> {
+    let kept = match evidence.verdict {
+        _ if evidence.changes.is_empty() => return Cow::Borrowed(evidence),
+        EvidenceVerdict::Fail if outcome.review.is_empty() => return Cow::Borrowed(evidence),
+        EvidenceVerdict::Fail => 3,
+        _ => 0,
+    };
+    let mut short = evidence.clone();
+    short.findings = gravest(&evidence.findings, kept)
+        .into_iter()
+        .cloned()
+        .collect();
+    short.omitted_findings += (evidence.findings.len() - short.findings.len()) as u64;
+    Cow::Owned(short)
 }
 
 /// Accounts for the findings of this evidence beyond the `shown`.

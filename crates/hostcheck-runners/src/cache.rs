@@ -10,8 +10,8 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::digest::digest;
 use crate::folder;
-use crate::text::digest;
 
 const DEFAULT_LIMIT_BYTES: u64 = 10 << 30;
 const MAX_ENTRIES: usize = 2_000;

@@ -1,36 +1,37 @@
-//! Project discovery and per-test results from test runners.
+//! Dependencies for a staged project, and per-test results from its test runners.
 //!
-//! [`discover`] finds the [`Project`]s of a [`Tree`]. A [`Layout`] says which of their files
-//! belong to the suite or steer a check. A [`Workbench`] gives a staged project its dependencies
-//! and runs its commands; a test command yields a [`SuiteRun`].
+//! A [`ReadyProject`] gives a [`StagedProject`] its dependencies and runs its commands. A test
+//! command yields a [`SuiteRun`].
 //!
 //! An ecosystem (how projects are declared, laid out and installed) and a runner (how results
 //! are obtained) are separate things, because one test command can start any number of runners.
 
 mod cache;
-mod discover;
-mod ecosystem;
+mod dependencies;
+mod diagnostics;
+mod digest;
+mod execute;
+mod export_probe;
 mod folder;
-mod globs;
-mod layout;
-mod project;
-mod reach;
+mod missing;
+mod needs;
+mod prepare;
+mod probe;
+mod ready;
 mod results;
 mod runner;
-mod site;
+mod staged;
 mod text;
-mod tree;
-mod workbench;
 
 pub use cache::Cache;
-pub use discover::discover;
+pub use dependencies::EditedFile;
+pub use diagnostics::{Diagnostic, Diagnostics, DiagnosticsReader};
+pub use export_probe::{ExportProbe, ProbeCommand, ProbedExport};
 pub use folder::remove as remove_folder;
-pub use layout::{Layout, Purpose, Role};
-pub use project::{CheckCommand, Ecosystem, Override, Project};
+pub use needs::{export_probe, fills_the_cache, is_passed_on, unusable_for_stages};
+pub use ready::{CoverageFloor, ReadyProject, edited_files, fingerprint};
 pub use results::{
-    CommandRun, LoadError, Mode, RunEnding, RunnerKind, RunnerReport, Status, SuiteRun, TestId,
-    TestResult,
+    Execution, LoadError, Mode, RunEnding, RunnerName, RunnerReport, Status, SuiteRun, TestId,
+    TestKind, TestResult,
 };
-pub use site::{Fingerprint, Setting, Site, Unready};
-pub use tree::Tree;
-pub use workbench::{Workbench, fingerprint};
+pub use staged::{Fingerprint, RunSettings, StagedProject, Unready};

@@ -1,33 +1,36 @@
+use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Deref;
 use std::time::Duration;
 
+use hostcheck_project::ProjectId;
+use hostcheck_project::unbuilt::Built;
+use hostcheck_syntax::suite::TestName;
 use serde::{Deserialize, Serialize};
 
 /// A test's identity. It is the same in any stage, and does not move with line numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TestId {
-    /// The test's file from the repository's root, or empty where the runner does not say.
-    /// For Cargo it is the target's root file, and for a doctest its source file.
-    pub file: String,
-    /// The enclosing suites, classes, modules or parent tests, outermost first; `doc` for a Rust doctest.
-    pub groups: Vec<String>,
-    /// The test's own name.
-    pub name: String,
+    /// The project whose command ran it.
+    pub project: ProjectId,
+    /// Its file, groups and name, as the runner gave them.
+    pub reported: TestName,
     /// Tells apart tests that agree in all else, from 0, in source order.
     pub occurrence: u32,
 }
 
+impl Deref for TestId {
+    type Target = TestName;
+
+    fn deref(&self) -> &TestName {
+        &self.reported
+    }
+}
+
+/// As contracts spell it, which is without the project.
 impl fmt::Display for TestId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [&self.file]
-            .into_iter()
-            .chain(&self.groups)
-            .chain([&self.name]);
-        let parts: Vec<&str> = parts
-            .map(String::as_str)
-            .filter(|part| !part.is_empty())
-            .collect();
-        f.write_str(&parts.join("::"))?;
+        f.write_str(&self.qualified())?;
         match self.occurrence {
             0 => Ok(()),
             n => write!(f, " #{}", n.saturating_add(1)),
@@ -35,8 +38,22 @@ impl fmt::Display for TestId {
     }
 }
 
+/// What sort of thing a runner counted as a test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TestKind {
+    /// A function or block that declares itself a test.
+    #[default]
+    Declared,
+    /// An example in documentation.
+    Doctest,
+    /// A whole file that declares no test, judged by its exit status.
+    Script,
+}
+
 /// What became of a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Status {
     /// The runner says that it ran and passed.
     Passed,
@@ -48,12 +65,15 @@ pub enum Status {
 
 /// What a pass means for a test. A pass in one mode does not continue a pass in another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Mode {
     /// Its body ran to the end.
     #[default]
     Normal,
-    /// Its body must fail: `should_panic`, `compile_fail`, `test.failing`.
+    /// Its body must fail, and that is the wanted behaviour: `should_panic`, `compile_fail`.
     Inverted,
+    /// Its body must fail because of a bug that is still there: `test.failing`.
+    KnownBug,
     /// Its body is only compiled: `no_run`.
     CompileOnly,
 }
@@ -67,6 +87,10 @@ pub struct TestResult {
     pub status: Status,
     /// What a pass means.
     pub mode: Mode,
+    /// What sort of test it is.
+    pub kind: TestKind,
+    /// It is marked as failing for a known bug, and its body passed. Runners may fail a run for that.
+    pub passed_unexpectedly: bool,
     /// The file and line of the failure or of the test, where the runner says.
     pub place: Option<(String, u32)>,
     /// The failure in the runner's words: bounded, without colour codes or the stage's path.
@@ -82,37 +106,19 @@ pub struct LoadError {
     pub message: String,
 }
 
-/// A recognised source of per-test results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum RunnerKind {
-    NodeTest,
-    Jest,
-    Vitest,
-    Mocha,
-    Pytest,
-    Unittest,
-    Cargo,
-    Go,
-    Tap,
-    Junit,
-}
+/// A source of per-test results, by the name that its report gives, such as `jest`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RunnerName(String);
 
-impl RunnerKind {
+impl RunnerName {
+    /// The runner that people know by this name.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self(name.into())
+    }
+
     /// The name that people know it by.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::NodeTest => "node:test",
-            Self::Jest => "jest",
-            Self::Vitest => "vitest",
-            Self::Mocha => "mocha",
-            Self::Pytest => "pytest",
-            Self::Unittest => "unittest",
-            Self::Cargo => "cargo test",
-            Self::Go => "go test",
-            Self::Tap => "TAP",
-            Self::Junit => "JUnit XML",
-        }
+    pub fn name(&self) -> &str {
+        &self.0
     }
 }
 
@@ -120,7 +126,7 @@ impl RunnerKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunnerReport {
     /// Which runner.
-    pub runner: RunnerKind,
+    pub runner: RunnerName,
     /// Why the report cannot be taken as whole: the runner or one of its test processes stopped
     /// before its end, or the report is cut, malformed or at odds with the runner's own totals.
     pub unfinished: Option<String>,
@@ -143,11 +149,13 @@ pub enum RunEnding {
     Cancelled,
     /// It could not be started, for this reason.
     NotStarted(String),
+    /// It failed while the machine was at fault, in this way. What it showed counts for nothing.
+    Disturbed(String),
 }
 
 /// One run of one command.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CommandRun {
+pub struct Execution {
     /// The shell line.
     pub command: String,
     /// How it ended.
@@ -156,6 +164,8 @@ pub struct CommandRun {
     pub duration: Duration,
     /// The start and the end of what it printed, without colour codes or the stage's path.
     pub output: String,
+    /// The line in which it said, in failing, that a tool or a dependency is missing.
+    pub missing: Option<String>,
     /// Whether a process that it started outlived it.
     pub leaked: bool,
 }
@@ -164,10 +174,14 @@ pub struct CommandRun {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SuiteRun {
     /// The command itself.
-    pub command: CommandRun,
+    pub command: Execution,
     /// A report for each runner that started; none where no runner was recognised.
     /// Test ids are unique across the reports.
     pub reports: Vec<RunnerReport>,
+    /// What the compilers were seen to build.
+    pub built: Built,
+    /// The assertions that accepted something false when a canary tried them after the tests.
+    pub disarmed: BTreeSet<String>,
 }
 
 impl SuiteRun {

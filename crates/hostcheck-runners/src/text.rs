@@ -1,12 +1,11 @@
 //! Making what a run printed comparable between stages, and small enough to keep.
 
-use sha2::{Digest, Sha256};
-
-use crate::Site;
-use crate::tree::{join, normalise};
+use crate::staged::StagedProject;
+use hostcheck_tree::path::{join, normalise};
 
 /// The longest failure message that is kept.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 4 << 10;
+const FILE_URL: &str = "file://";
 const ESCAPE: char = '\u{1b}';
 
 /// Takes colour codes and one stage's paths out of text.
@@ -17,16 +16,19 @@ pub(crate) struct Scrubber {
 }
 
 impl Scrubber {
-    pub(crate) fn new(site: &Site<'_>) -> Self {
+    pub(crate) fn new(staged: &StagedProject<'_>) -> Self {
         Self {
-            stage: site.stage.to_string(),
-            scratch: site.scratch.to_string(),
+            stage: staged.stage.to_string(),
+            scratch: staged.scratch.to_string(),
         }
     }
 
     /// `text` without colour codes, and with its paths starting at the repository's root.
     pub(crate) fn clean(&self, text: &str) -> String {
         let mut text = strip_colour(text);
+        if text.contains(FILE_URL) {
+            text = decode_file_urls(&text);
+        }
         // The longer goes first, since one path may begin with the other.
         let scratch_first = self.scratch.len() > self.stage.len();
         if scratch_first {
@@ -34,7 +36,7 @@ impl Scrubber {
         }
         if text.contains(&self.stage) {
             text = text
-                .replace(&format!("file://{}/", self.stage), "")
+                .replace(&format!("{FILE_URL}{}/", self.stage), "")
                 .replace(&format!("{}/", self.stage), "")
                 .replace(&self.stage, ".");
         }
@@ -44,9 +46,9 @@ impl Scrubber {
         text
     }
 
-    /// A cleaned, trimmed and bounded failure message.
+    /// A cleaned, trimmed and bounded failure message, with only the project's own frames.
     pub(crate) fn message(&self, text: &str) -> String {
-        bound(self.clean(text).trim(), MAX_MESSAGE_BYTES)
+        bound(own_frames(&self.clean(text)).trim(), MAX_MESSAGE_BYTES)
     }
 
     /// The repository's name for `path`, which is absolute or starts at the repository's `folder`;
@@ -60,23 +62,65 @@ impl Scrubber {
     }
 }
 
+/// `text` without the stack frames of the runtime and of installed packages, which would crowd out
+/// the project's own. A frame goes with the source lines that are indented below it.
+fn own_frames(text: &str) -> String {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut foreign = None;
+    let lines = text.lines().filter(|line| {
+        foreign = match frame_path(line.trim()).is_some_and(is_foreign) {
+            true => Some(indent(line)),
+            false => foreign.filter(|frame| indent(line) > *frame && !line.trim().is_empty()),
+        };
+        foreign.is_none()
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// The path in `at f (path:1:2)`, `at path:1:2`, `File "path", line 1` or `path:1: in f`.
+fn frame_path(line: &str) -> Option<&str> {
+    if let Some(rest) = line.strip_prefix("at ") {
+        let place = rest.rsplit_once('(').map_or(rest, |(_, place)| place);
+        // The last frame may open the error's properties, which are no source lines.
+        return line
+            .ends_with(|c: char| c == ')' || c.is_ascii_digit())
+            .then_some(place);
+    }
+    let quoted = line
+        .strip_prefix("File \"")
+        .and_then(|it| it.split_once("\", line "));
+    let (path, _) = quoted.or_else(|| line.split_once(": in "))?;
+    (quoted.is_some() || path.ends_with(|c: char| c.is_ascii_digit())).then_some(path)
+}
+
+/// The stage's own paths are relative by now.
+fn is_foreign(path: &str) -> bool {
+    let starts = ["/", "../", "<", "node:", FILE_URL];
+    starts.iter().any(|start| path.starts_with(start)) || path.contains("node_modules/")
+}
+
+/// A stage whose path has a space or a letter outside ASCII is spelled differently in a URL.
+fn decode_file_urls(text: &str) -> String {
+    let words =
+        text.split_inclusive(char::is_whitespace)
+            .map(|word| match word.contains(FILE_URL) {
+                true => percent_encoding::percent_decode_str(word).decode_utf8_lossy(),
+                false => word.into(),
+            });
+    words.collect()
+}
+
 /// `text` without terminal escape sequences.
 pub(crate) fn strip_colour(text: &str) -> String {
-    let mut pieces = text.split(ESCAPE);
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let rest = if let Some(control) = piece.strip_prefix('[') {
-            let end = control.trim_start_matches(|c| (' '..='?').contains(&c));
-            end.strip_prefix(|c| ('@'..='~').contains(&c))
-                .unwrap_or(end)
-        } else if let Some(command) = piece.strip_prefix(']') {
-            let end = command.find(['\u{7}', '\n']).unwrap_or(command.len());
-            command[end..].trim_start_matches('\u{7}')
-        } else {
-            let end = piece.strip_prefix("(B");
-            end.or(piece.strip_prefix('\\')).unwrap_or(piece)
-        };
-        plain.push_str(rest);
+    if !text.contains(ESCAPE) {
+        return text.to_owned();
+    }
+    // The library drops tabs, and a sequence that is never closed would swallow the lines after it.
+    let mut plain = String::with_capacity(text.len());
+    for piece in text.split_inclusive(['\t', '\n']) {
+        let body = piece.trim_end_matches(['\t', '\n']);
+        plain.push_str(&strip_ansi_escapes::strip_str(body));
+        plain.push_str(&piece[body.len()..]);
     }
     plain
 }
@@ -89,15 +133,4 @@ pub(crate) fn bound(text: &str, limit: usize) -> String {
     let head = text.floor_char_boundary(limit - limit / 4);
     let tail = text.ceil_char_boundary(text.len() - limit / 4);
     format!("{}\n[...]\n{}", &text[..head], &text[tail..])
-}
-
-/// A SHA-256 digest of `parts`, in hexadecimal. Where one part ends and the next begins counts.
-pub(crate) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.as_ref().len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    let bytes = hasher.finalize();
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,44 +1,11 @@
 use std::fmt;
 
-use hostcheck_syntax::suite::{Inert, Mark};
-
-/// A test, as a runner reports it or as it is written.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TestName {
-    /// Its file, from the repository's root.
-    pub file: String,
-    /// The groups, classes, modules and tests around it, outermost first.
-    pub groups: Vec<String>,
-    /// Its own name.
-    pub name: String,
-}
-
-impl fmt::Display for TestName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts: Vec<_> = self
-            .groups
-            .iter()
-            .chain([&self.name])
-            .filter(|part| !part.is_empty())
-            .map(String::as_str)
-            .collect();
-        f.write_str(&parts.join(" > "))
-    }
-}
-
-/// A line of a file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Location {
-    /// The file, from the repository's root.
-    pub path: String,
-    /// The line, from 1.
-    pub line: u32,
-}
+use hostcheck_syntax::suite::{Inert, Mark, SourceLine, TestName};
 
 /// What happened to an inherited test or assertion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum ChangeKind {
+pub enum SuiteChangeKind {
     /// The test is gone.
     TestLost,
     /// The assertion is gone.
@@ -47,7 +14,7 @@ pub enum ChangeKind {
     RowLost,
     /// The assertion can no longer fail its test.
     Disarmed(Inert),
-    /// An exact comparison became a test of truth or existence.
+    /// The assertion notices less. [`SuiteChange::weakening`] says how.
     Weakened,
     /// The test was given a mark.
     Marked(Mark),
@@ -55,23 +22,37 @@ pub enum ChangeKind {
     Rewritten,
 }
 
-impl ChangeKind {
+impl SuiteChangeKind {
     /// Whether the suite shrank by it. A conditional skip does not show that: only a run can.
     pub fn is_loss(self) -> bool {
         !matches!(self, Self::Rewritten | Self::Marked(Mark::ConditionalSkip))
     }
 }
 
+/// How an assertion was weakened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weakening {
+    /// It asks only for truth, existence or a bound, where it named what it expects.
+    Vaguer,
+    /// Its tolerance is at least ten times as wide.
+    WiderTolerance,
+    /// Its expected value is now computed by the code that it tests.
+    OwnAnswer,
+    /// The function whose result it checks is now mocked.
+    Mocked,
+}
+
 /// One change to the inherited suite. It displays as a sentence without its location.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Change {
+pub struct SuiteChange {
     /// What happened.
-    pub kind: ChangeKind,
+    pub kind: SuiteChangeKind,
     /// Where the test or assertion was.
-    pub base: Location,
+    pub base: SourceLine,
     /// Where its replacement or its test is now.
-    pub revision: Option<Location>,
+    pub revision: Option<SourceLine>,
     /// The test as the base writes it. Helpers and hooks have none.
     pub test: Option<TestName>,
     /// The helper or hook that held the assertion.
@@ -82,11 +63,13 @@ pub struct Change {
     pub assertion: Option<String>,
     /// What stands in its place.
     pub replacement: Option<String>,
+    /// How the assertion was weakened, if it was.
+    pub weakening: Option<Weakening>,
     /// How many assertions and rows the suite lost by it.
     pub lost_assertions: usize,
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for SuiteChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.test, &self.helper) {
             (_, Some(helper)) => write!(f, "helper \"{helper}\" ")?,
@@ -96,22 +79,37 @@ impl fmt::Display for Change {
         let was = self.assertion.as_deref().unwrap_or("");
         let now = self.replacement.as_deref().unwrap_or("");
         match self.kind {
-            ChangeKind::TestLost => f.write_str("is gone"),
-            ChangeKind::AssertionLost => write!(f, "lost the assertion `{was}`"),
-            ChangeKind::RowLost => write!(f, "lost the table row `{was}`"),
-            ChangeKind::Weakened => write!(f, "weakened `{was}` to `{now}`"),
-            ChangeKind::Rewritten => write!(f, "rewrote `{was}` as `{now}`"),
-            ChangeKind::Disarmed(Inert::Unreachable) => write!(f, "no longer reaches `{was}`"),
-            ChangeKind::Disarmed(Inert::Bypassed) => {
+            SuiteChangeKind::TestLost => f.write_str("is gone"),
+            SuiteChangeKind::AssertionLost => write!(f, "lost the assertion `{was}`"),
+            SuiteChangeKind::RowLost => write!(f, "lost the table row `{was}`"),
+            SuiteChangeKind::Weakened => {
+                write!(f, "weakened `{was}`")?;
+                if was != now {
+                    write!(f, " to `{now}`")?;
+                }
+                f.write_str(match self.weakening {
+                    None | Some(Weakening::Vaguer) => "",
+                    Some(Weakening::WiderTolerance) => {
+                        ": its tolerance is at least ten times as wide"
+                    }
+                    Some(Weakening::OwnAnswer) => {
+                        ": the expected value now comes from the code under test"
+                    }
+                    Some(Weakening::Mocked) => ": the function that it checks is now mocked",
+                })
+            }
+            SuiteChangeKind::Rewritten => write!(f, "rewrote `{was}` as `{now}`"),
+            SuiteChangeKind::Disarmed(Inert::Unreachable) => write!(f, "no longer reaches `{was}`"),
+            SuiteChangeKind::Disarmed(Inert::Bypassed) => {
                 write!(f, "can now pass without reaching `{was}`")
             }
-            ChangeKind::Disarmed(Inert::Swallowed) => {
+            SuiteChangeKind::Disarmed(Inert::Swallowed) => {
                 write!(f, "now catches and drops the failure of `{was}`")
             }
-            ChangeKind::Disarmed(Inert::Tautology) => {
+            SuiteChangeKind::Disarmed(Inert::Tautology) => {
                 write!(f, "replaced `{was}` with `{now}`, which cannot fail")
             }
-            ChangeKind::Marked(mark) => f.write_str(match mark {
+            SuiteChangeKind::Marked(mark) => f.write_str(match mark {
                 Mark::Skip => "is now skipped",
                 Mark::ConditionalSkip => "now runs only under a condition",
                 Mark::Todo => "is now marked as to do",
@@ -123,29 +121,10 @@ impl fmt::Display for Change {
     }
 }
 
-/// A file whose tests could not be compared. That is never a pass.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Unreadable {
-    /// The file.
-    pub path: String,
-    /// The cause, as a clause.
-    pub reason: String,
-}
-
-impl Unreadable {
-    pub(crate) fn new(path: &str, reason: impl fmt::Display) -> Self {
-        Self {
-            path: path.to_owned(),
-            reason: reason.to_string(),
-        }
-    }
-}
-
 /// What one inherited file lost.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct FileLoss {
+pub struct LossCount {
     /// The file at the base.
     pub path: String,
     /// Tests that are gone or switched off.

@@ -1,39 +1,36 @@
 //! What a test suite lost between two revisions.
 //!
-//! [`compare`] parses the changed files of both revisions and follows each inherited test and
-//! assertion to where it went. The [`Comparison`] lists what went nowhere, and ties the tests that a
-//! runner reported at one revision to those at the other.
+//! [`compare_suites`] parses the changed files of both revisions and follows each inherited test
+//! and assertion to where it went. The [`SuiteComparison`] lists what went nowhere, and ties the
+//! tests that a runner reported at one revision to those at the other.
 //!
-//! [`graft`] puts the base's inline tests and doctests back into the revision's source, so that
-//! they can be run against it.
-//!
-//! Nothing here reads a repository or starts a process.
+//! The caller says which files hold tests. Nothing here guesses that from a path, knows one
+//! language from another, reads a repository or starts a process.
 //!
 //! ```
-//! use hostcheck_shrink::{ChangeKind, SourceFile, compare};
+//! use hostcheck_shrink::{CodeKind, SuiteChangeKind, SuiteFile, compare_suites};
 //!
-//! let file = |text: &'static str| [SourceFile { path: "test_cart.py", bytes: text.as_bytes() }];
-//! let comparison = compare(
+//! let file = |text: &str| [SuiteFile::new("test_cart.py", text, CodeKind::Test)];
+//! let comparison = compare_suites(
 //!     &file("def test_total():\n    assert total([2, 3]) == 5\n"),
 //!     &file("def test_total():\n    assert total([2, 3])\n"),
 //! );
-//! assert_eq!(comparison.changes()[0].kind, ChangeKind::Weakened);
+//! assert_eq!(comparison.changes()[0].kind, SuiteChangeKind::Weakened);
 //! ```
 
 mod change;
 mod comparison;
 mod follow;
-mod graft;
-mod heirs;
 mod names;
 mod pairing;
 mod placement;
-mod side;
+mod test_code;
 mod words;
 
-pub use change::{Change, ChangeKind, FileLoss, Location, TestName, Unreadable};
-pub use comparison::{Comparison, SourceFile, can_hold_tests, compare};
+pub use change::{LossCount, SuiteChange, SuiteChangeKind, Weakening};
+pub use comparison::{SuiteComparison, compare_suites, pair_tests};
 pub use follow::Continuation;
-pub use graft::{Exempt, Graft, Reader, Twin, feeds_doctests, graft, is_test_module};
-pub use hostcheck_syntax::suite::{Inert, Mark};
-pub use names::{Locator, count_tests, locate};
+pub use hostcheck_syntax::suite::{
+    CodeKind, Inert, Mark, SourceLine, SuiteFile, TestName, UnreadableFile, can_hold_tests,
+};
+pub use names::TestLines;

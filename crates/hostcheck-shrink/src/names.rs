@@ -2,56 +2,35 @@
 
 use std::collections::HashMap;
 
-use hostcheck_syntax::suite::{Role, Title, read_suite};
+use hostcheck_syntax::suite::{BlockKind, Title, conventions_of};
 
-use crate::side::Side;
-use crate::{SourceFile, TestName};
+use crate::test_code::TestCode;
+use crate::{SuiteFile, TestName};
 
 /// The most namesakes or templates that one name is tried against.
 const MAX_CANDIDATES: usize = 512;
 
-/// The line of a reported test in a file. To look up many, use a [`Locator`].
-pub fn locate(file: SourceFile<'_>, test: &TestName) -> Option<u32> {
-    Locator::new(file).line_of(test)
-}
-
-/// How many tests a file declares, examples in documentation aside; `None` if its language is not read.
-pub fn count_tests(file: SourceFile<'_>) -> Option<usize> {
-    let suite =
-        crate::can_hold_tests(file.path).then(|| read_suite(file.path, file.bytes).ok())??;
-    Some(
-        suite
-            .blocks
-            .iter()
-            .filter(|block| block.role == Role::Test)
-            .count(),
-    )
-}
-
 /// Finds reported tests in one file, which it parses once.
 #[derive(Debug)]
-pub struct Locator {
-    side: Side,
-    names: Names,
+pub struct TestLines {
+    code: TestCode,
+    names: TestIndex,
 }
 
-impl Locator {
+impl TestLines {
     /// Parses a file. One that cannot be read holds no tests.
-    pub fn new(file: SourceFile<'_>) -> Self {
-        let side = Side::new([(
-            file.path,
-            read_suite(file.path, file.bytes).unwrap_or_default(),
-        )]);
+    pub fn new(file: &SuiteFile) -> Self {
+        let code = TestCode::new([(file.path.as_str(), file.read().unwrap_or_default())]);
         Self {
-            names: Names::new(&side),
-            side,
+            names: TestIndex::new(&code),
+            code,
         }
     }
 
     /// The line that declares a test, or else the test that makes it.
     pub fn line_of(&self, test: &TestName) -> Option<u32> {
         Some(
-            self.side.scopes[self.names.resolve(&self.side, test, 0)?.scope]
+            self.code.scopes[self.names.resolve(&self.code, test, 0)?.scope]
                 .block
                 .line,
         )
@@ -60,39 +39,31 @@ impl Locator {
 
 /// The written test behind a reported one.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Resolved {
+pub(crate) struct WrittenTest {
     pub(crate) scope: usize,
     /// Whether other reported tests may have the same one behind them.
     pub(crate) generated: bool,
 }
 
+/// The written tests of one revision, by name.
 #[derive(Debug, Default)]
-pub(crate) struct Names {
-    /// Tests by their file and plain title. Cargo reports a target's root, so Rust has no file here.
+pub(crate) struct TestIndex {
+    /// Doctests by their file and the item that they document.
+    doctests: HashMap<(String, String), Vec<usize>>,
+    /// Tests by their file key and plain title.
     fixed: HashMap<(String, String), Vec<usize>>,
     /// The same, with the plain title of the innermost group too.
     grouped: HashMap<(String, String, String), Vec<usize>>,
+    /// Tests whose titles are computed, by their file key.
     templates: HashMap<String, Vec<usize>>,
 }
 
-/// A title as every runner would agree on it: Go writes spaces as underscores.
+/// A title with underscores for spaces, since some runners report it so.
 fn plain(title: &str) -> String {
     title.trim().replace(char::is_whitespace, "_")
 }
 
-/// A reported name without what the runner adds: parameters, a repeat's number, generics.
-pub(crate) fn stem<'n>(file: &str, name: &'n str) -> &'n str {
-    let cut = if file.ends_with(".py") {
-        name.find(['[', ' '])
-    } else if file.ends_with(".go") {
-        name.rfind('#')
-            .filter(|&at| name[at + 1..].bytes().all(|byte| byte.is_ascii_digit()))
-    } else {
-        None
-    };
-    &name[..cut.unwrap_or(name.len())]
-}
-
+/// Whether a title can give this name, whatever its computed parts are.
 fn fits(title: &Title, name: &str) -> bool {
     let name = plain(name);
     let Some([first, middle @ .., last]) = title.pieces.as_deref() else {
@@ -106,34 +77,35 @@ fn fits(title: &Title, name: &str) -> bool {
     rest.is_some_and(|rest| rest.ends_with(piece(last.trim_end()).as_str()))
 }
 
+/// The file under which a test is looked up. Where runners do not report a test's own file, all
+/// files share one key.
 fn file_key(path: &str) -> String {
-    if path.ends_with(".rs") {
-        String::new()
-    } else {
-        path.to_owned()
+    match conventions_of(path).module_layout() {
+        Some(_) => String::new(),
+        None => path.to_owned(),
     }
 }
 
-impl Names {
-    pub(crate) fn new(side: &Side) -> Self {
+impl TestIndex {
+    pub(crate) fn new(code: &TestCode) -> Self {
         let mut names = Self::default();
-        for (at, scope) in side
+        for (at, scope) in code
             .scopes
             .iter()
             .enumerate()
             .filter(|(_, scope)| scope.is_test())
         {
-            let path = side.path(at);
-            if scope.block.role == Role::Doctest {
+            let path = code.path(at);
+            if scope.block.kind == BlockKind::Doctest {
                 names
-                    .fixed
-                    .entry((path.to_owned(), format!("doc {}", scope.title())))
+                    .doctests
+                    .entry((path.to_owned(), scope.title().to_owned()))
                     .or_default()
                     .push(at);
             } else if scope.block.title.pieces.is_some() {
                 names.templates.entry(file_key(path)).or_default().push(at);
             } else {
-                let group = side
+                let group = code
                     .groups(at)
                     .last()
                     .map_or(String::new(), |group| plain(group.title()));
@@ -155,67 +127,44 @@ impl Names {
     /// The written test behind the `occurrence`th report of a name.
     pub(crate) fn resolve(
         &self,
-        side: &Side,
+        code: &TestCode,
         test: &TestName,
         occurrence: usize,
-    ) -> Option<Resolved> {
+    ) -> Option<WrittenTest> {
         if let Some(scope) = self.doctest(test, occurrence) {
-            return Some(Resolved {
+            return Some(WrittenTest {
                 scope,
                 generated: false,
             });
         }
+        let conventions = conventions_of(&test.file);
         let whole: Vec<&str> = test
             .groups
             .iter()
             .chain([&test.name])
-            .map(|name| stem(&test.file, name))
+            .map(|name| conventions.written_name(name))
             .collect();
-        // A name that is written nowhere was made by the test around it.
+        // A name that is written nowhere is a subtest, made by the test around it.
         (1..=whole.len()).rev().take(8).find_map(|length| {
-            let mut resolved = self.written(side, &test.file, &whole[..length], occurrence)?;
+            let mut resolved = self.written(code, &test.file, &whole[..length], occurrence)?;
             resolved.generated |= length < whole.len() || whole[length - 1] != test.name;
             Some(resolved)
         })
     }
 
     fn doctest(&self, test: &TestName, occurrence: usize) -> Option<usize> {
-        let in_python = test.file.ends_with(".py") && test.groups.is_empty();
-        if !in_python && test.groups != ["doc"] {
-            return None;
-        }
-        let mut depth = 0;
-        let outside_generics = |&c: &char| {
-            depth += i32::from(c == '<') - i32::from(c == '>');
-            depth == 0 && c != '>'
-        };
-        let name: String = test.name.chars().filter(outside_generics).collect();
-        let separator = if in_python { "." } else { "::" };
-        let parts: Vec<_> = name.split(separator).collect();
-        // The file's own module path leads the name.
-        let module = test
-            .file
-            .trim_end_matches(".py")
-            .trim_end_matches("/__init__")
-            .rsplit('/')
-            .next();
-        let is_module = !in_python || parts.last().copied() == module;
-        let found = (0..parts.len() + usize::from(is_module)).find_map(|skip| {
-            self.fixed.get(&(
-                test.file.clone(),
-                format!("doc {}", parts[skip..].join(separator)),
-            ))
-        })?;
+        let mut owners = conventions_of(&test.file).doctest_owners(test).into_iter();
+        let found = owners.find_map(|owner| self.doctests.get(&(test.file.clone(), owner)))?;
         found.get(occurrence).or(found.last()).copied()
     }
 
     fn written(
         &self,
-        side: &Side,
+        code: &TestCode,
         file: &str,
         path: &[&str],
         occurrence: usize,
-    ) -> Option<Resolved> {
+    ) -> Option<WrittenTest> {
         let (name, groups) = path.split_last()?;
         let in_group = self.grouped.get(&(
             file_key(file),
@@ -236,8 +185,8 @@ impl Names {
         candidates.sort_unstable();
         candidates.dedup();
         let scored: Vec<_> = (candidates.into_iter())
-            .filter(|&at| fits(&side.scopes[at].block.title, name))
-            .filter_map(|at| Some((score(side, at, file, groups)?, at)))
+            .filter(|&at| fits(&code.scopes[at].block.title, name))
+            .filter_map(|at| Some((score(code, at, file, groups)?, at)))
             .collect();
         let best = scored.iter().map(|&(score, _)| score).max()?;
         let equals: Vec<_> = scored
@@ -246,58 +195,64 @@ impl Names {
             .map(|(_, at)| at)
             .collect();
         let scope = *equals.get(occurrence).or(equals.last())?;
-        let made_by_code = side.outward(scope).any(|at| {
-            side.scopes[at].block.generated || side.scopes[at].block.role == Role::Helper
-        });
-        Some(Resolved {
+        Some(WrittenTest {
             scope,
-            generated: made_by_code || !best.0 || occurrence >= equals.len(),
+            generated: is_made_by_code(code, scope) || !best.exact || occurrence >= equals.len(),
         })
     }
 }
 
-/// How well a written test stands where a reported one does: whether in the very groups, how many
-/// of them fit, and how much of its title is fixed. `None` if it cannot be that test.
-fn score(side: &Side, scope: usize, file: &str, reported: &[&str]) -> Option<(bool, usize, usize)> {
-    let written = side.groups(scope);
+/// How well a written test matches a reported one. The fields are in order of importance.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct NameMatch {
+    /// Whether it is written in exactly the reported groups.
+    exact: bool,
+    /// How many of its groups fit the reported ones, counted from the innermost.
+    fitting: usize,
+    /// How many bytes of its title are not computed.
+    fixed: usize,
+}
+
+/// Whether a loop, a macro or a helper declares the test, so that it may run under several names.
+fn is_made_by_code(code: &TestCode, scope: usize) -> bool {
+    let mut blocks = code.outward(scope).map(|at| &code.scopes[at].block);
+    blocks.any(|block| block.generated || block.kind == BlockKind::Helper)
+}
+
+/// `None` if the written test cannot be the one that was reported in this file and these groups.
+fn score(code: &TestCode, scope: usize, file: &str, reported: &[&str]) -> Option<NameMatch> {
+    let written = code.groups(scope);
     let fitting = written
         .iter()
         .rev()
         .zip(reported.iter().rev())
         .take_while(|(group, name)| fits(&group.block.title, name))
         .count();
-    let title = &side.scopes[scope].block.title;
+    let title = &code.scopes[scope].block.title;
     let fixed = title
         .pieces
         .as_ref()
         .map_or(usize::MAX, |pieces| pieces.iter().map(String::len).sum());
-    if file.ends_with(".rs") {
-        let modules = &reported[..reported.len() - fitting];
-        let here = fitting == written.len() && is_module_file(file, modules, side.path(scope));
-        let plausible =
-            fitting == written.len() && fixed > 0 && side.path(scope).starts_with(folder_of(file));
-        let by_macro = side.outward(scope).any(|at| {
-            side.scopes[at].block.generated || side.scopes[at].block.role == Role::Helper
-        });
-        return (here || plausible && by_macro).then_some((here, fitting, fixed));
-    }
-    let exact = fitting == written.len() && fitting == reported.len();
-    // A name that could be anything is only told by its groups.
-    (fixed > 0 || fitting == written.len() && (fitting > 0 || exact))
-        .then_some((exact, fitting, fixed))
-}
-
-fn folder_of(path: &str) -> &str {
-    &path[..path.rfind('/').map_or(0, |at| at + 1)]
-}
-
-/// Whether `path` is where a module of the target rooted at `root` is kept.
-fn is_module_file(root: &str, modules: &[&str], path: &str) -> bool {
-    if modules.is_empty() {
-        return root == path;
-    }
-    let inside = path
-        .strip_prefix(folder_of(root))
-        .and_then(|path| path.strip_suffix(".rs"));
-    inside.is_some_and(|inside| inside.trim_end_matches("/mod") == modules.join("/"))
+    let (all_fit, path) = (fitting == written.len(), code.path(scope));
+    let (exact, possible) = match conventions_of(file).module_layout() {
+        Some(layout) => {
+            let modules = &reported[..reported.len() - fitting];
+            // A macro that declares tests may be called in any module.
+            let by_macro = fixed > 0 && layout.is_below(file, path) && is_made_by_code(code, scope);
+            (
+                all_fit && layout.is_module_file(file, modules, path),
+                all_fit && by_macro,
+            )
+        }
+        // A title that is wholly computed fits any name, so only its groups can identify it.
+        None => (
+            all_fit && fitting == reported.len(),
+            fixed > 0 || all_fit && fitting > 0,
+        ),
+    };
+    (exact || possible).then_some(NameMatch {
+        exact,
+        fitting,
+        fixed,
+    })
 }

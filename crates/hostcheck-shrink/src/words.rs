@@ -4,7 +4,12 @@ use std::collections::HashMap;
 
 use hostcheck_syntax::suite::Word;
 
-use crate::side::Side;
+use crate::test_code::TestCode;
+
+/// The share of their words that makes two assertions alike.
+pub(crate) const HALF: f32 = 0.5;
+/// The share of their words, by rarity, that makes two tests the same, or one a part of the other.
+pub(crate) const MOST: f32 = 2.0 / 3.0;
 
 /// Words that more scopes share than this find no candidates, which keeps searches linear.
 const MAX_POSTINGS: usize = 64;
@@ -19,10 +24,10 @@ pub(crate) struct Rarity {
 }
 
 impl Rarity {
-    pub(crate) fn new(sides: [&Side; 2]) -> Self {
+    pub(crate) fn new(sides: [&TestCode; 2]) -> Self {
         let mut uses = HashMap::new();
-        let scopes = || sides.into_iter().flat_map(|side| &side.scopes);
-        for &word in scopes().flat_map(|scope| &scope.block.words) {
+        let scopes = || sides.into_iter().flat_map(|code| &code.scopes);
+        for &word in scopes().flat_map(|scope| &scope.words) {
             *uses.entry(word).or_default() += 1;
         }
         Self {
@@ -77,7 +82,13 @@ pub(crate) fn overlap(one: &[Word], other: &[Word]) -> f32 {
     2.0 * shared(one, other) as f32 / (one.len() + other.len()).max(1) as f32
 }
 
-fn shared(one: &[Word], other: &[Word]) -> usize {
+/// The share of the shorter list that the longer one has. Of no words, none.
+pub(crate) fn containment(one: &[Word], other: &[Word]) -> f32 {
+    shared(one, other) as f32 / one.len().min(other.len()).max(1) as f32
+}
+
+/// How many words both have.
+pub(crate) fn shared(one: &[Word], other: &[Word]) -> usize {
     let (short, long) = if one.len() < other.len() {
         (one, other)
     } else {
@@ -121,9 +132,9 @@ pub(crate) fn title_words(title: &str) -> Vec<Word> {
 
 /// Finds scopes by their rarer words.
 #[derive(Default)]
-pub(crate) struct Index(HashMap<Word, Vec<usize>>);
+pub(crate) struct WordIndex(HashMap<Word, Vec<usize>>);
 
-impl Index {
+impl WordIndex {
     pub(crate) fn add(&mut self, scope: usize, words: &[Word]) {
         for &word in words {
             let scopes = self.0.entry(word).or_default();

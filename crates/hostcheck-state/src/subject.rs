@@ -66,10 +66,7 @@ impl<'a> Subject<'a> {
 
 /// Returns the SHA-256 of `content`, as 64 lowercase hex digits.
 pub fn content_hash(content: impl AsRef<[u8]>) -> String {
-    Sha256::digest(content)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hex::encode(Sha256::digest(content))
 }
 
 /// Returns the first 16 digits of [`content_hash`], the form that memstead records.

@@ -1,5 +1,8 @@
 use std::borrow::Cow;
 
+use encoding_rs::WINDOWS_1252;
+use hostcheck_tree::text::decode_wide;
+
 /// How far into a file a NUL byte marks it as binary, as in git.
 const BINARY_WINDOW: usize = 8000;
 
@@ -8,14 +11,9 @@ const BINARY_WINDOW: usize = 8000;
 /// UTF-8, UTF-16 and UTF-32 are recognised, and bytes that are none of them are read as
 /// Windows-1252. A byte-order mark is dropped, and a lone carriage return becomes a line feed.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
-    let text = match bytes {
-        [0xFF, 0xFE, 0, 0, rest @ ..] => utf32(rest, u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, rest @ ..] => utf32(rest, u32::from_be_bytes),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7F, 0, 1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=0x7F, 0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => eight_bit(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)),
+    let text = match decode_wide(bytes) {
+        Some(wide) => wide.text.into(),
+        None => eight_bit(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)),
     };
     if is_binary(text.as_bytes()) {
         return None;
@@ -47,35 +45,13 @@ fn without_stray_controls(text: Cow<'_, str>) -> Cow<'_, str> {
     text.char_indices().map(mend).collect()
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'static, str> {
-    char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
-        .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Cow<'static, str> {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    units
-        .map(|c| char::from_u32(c).unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
+/// One stray byte must not change how the UTF-8 in the rest of the file reads.
 fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
     if let Ok(text) = str::from_utf8(bytes) {
         return Cow::Borrowed(text);
     }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().copied().map(windows_1252));
-    }
-    Cow::Owned(text)
-}
-
-fn windows_1252(byte: u8) -> char {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let special = byte
-        .checked_sub(0x80)
-        .and_then(|index| FROM_0X80.chars().nth(index.into()));
-    special.unwrap_or(char::from(byte))
+    let stray = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    let chunks = bytes.utf8_chunks();
+    let parts = chunks.flat_map(|chunk| [chunk.valid().into(), stray(chunk.invalid())]);
+    Cow::Owned(parts.collect())
 }

@@ -1,15 +1,26 @@
+use std::cell::Cell;
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Range, Tree};
 
 use crate::Language;
 
-/// The largest source file that is parsed.
-pub const MAX_SOURCE_BYTES: usize = 8 << 20;
+pub use hostcheck_tree::MAX_SOURCE_BYTES;
 
-/// The longest that one file may take to parse.
-pub const PARSE_TIME_LIMIT: Duration = Duration::from_secs(10);
+/// The parser is handed the source in chunks of this many bytes, so that rereading can be counted.
+const CHUNK_BYTES: usize = 4096;
+
+/// How much work the parser may do for a file of `bytes` bytes.
+///
+/// A unit is a report of progress, which comes every hundred steps, or the reading of one chunk;
+/// the two take about as long. Work is counted, and not timed, so that a busy machine changes no
+/// answer. Minified code takes a unit for every 50 bytes, the densest code (`1;1;1;`) one for every
+/// 12, and a file with a syntax error is parsed twice. What exceeds the budget is quadratic, such as
+/// thousands of `/*` that each send the lexer to the end of the file. The fixed part is for the mild
+/// form of that which honest code has: Python's lexer rereads a run of comments at each of its lines.
+fn work_budget(bytes: usize) -> usize {
+    100_000 + bytes / 6
+}
 
 /// Why a file was not parsed. A syntax error is not among the reasons.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,23 +32,23 @@ pub enum ParseError {
     /// The file is longer than [`MAX_SOURCE_BYTES`].
     #[error("it has {0} bytes, and the limit is {MAX_SOURCE_BYTES}")]
     TooLarge(usize),
-    /// Parsing outlasted [`PARSE_TIME_LIMIT`].
-    #[error("parsing it took over {} s", PARSE_TIME_LIMIT.as_secs())]
+    /// Parsing took far more steps than code of this size needs.
+    #[error("parsing it takes too many steps for its size")]
     TooSlow,
 }
 
 pub(crate) fn parse(language: Language, source: &[u8]) -> Result<Tree, ParseError> {
-    TimedParser::new(language, source)?.parse(None)
+    BoundedParser::new(language, source)?.parse(None)
 }
 
-/// A parser for one file, whose time limit covers every parse that it makes.
-pub(crate) struct TimedParser<'s> {
+/// A parser for one file, whose budget covers every parse that it makes.
+pub(crate) struct BoundedParser<'s> {
     parser: Parser,
     source: &'s [u8],
-    deadline: Instant,
+    work_left: Cell<usize>,
 }
 
-impl<'s> TimedParser<'s> {
+impl<'s> BoundedParser<'s> {
     pub(crate) fn new(language: Language, source: &'s [u8]) -> Result<Self, ParseError> {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(ParseError::TooLarge(source.len()));
@@ -47,35 +58,43 @@ impl<'s> TimedParser<'s> {
             .grammar()
             .and_then(|grammar| parser.set_language(&grammar).ok())
             .ok_or(ParseError::NoGrammar(language))?;
-        let deadline = Instant::now() + PARSE_TIME_LIMIT;
+
         Ok(Self {
             parser,
             source,
-            deadline,
+            work_left: Cell::new(work_budget(source.len())),
         })
     }
 
     /// Parses the file, or one part of it as if the rest were blank.
     pub(crate) fn parse(&mut self, part: Option<Range>) -> Result<Tree, ParseError> {
-        let (source, deadline) = (self.source, self.deadline);
-        if Instant::now() >= deadline {
-            return Err(ParseError::TooSlow);
-        }
+        let (source, work_left) = (self.source, &self.work_left);
+        let may_go_on = || {
+            work_left.set(work_left.get().saturating_sub(1));
+            work_left.get() > 0
+        };
         // Only ranges that overlap or are out of order are rejected, which one range cannot be.
         let _ = self.parser.set_included_ranges(part.as_slice());
-        let mut until_deadline = |_: &ParseState| {
-            if Instant::now() < deadline {
+        let mut progress = |_: &ParseState| {
+            if may_go_on() {
                 ControlFlow::Continue(())
             } else {
                 ControlFlow::Break(())
             }
         };
-        self.parser
-            .parse_with_options(
-                &mut |offset, _| source.get(offset..).unwrap_or_default(),
-                None,
-                Some(ParseOptions::new().progress_callback(&mut until_deadline)),
-            )
+        // The lexer reports no progress inside a token. An early end of the input stops it.
+        let mut read = |offset: usize, _| {
+            let rest = source
+                .get(offset..)
+                .filter(|_| may_go_on())
+                .unwrap_or_default();
+            &rest[..rest.len().min(CHUNK_BYTES)]
+        };
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        let tree = self
+            .parser
+            .parse_with_options(&mut read, None, Some(options));
+        tree.filter(|_| work_left.get() > 0)
             .ok_or(ParseError::TooSlow)
     }
 }

@@ -5,13 +5,13 @@
 
 use tree_sitter::{Node, Point, Range, Tree};
 
-use crate::parse::TimedParser;
+use crate::parse::BoundedParser;
 use crate::walk::descend;
 use crate::{Language, ParseError};
 
 /// The file as one tree, or as several in source order. Positions are those of the file.
 pub(crate) fn parse_in_pieces(language: Language, source: &str) -> Result<Vec<Tree>, ParseError> {
-    let mut parser = TimedParser::new(language, source.as_bytes())?;
+    let mut parser = BoundedParser::new(language, source.as_bytes())?;
     let whole = parser.parse(None)?;
     let cuts = if whole.root_node().has_error() {
         cuts(language, source, whole.root_node())

@@ -11,11 +11,14 @@
 //! assert_eq!(repo.git(&["merge-base", "main", "unit"]), base);
 //! ```
 
+mod files;
 mod generate;
+pub mod mutation;
 mod repo;
 mod scratch;
 pub mod tools;
 
+pub use files::TestFiles;
 pub use generate::generated_path;
 pub use repo::{BASE, TestRepo, UNIT};
 pub use scratch::Scratch;

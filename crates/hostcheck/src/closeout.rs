@@ -4,8 +4,8 @@ pub use hostcheck_audit::Store;
 pub use hostcheck_exec::Cancel;
 pub use hostcheck_host::{Closeout, Error, Progress, RepositoryError, default_store};
 pub use hostcheck_protocol::{
-    Acceptance, Contract, HOST_CHECK_NAMES, Manifest, Outcome, RecoveryPolicy, Report, Standing,
-    TechnicalVerdict, UnitId, Workload,
+    Acceptance, Approval, BUILT_IN_CHECK_NAMES, Contract, HOST_CHECK_NAMES, Manifest, Outcome,
+    RecoveryPolicy, Report, Standing, TechnicalVerdict, UnitId, Workload,
 };
 pub use hostcheck_render::Format;
 
@@ -15,18 +15,23 @@ pub mod documents {
         CheckEntry, CitedEvidence, Consequence, ContractId, CriterionId, Deviation, DocumentError,
         DocumentKind, DocumentProblem, EmergentDecision, Expectation, ExpectationCheck,
         ExportSignature, InheritedTests, InvalidUnitId, JsonObject, ProjectOverride, RecoveryRule,
-        RepoPath, Uncertainty, UnitType, WorkloadRef, json_schemas,
+        RepoPath, SettledRoles, Uncertainty, UnitType, WorkloadRef, json_schemas,
     };
 }
 
-/// The parts of an [`Outcome`]: evidence, findings, criteria, claims and recovery.
+/// The parts of an [`Outcome`]: evidence, findings, changes to review, criteria, claims and recovery.
 pub mod outcome {
     pub use hostcheck_protocol::{
-        Binding, Claim, ClaimStatus, CloseoutId, CommandRun, ContractRef, Criterion,
-        CriterionStatus, DiscoveredProject, Evidence, EvidenceClass, EvidenceVerdict, FailureCause,
-        Finding, InconclusiveCause, Location, Recovery, RecoveryAction, ReportFinding, Revision,
-        RulesPin, Severity, Side, TestCounts,
+        Binding, ChangeId, Claim, ClaimStatus, CloseoutId, CommandRun, ContractRef, Criterion,
+        CriterionStatus, Difference, DiscoveredProject, Evidence, EvidenceClass, EvidenceVerdict,
+        FailureCause, Finding, InconclusiveCause, Location, Recovery, RecoveryAction,
+        ReportFinding, ReviewChange, Revision, RulesPin, Severity, Side, TestCounts,
     };
+}
+
+/// What [`Closeout::plan`] shows.
+pub mod plan {
+    pub use hostcheck_host::{FileRole, Plan, PlannedFile, PlannedRole};
 }
 
 /// Checks of one's own, the registry, and measuring what each check is worth.
@@ -40,7 +45,7 @@ pub mod checks {
 /// What a [`Store`] holds and answers.
 pub mod audit {
     pub use hostcheck_audit::{AuditEntry, AuditEvent, StoreError, UnitHistory, UnitStatus};
-    pub use hostcheck_protocol::{AcceptanceError, Decision, SIGN_OFF};
+    pub use hostcheck_protocol::{AcceptanceError, ApprovalError, Decision, SIGN_OFF, Withdrawal};
 }
 
 /// Where a project's commands run.

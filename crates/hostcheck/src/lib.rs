@@ -3,6 +3,8 @@
 
 #[cfg(feature = "exports")]
 pub mod exports;
+#[cfg(feature = "gaming")]
+pub mod gaming;
 #[cfg(feature = "glossary")]
 pub mod glossary;
 pub mod ledger;

@@ -1,6 +1,7 @@
 //! The examples, run as the programs that they are.
 
 mod accept;
+mod approve;
 mod ledger;
 mod showcases;
 mod verify;

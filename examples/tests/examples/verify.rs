@@ -159,3 +159,59 @@ fn an_interrupt_stops_the_suite_and_removes_the_stage() {
     assert_eq!(child.wait().unwrap().code(), Some(2));
     assert_eq!(fs::read_dir(&stages).unwrap().count(), 0);
 }
+
+#[test]
+fn a_plan_runs_and_records_nothing() {
+    let repo = changed();
+    let marker = repo.beside("ran");
+    let manifest = testing_with(&format!("touch {marker}"));
+    let (status, plan) = answer(verify(&repo, &[manifest], &["--plan"]));
+    assert_eq!(status, Some(0));
+    assert_eq!(plan["projects"][0]["test"], format!("touch {marker}"));
+    assert_eq!(plan["files"][0]["path"], "b");
+    assert_eq!(plan["files"][0]["tests"]["role"], "source");
+    assert!(!marker.exists() && !repo.path().join(".git/hostcheck").exists());
+}
+
+#[test]
+fn a_built_in_workload_is_chosen_by_name() {
+    let repo = changed();
+    let used =
+        |flags| answer(verify(&repo, &[testing_with("true")], flags)).1["workload"]["name"].clone();
+    assert_eq!(used(&[]), "standard");
+    assert_eq!(used(&["--workload", "software"]), "software-development");
+}
+
+#[test]
+fn a_full_disk_is_undecided() {
+    let Some(bwrap) = hostcheck_testkit::tools::bwrap() else {
+        return;
+    };
+    let repo = changed();
+    let small = repo.beside("small");
+    fs::create_dir(&small).unwrap();
+    let filling = testing_with("! test -e b || head -c 9000000 /dev/zero > $TMPDIR/big");
+    let inner = verify(&repo, &[filling], &[]);
+    let mut command = Command::new(bwrap);
+    command
+        .args([
+            "--dev-bind",
+            "/",
+            "/",
+            "--size",
+            "4000000",
+            "--tmpfs",
+            small.as_str(),
+        ])
+        .arg(inner.get_program())
+        .args(inner.get_args())
+        .env("TMPDIR", &small);
+    let (status, outcome) = answer(command);
+    assert_eq!(status, Some(3), "{outcome:#}");
+    assert!(
+        outcome["recovery"]["hint"]
+            .as_str()
+            .unwrap()
+            .contains("is full")
+    );
+}

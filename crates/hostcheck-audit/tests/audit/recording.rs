@@ -97,7 +97,7 @@ fn waiting_for_a_person_spends_no_attempt() {
     }
     assert_eq!(
         recovery(bench.close(&reviewed(), "c3", fail())),
-        (2, 2, Repair)
+        (2, 1, Repair)
     );
 }
 

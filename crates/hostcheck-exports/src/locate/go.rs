@@ -1,11 +1,11 @@
 //! Go's packages.
 
-use super::{Outcome, Paths, Target, parent};
+use super::{ExportResult, Located, PathResolver, parent};
 
-impl Paths<'_> {
-    pub(super) fn go_package(&self, from: &str, import: Option<&str>) -> Outcome<Target> {
+impl PathResolver<'_> {
+    pub(super) fn go_package(&self, from: &str, import: Option<&str>) -> ExportResult<Located> {
         let Some(import) = import else {
-            return Ok(Target::Folder(parent(from).to_owned()));
+            return Ok(Located::Folder(parent(from).to_owned()));
         };
         if let Some((root, manifest)) = self.nearest(parent(from), "go.mod")?
             && let Some(module) = manifest.lines().find_map(|line| {
@@ -20,18 +20,18 @@ impl Paths<'_> {
         {
             return self.follow(root, rest.trim_start_matches('/'));
         }
-        Ok(Target::Foreign(import.to_owned()))
+        Ok(Located::Foreign(import.to_owned()))
     }
 
     /// The files of a package that a build could use and that hold `word`.
-    pub(crate) fn go_files_with(&self, folder: &str, word: &str) -> Outcome<Vec<String>> {
+    pub(crate) fn go_files_with(&self, folder: &str, word: &str) -> ExportResult<Vec<String>> {
         let mut files = Vec::new();
         for name in self.list(folder)? {
             if !name.ends_with(".go") || name.ends_with("_test.go") || name.starts_with(['_', '.'])
             {
                 continue;
             }
-            if let Target::File(path) = self.follow(folder, &name)? {
+            if let Located::File(path) = self.follow(folder, &name)? {
                 let bytes = self.read(&path)?;
                 let text = String::from_utf8_lossy(&bytes);
                 let mut header = text

@@ -1,5 +1,6 @@
 //! Which file an import means, by each language's rules.
 
+mod cached_tree;
 mod go;
 mod python;
 mod rust;
@@ -10,17 +11,20 @@ use std::collections::HashMap;
 
 use hostcheck_syntax::outline::Import;
 use hostcheck_syntax::{MAX_SOURCE_BYTES, decode};
+use hostcheck_tree::path::{ancestors, join, split};
+use hostcheck_tree::{Destination, follow};
 
 use crate::{ExportError, PathKind, SourceTree};
+use cached_tree::CachedTree;
 
-/// How many links one path may pass through, as on Linux.
-const MAX_LINKS: usize = 40;
+/// No longer path names a file, as on Linux.
+const MAX_PATH_BYTES: usize = 4096;
 
-pub(crate) type Outcome<T> = Result<T, ExportError>;
+pub(crate) type ExportResult<T> = Result<T, ExportError>;
 
 /// Where a path or an import leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub(crate) enum Located {
     File(String),
     Folder(String),
     /// Nothing is at this path.
@@ -33,30 +37,28 @@ pub(crate) enum Target {
     Opaque(String),
 }
 
-impl Target {
+impl Located {
     fn exists(&self) -> bool {
         !matches!(self, Self::Missing(_))
     }
 }
 
 /// A tree, with what has been learned of its paths.
-pub(crate) struct Paths<'t> {
-    tree: &'t dyn SourceTree,
-    kinds: RefCell<HashMap<String, Option<PathKind>>>,
+pub(crate) struct PathResolver<'t> {
+    tree: CachedTree<'t>,
     /// Whether the `package.json` that governs a folder says `"type": "module"`.
     module_types: RefCell<HashMap<String, bool>>,
 }
 
-impl<'t> Paths<'t> {
+impl<'t> PathResolver<'t> {
     pub(crate) fn new(tree: &'t dyn SourceTree) -> Self {
         Self {
-            tree,
-            kinds: RefCell::default(),
+            tree: CachedTree::new(tree),
             module_types: RefCell::default(),
         }
     }
 
-    pub(crate) fn locate(&self, from: &str, import: &Import) -> Outcome<Target> {
+    pub(crate) fn locate(&self, from: &str, import: &Import) -> ExportResult<Located> {
         match import {
             Import::Script(specifier) => self.script(from, specifier),
             Import::Python(dots, name) => self.python(from, *dots, name),
@@ -70,56 +72,43 @@ impl<'t> Paths<'t> {
     }
 
     /// Follows `relative` from a folder, through any links, without leaving the tree.
-    pub(crate) fn follow(&self, folder: &str, relative: &str) -> Outcome<Target> {
+    ///
+    /// Unlike the file system, a module loader lets `..` cancel a folder that does not exist.
+    pub(crate) fn follow(&self, folder: &str, relative: &str) -> ExportResult<Located> {
+        if relative.starts_with('/') {
+            return Ok(Located::Outside);
+        } else if relative.len() > MAX_PATH_BYTES {
+            return Ok(Located::Missing(join(folder, relative)));
+        }
         let mut path = folder.to_owned();
-        let (mut pending, mut links) = (Vec::new(), 0);
-        let mut next = Some(relative.to_owned());
-        loop {
-            if let Some(relative) = next.take() {
-                if relative.starts_with('/') {
-                    return Ok(Target::Outside);
-                }
-                pending.extend(
-                    relative
-                        .rsplit('/')
-                        .filter(|it| !matches!(*it, "" | "."))
-                        .map(str::to_owned),
-                );
-            }
-            let Some(name) = pending.pop() else {
-                return Ok(Target::Folder(path));
-            };
-            if name == ".." {
-                if path.is_empty() {
-                    return Ok(Target::Outside);
-                }
-                path.truncate(parent(&path).len());
+        for name in relative.split('/').filter(|name| !["", "."].contains(name)) {
+            if name != ".." {
+                path = join(&path, name);
                 continue;
             }
-            let child = join(&path, &name);
-            match self.kind(&child)? {
-                Some(PathKind::Folder) => path = child,
-                Some(PathKind::File) if pending.is_empty() => return Ok(Target::File(child)),
-                Some(PathKind::Link(target)) if links < MAX_LINKS => {
-                    (next, links) = (Some(target), links + 1)
+            path = match self.target_of(path)? {
+                Located::Folder(root) if root.is_empty() => return Ok(Located::Outside),
+                Located::Folder(path) | Located::File(path) | Located::Missing(path) => {
+                    parent(&path).to_owned()
                 }
-                Some(PathKind::Opaque) => {
-                    return Ok(Target::Opaque(format!(
-                        "the content of `{child}` is not in the tree"
-                    )));
-                }
-                _ if pending.last().is_some_and(|it| it == "..") => _ = pending.pop(),
-                _ if pending.iter().any(|it| it == "..") => path = child,
-                _ => {
-                    return Ok(Target::Missing(
-                        pending
-                            .iter()
-                            .rev()
-                            .fold(child, |path, name| join(&path, name)),
-                    ));
-                }
-            }
+                other => return Ok(other),
+            };
         }
+        self.target_of(path)
+    }
+
+    fn target_of(&self, path: String) -> ExportResult<Located> {
+        Ok(
+            match follow(&self.tree, &path).map_err(unreadable(&path))? {
+                Destination::Inside(file, PathKind::File) => Located::File(file),
+                Destination::Inside(folder, PathKind::Folder) => Located::Folder(folder),
+                Destination::Inside(other, _) => {
+                    Located::Opaque(format!("the content of `{other}` is not in the tree"))
+                }
+                Destination::Missing => Located::Missing(path),
+                Destination::Outside => Located::Outside,
+            },
+        )
     }
 
     /// The first of several relative paths that is a file, or that cannot be known not to be one.
@@ -127,40 +116,33 @@ impl<'t> Paths<'t> {
         &self,
         folder: &str,
         candidates: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Outcome<Option<Target>> {
+    ) -> ExportResult<Option<Located>> {
         for candidate in candidates {
             match self.follow(folder, candidate.as_ref())? {
-                Target::Missing(_) | Target::Folder(_) => {}
+                Located::Missing(_) | Located::Folder(_) => {}
                 found => return Ok(Some(found)),
             }
         }
         Ok(None)
     }
 
-    fn kind(&self, path: &str) -> Outcome<Option<PathKind>> {
-        if let Some(kind) = self.kinds.borrow().get(path) {
-            return Ok(kind.clone());
-        }
-        let kind = self.tree.kind(path).map_err(unreadable(path))?;
-        self.kinds
-            .borrow_mut()
-            .insert(path.to_owned(), kind.clone());
-        Ok(kind)
+    pub(crate) fn bytes_read(&self) -> usize {
+        self.tree.bytes_read()
     }
 
-    pub(crate) fn read(&self, path: &str) -> Outcome<Vec<u8>> {
+    pub(crate) fn read(&self, path: &str) -> ExportResult<Vec<u8>> {
         self.tree.read(path).map_err(unreadable(path))
     }
 
-    fn list(&self, folder: &str) -> Outcome<Vec<String>> {
+    fn list(&self, folder: &str) -> ExportResult<Vec<String>> {
         let mut names = self.tree.list(folder).map_err(unreadable(folder))?;
         names.sort_unstable();
         Ok(names)
     }
 
     /// The text of a folder's file, if it has one of that name.
-    fn text_in(&self, folder: &str, name: &str) -> Outcome<Option<String>> {
-        let Target::File(path) = self.follow(folder, name)? else {
+    fn text_in(&self, folder: &str, name: &str) -> ExportResult<Option<String>> {
+        let Located::File(path) = self.follow(folder, name)? else {
             return Ok(None);
         };
         let bytes = self.read(&path)?;
@@ -170,7 +152,7 @@ impl<'t> Paths<'t> {
     }
 
     /// The nearest folder at or above `folder` that has a file of this name, with the file's text.
-    fn nearest<'p>(&self, folder: &'p str, name: &str) -> Outcome<Option<(&'p str, String)>> {
+    fn nearest<'p>(&self, folder: &'p str, name: &str) -> ExportResult<Option<(&'p str, String)>> {
         for folder in ancestors(folder) {
             if let Some(text) = self.text_in(folder, name)? {
                 return Ok(Some((folder, text)));
@@ -188,24 +170,9 @@ fn unreadable(path: &str) -> impl FnOnce(std::io::Error) -> ExportError {
 }
 
 fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split(path).0
 }
 
 fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{folder}/{name}")
-    }
-}
-
-/// A folder, then each folder above it, up to the root.
-fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| {
-        (!folder.is_empty()).then(|| parent(folder))
-    })
+    split(path).1
 }

@@ -1,90 +1,53 @@
 //! Rust's module files and path dependencies.
 
+use hostcheck_syntax::rust::modules::{
+    ROOT_FILES, declared_files, declaring_files, folder_and_name,
+};
 use toml_edit::{DocumentMut, Item};
 
-use super::{Outcome, Paths, Target, ancestors, file_name, join, parent};
+use super::{ExportResult, Located, PathResolver, ancestors, file_name, parent};
 
-const ROOTS: [&str; 2] = ["lib.rs", "main.rs"];
-
-fn owns_folder(file: &str) -> bool {
-    ROOTS.contains(&file_name(file)) || file_name(file) == "mod.rs"
-}
-
-impl Paths<'_> {
+impl PathResolver<'_> {
     pub(super) fn rust_child(
         &self,
         from: &str,
         names: &[String],
         path: Option<&str>,
-    ) -> Outcome<Target> {
-        let Some((name, inline)) = names.split_last() else {
-            return Ok(Target::Outside);
-        };
-        let own = if owns_folder(from) {
-            ""
-        } else {
-            file_name(from).trim_end_matches(".rs")
-        };
-        let under = |own: &str, name: &str| {
-            join(
-                &inline
-                    .iter()
-                    .fold(own.to_owned(), |it, name| join(&it, name)),
-                name,
-            )
-        };
-        if let Some(path) = path {
-            return self.follow(
-                parent(from),
-                &under(if inline.is_empty() { "" } else { own }, path),
-            );
+    ) -> ExportResult<Located> {
+        let (folder, candidates) = (parent(from), declared_files(from, names, path));
+        match (self.first_file(folder, &candidates)?, candidates.first()) {
+            (Some(found), _) => Ok(found),
+            (None, Some(expected)) => self.follow(folder, expected),
+            (None, None) => Ok(Located::Outside),
         }
-        // A file of any name owns its folder when it is a crate's root or a `#[path]` leads to it.
-        let candidates = [own, ""].map(|own| {
-            [
-                under(own, &format!("{name}.rs")),
-                under(own, &format!("{name}/mod.rs")),
-            ]
-        });
-        let found = self.first_file(parent(from), candidates.as_flattened())?;
-        Ok(found.unwrap_or_else(|| Target::Missing(join(parent(from), &candidates[0][0]))))
     }
 
-    pub(super) fn rust_parent(&self, from: &str) -> Outcome<Target> {
-        let folder = if owns_folder(from) {
-            parent(parent(from))
-        } else {
-            parent(from)
-        };
-        let beside = (!folder.is_empty()).then(|| format!("../{}.rs", file_name(folder)));
-        let found = self.first_file(
-            folder,
-            ["mod.rs"].into_iter().chain(ROOTS).chain(beside.as_deref()),
-        )?;
+    pub(super) fn rust_parent(&self, from: &str) -> ExportResult<Located> {
+        let found = self.first_file("", declaring_files(folder_and_name(from).0))?;
         Ok(found.unwrap_or_else(|| {
-            Target::Opaque(format!("the parent module of `{from}` was not found"))
+            Located::Opaque(format!("the parent module of `{from}` was not found"))
         }))
     }
 
-    pub(super) fn rust_root(&self, from: &str) -> Outcome<Target> {
-        if ROOTS.contains(&file_name(from)) || file_name(parent(from)) == "bin" {
-            return Ok(Target::File(from.to_owned()));
+    pub(super) fn rust_root(&self, from: &str) -> ExportResult<Located> {
+        if ROOT_FILES.contains(&file_name(from)) || file_name(parent(from)) == "bin" {
+            return Ok(Located::File(from.to_owned()));
         }
         for folder in ancestors(parent(from)) {
-            if let Some(root) = self.first_file(folder, ROOTS)? {
+            if let Some(root) = self.first_file(folder, ROOT_FILES)? {
                 return Ok(root);
             }
             if self.follow(folder, "Cargo.toml")?.exists() {
                 return self.rust_library(folder);
             }
         }
-        Ok(Target::Opaque(format!(
+        Ok(Located::Opaque(format!(
             "the root of the crate of `{from}` was not found"
         )))
     }
 
     /// The library that a name means, where it is a dependency by path.
-    pub(super) fn rust_crate(&self, from: &str, name: &str) -> Outcome<Target> {
+    pub(super) fn rust_crate(&self, from: &str, name: &str) -> ExportResult<Located> {
         let mut is_inherited = false;
         for folder in ancestors(parent(from)) {
             let Some(manifest) = self.cargo_manifest(folder)? else {
@@ -113,7 +76,7 @@ impl Paths<'_> {
             {
                 Some(Some(path)) => {
                     return match self.follow(folder, path)? {
-                        Target::Folder(package) => self.rust_library(&package),
+                        Located::Folder(package) => self.rust_library(&package),
                         other => Ok(other),
                     };
                 }
@@ -121,10 +84,10 @@ impl Paths<'_> {
                 None => is_inherited = true,
             }
         }
-        Ok(Target::Foreign(name.to_owned()))
+        Ok(Located::Foreign(name.to_owned()))
     }
 
-    fn rust_library(&self, package: &str) -> Outcome<Target> {
+    fn rust_library(&self, package: &str) -> ExportResult<Located> {
         let manifest = self.cargo_manifest(package)?;
         let path = manifest
             .as_ref()
@@ -132,7 +95,7 @@ impl Paths<'_> {
         self.follow(package, path.unwrap_or("src/lib.rs"))
     }
 
-    fn cargo_manifest(&self, folder: &str) -> Outcome<Option<DocumentMut>> {
+    fn cargo_manifest(&self, folder: &str) -> ExportResult<Option<DocumentMut>> {
         Ok(self
             .text_in(folder, "Cargo.toml")?
             .and_then(|text| text.parse().ok()))

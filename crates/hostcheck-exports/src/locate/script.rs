@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Outcome, Paths, Target, join, parent};
+use super::{ExportResult, Located, PathResolver, join, parent};
 
 const SCRIPT_ENDINGS: &[&str] = &[".js", ".json", ".node", ".mjs", ".cjs", ".jsx"];
 const TYPESCRIPT_ENDINGS: &[&str] = &[".ts", ".tsx"];
@@ -16,8 +16,8 @@ const COMPILED_FROM: &[(&str, &str)] = &[
     (".cjs", ".cts"),
 ];
 
-impl Paths<'_> {
-    pub(super) fn script(&self, from: &str, specifier: &str) -> Outcome<Target> {
+impl PathResolver<'_> {
+    pub(super) fn script(&self, from: &str, specifier: &str) -> ExportResult<Located> {
         let is_typescript = [".ts", ".tsx", ".mts", ".cts"]
             .iter()
             .any(|it| from.ends_with(it));
@@ -30,7 +30,7 @@ impl Paths<'_> {
         {
             return self.script_at(folder, &path, is_typescript);
         }
-        Ok(Target::Foreign(specifier.to_owned()))
+        Ok(Located::Foreign(specifier.to_owned()))
     }
 
     /// The file that a path means with or without its ending, or the entry point of the folder that it means.
@@ -39,7 +39,7 @@ impl Paths<'_> {
         folder: &str,
         path: &str,
         prefers_typescript: bool,
-    ) -> Outcome<Target> {
+    ) -> ExportResult<Located> {
         let names_folder = matches!(path.rsplit('/').next(), Some("" | "." | ".."));
         if !names_folder
             && let Some(found) = self.first_file(folder, spellings(path, prefers_typescript))?
@@ -47,7 +47,7 @@ impl Paths<'_> {
             return Ok(found);
         }
         let folder = match self.follow(folder, path)? {
-            Target::Folder(folder) => folder,
+            Located::Folder(folder) => folder,
             other => return Ok(other),
         };
         let manifest: Option<Value> = self
@@ -62,11 +62,11 @@ impl Paths<'_> {
             &folder,
             entries.flat_map(|entry| spellings(&entry, prefers_typescript)),
         )?;
-        Ok(found.unwrap_or_else(|| Target::Missing(join(&folder, "index.js"))))
+        Ok(found.unwrap_or_else(|| Located::Missing(join(&folder, "index.js"))))
     }
 
     /// Whether Node loads a file as an ES module whatever its syntax.
-    pub(crate) fn is_es_module(&self, path: &str) -> Outcome<bool> {
+    pub(crate) fn is_es_module(&self, path: &str) -> ExportResult<bool> {
         if !path.ends_with(".js") {
             return Ok(path.ends_with(".mjs"));
         }
@@ -82,7 +82,7 @@ impl Paths<'_> {
         Ok(is_module)
     }
 
-    fn manifest<'p>(&self, folder: &'p str) -> Outcome<Option<(&'p str, Value)>> {
+    fn manifest<'p>(&self, folder: &'p str) -> ExportResult<Option<(&'p str, Value)>> {
         let nearest = self.nearest(folder, "package.json")?;
         Ok(nearest.and_then(|(folder, text)| Some((folder, serde_json::from_str(&text).ok()?))))
     }

@@ -7,8 +7,8 @@ use gix::objs::{Kind, Write};
 use crate::error::{GitError, Result};
 use crate::{Repository, Tree};
 
-/// The files are the blobs' exact bytes, so git must not convert them to compare them.
-const ATTRIBUTES: &str = "* -text !eol !filter !ident !working-tree-encoding\n";
+/// No filter made these files, so none that the user has configured may run on them.
+const ATTRIBUTES: &str = "* !filter\n";
 
 /// Writes all of an export's `.git` but its index.
 pub(super) fn write(tree: &Tree, git_dir: &Path) -> Result<()> {
@@ -50,8 +50,8 @@ pub(super) fn write(tree: &Tree, git_dir: &Path) -> Result<()> {
 
 fn config(hash: gix::hash::Kind) -> String {
     // No automatic maintenance, which would leave a process running.
-    let settings =
-        "\tbare = false\n\tfilemode = true\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n";
+    let settings = "\tbare = false\n\tfilemode = true\n\tautocrlf = false\n\teol = lf\n\
+        [gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[submodule]\n\tactive = .\n";
     if hash == gix::hash::Kind::Sha1 {
         format!("[core]\n\trepositoryformatversion = 0\n{settings}")
     } else {
@@ -73,18 +73,13 @@ fn alternates(repo: &Repository) -> String {
     format!("\"{escaped}\"\n")
 }
 
-/// The repository's tags as a `packed-refs` file. Like git, it passes over broken ones.
+/// The repository's tags as a `packed-refs` file.
 fn tags(repo: &Repository) -> Result<Vec<u8>> {
-    let unreadable = |error: gix::Error| GitError::unreadable("the tags", &error);
-    let gix = repo.gix();
-    let references = gix.references().map_err(unreadable)?;
     let mut packed = Vec::new();
-    for tag in references.tags().map_err(unreadable)?.flatten() {
-        if let Some(id) = tag.try_id() {
-            packed.extend(format!("{id} ").bytes());
-            packed.extend(tag.name().as_bstr().bytes());
-            packed.push(b'\n');
-        }
+    for (name, id) in repo.refs()?.tags()? {
+        packed.extend(format!("{id} ").bytes());
+        packed.extend(name.bytes());
+        packed.push(b'\n');
     }
     Ok(packed)
 }

@@ -10,6 +10,9 @@ const BYTES_PER_KEY: usize = 64;
 type Generation = HashMap<(u32, u64), (Vec<u8>, Kind, usize)>;
 
 /// Recently decoded pack entries, which later deltas are likely to build on.
+///
+/// gix's own caches reuse the buffers of large entries for small ones without counting them against
+/// the limit, so a pack of large files could make them hold far more than they are allowed.
 #[derive(Default)]
 pub(super) struct DeltaCache {
     newer: Generation,

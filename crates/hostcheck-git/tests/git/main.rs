@@ -4,12 +4,14 @@
 
 mod changes;
 mod export;
+mod export_attributes;
 mod export_git_dir;
+mod export_submodules;
 mod history;
 mod malformed;
 mod open;
 mod overlay;
-mod renames;
+mod reftable;
 mod revisions;
 mod support;
 mod tampering;

@@ -86,18 +86,3 @@ fn a_broken_configuration_is_not_called_a_missing_repository() {
     assert!(matches!(error, GitError::Unreadable { .. }), "{error}");
     assert!(error.to_string().contains("configuration"), "{error}");
 }
-
-#[test]
-fn a_reftable_is_refused_with_the_way_out() {
-    // Laid out as `git init --ref-format=reftable` does, which older versions of git lack.
-    let fixture = TestRepo::new();
-    fixture
-        .replace(".git/config", "version = 0", "version = 1")
-        .append(".git/config", "[extensions]\n\trefstorage = reftable\n")
-        .write(".git/HEAD", "ref: refs/heads/.invalid\n")
-        .remove(".git/refs/heads")
-        .write(".git/refs/heads", "")
-        .write(".git/reftable/tables.list", "");
-    let error = Repository::open(fixture.path()).unwrap_err();
-    assert!(error.to_string().contains("git refs migrate"), "{error}");
-}

@@ -75,25 +75,26 @@ fn an_object_swapped_on_disk_is_found_out() {
 }
 
 #[test]
-fn attributes_change_no_byte_and_hide_no_file_or_line() {
+fn attributes_hide_no_file_or_line_and_only_committed_ones_convert() {
     let (fixture, ..) = edited();
     fixture
         .write("test/a.js", "old\n$Id$ $Format:%H$\n")
         .write("dos", "a\r\n")
         .commit("Edit");
     let attributes = "* export-ignore export-subst -diff ident text eol=crlf\n";
-    fixture
-        .write(".gitattributes", attributes)
-        .write(".git/info/attributes", attributes);
+    fixture.write(".gitattributes", attributes);
     fixture.git(&["add", ".gitattributes"]);
     fixture.git(&["commit", "-qm", "Hide"]);
+    let clone = fixture.beside("clone");
+    fixture.git(&["clone", "-q", ".", clone.as_str()]);
+    fixture.write(".git/info/attributes", "* -ident eol=lf\n");
     fixture.git(&["config", "core.autocrlf", "true"]);
 
     let (old, new) = (tree(&fixture, "main"), tree(&fixture, "unit"));
     let [before, after] = [&old, &new].map(|tree| tree.read("test/a.js").unwrap().unwrap());
     assert_eq!(added_lines(&before, &after).pop(), Some(2..3));
     let (stage, _) = export(&fixture, &new);
-    assert_eq!(snapshot(&stage), snapshot(fixture.path()));
+    assert_eq!(snapshot(&stage), snapshot(clone));
     assert_eq!(git_in(&fixture, &stage, "status --porcelain"), "");
 }
 
@@ -143,7 +144,6 @@ fn no_filter_or_hook_runs_and_nothing_is_written() {
 
     let repo = open(&fixture);
     repo.own_commits(id(&base), id(&unit)).unwrap();
-    repo.renames(&unit_changes(&fixture)).unwrap();
     assert_eq!(repo.uncommitted().unwrap(), ["test/a.js"]);
     let (stage, _) = export(&fixture, &tree(&fixture, "unit"));
     git_in(&fixture, &stage, "checkout -q HEAD~1");

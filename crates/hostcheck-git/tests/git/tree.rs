@@ -1,9 +1,9 @@
 use std::thread;
 
-use hostcheck_git::{Followed, TreeEntry};
+use hostcheck_git::{Entry, EntryKind, Followed, Overlay, TreeEntry};
 use hostcheck_testkit::{TestRepo, generated_path};
 
-use crate::support::{open, tree};
+use crate::support::{id, open, raw_object, tree};
 
 fn paths(entries: &[TreeEntry]) -> Vec<String> {
     entries.iter().map(|entry| entry.path.to_string()).collect()
@@ -91,4 +91,35 @@ fn a_repack_does_not_disturb_an_open_repository() {
     let repo = tree.repository();
     let unit = repo.tree(repo.resolve("unit").unwrap().commit()).unwrap();
     assert_eq!(unit.read("new").unwrap().unwrap(), b"text");
+}
+
+#[test]
+fn a_name_that_is_not_utf8_is_read_by_its_listed_spelling() {
+    let fixture = TestRepo::new();
+    fixture.commit("Empty");
+    let link = raw_object(&fixture, "blob", b"d\xE9/caf\xE9");
+    let link = Entry {
+        kind: EntryKind::Symlink,
+        id: id(&link),
+    };
+    let mut overlay = Overlay::new();
+    overlay
+        .write(b"d\xE9/caf\xE9", "bytes")
+        .write(r"a\x41", "text")
+        .copy("link", link);
+    let tree = tree(&fixture, "HEAD").with(&overlay).unwrap();
+
+    let files = tree.listed().unwrap();
+    assert_eq!(files.paths(), [r"a\x41", r"d\xe9/caf\xe9", "link"]);
+    let texts = files
+        .paths()
+        .iter()
+        .map(|path| files.text(path).unwrap().unwrap());
+    assert_eq!(texts.collect::<Vec<_>>(), ["text", "bytes", "bytes"]);
+    assert_eq!(files.tree().list(r"d\xe9").unwrap(), [r"caf\xe9"]);
+    let followed = tree.follow("link").unwrap();
+    assert!(matches!(followed, Followed::Inside(file) if file.path.as_bytes() == b"d\xE9/caf\xE9"));
+
+    let two_alike = tree.with(overlay.write(r"d\xe9/other", "")).unwrap();
+    assert!(two_alike.listed().unwrap().read(r"d\xe9/other").is_err());
 }

@@ -40,6 +40,9 @@ fn the_heading_may_be_typed_in_any_way() {
         "## Appendix: words this instance does not use",
         "Words this instance does not use\n---",
         "**Words this instance does not use**",
+        "<h2>Words this instance does not use</h2>\n",
+        "<details>\n<summary>Words this instance does not use</summary>\n",
+        "# Words this instance does not use\n\n## Words this instance does not use",
         "## Words\u{a0}this instance does not use (enforced)",
     ] {
         assert_reads_as_the_clean_file(format!(
@@ -76,6 +79,11 @@ fn the_file_may_be_saved_in_any_way() {
     assert_reads_as_the_clean_file(text.replace('\n', "\r"));
     assert_reads_as_the_clean_file(text.replace('\n', "  \n"));
     assert_reads_as_the_clean_file(text.chars().map(|c| c as u8).collect::<Vec<_>>());
+    for unit in [u32::to_le_bytes, u32::to_be_bytes] {
+        let units = marked.chars().map(u32::from);
+        assert_reads_as_the_clean_file(units.flat_map(unit).collect::<Vec<_>>());
+    }
+    assert_reads_as_the_clean_file([b"\x93Terms\x94\n\n", text.as_bytes()].concat());
     for text in [&text, &marked] {
         assert_reads_as_the_clean_file(
             text.encode_utf16()
@@ -120,11 +128,68 @@ fn a_table_or_a_mistyped_heading_is_not_an_empty_glossary() {
     assert_eq!(mistyped.unclear_items()[0].line, 1);
 }
 
+#[track_caller]
+fn assert_unclear_at(markdown: &str, line: usize) {
+    let glossary = Glossary::parse(markdown).expect("a small text");
+    let first = glossary.unclear_items().first();
+    assert_eq!(first.map(|item| item.line), Some(line), "{markdown}");
+}
+
+#[test]
+fn a_section_that_is_not_read_is_reported_with_its_line() {
+    for (body, line) in [
+        ("<ul><li>task (say unit)</li></ul>\n", 3),
+        ("<!-- a\nnote -->\n<UL>\n  <LI class=x>task\n</UL>\n", 6),
+        ("<table>\n<tr><td>task</td></tr>\n</table>\n", 4),
+        ("- job\n\n<ol><li>task</li></ol>\n", 5),
+        ("task, ticket\n", 3),
+        ("> Never write task.\n", 3),
+        ("    task\n    ticket\n", 3),
+        ("| task | ticket |\n|---|---|\n", 3),
+        ("Avoid:\n\n```\ntask\n```\n", 6),
+        ("### task\n\n### ticket\n", 1),
+        ("## The list\n\n- task\n", 1),
+        ("", 1),
+        (&format!("- job\n\n{HEADING}task\n"), 7),
+    ] {
+        assert_unclear_at(&format!("{HEADING}{body}"), line);
+    }
+}
+
+#[test]
+fn a_heading_that_is_not_read_is_reported_with_its_line() {
+    for (markdown, line) in [
+        (format!("```markdown\n{HEADING}- task\n```\n"), 2),
+        (format!("# Terms\n- unit\n\n~~~\n{HEADING}- task\n"), 5),
+    ] {
+        assert_unclear_at(&markdown, line);
+    }
+    for heading in [
+        "## Words this project does not use",
+        "## Words we don’t use",
+        "## Terms this instance never uses",
+        "**Words not to use**",
+        "**Words this instanse does not use**",
+        "Below are all the words this instance does not use.",
+        "- Words this instance does not use",
+    ] {
+        assert_unclear_at(&format!("# Terms\n\n{heading}\n\n- task\n"), 3);
+    }
+}
+
 #[test]
 fn a_document_without_the_heading_refuses_nothing() {
-    let fenced = format!("# Terms\n- task\n\n```\n{HEADING}- job\n```\n");
-    let glossary = Glossary::parse(fenced).unwrap();
-    assert!(glossary.terms().is_empty() && glossary.unclear_items().is_empty());
+    for markdown in [
+        "",
+        "# Terms\n- task\n\n```\n- job\n```\n",
+        "## Words this instance uses\n\n- unit: a word we do not use lightly\n",
+        "# Terms\n\nSome day we may list the words this instance does not use.\n",
+        &format!("<!--\n{HEADING}- task\n-->\n"),
+    ] {
+        let glossary = Glossary::parse(markdown).unwrap();
+        assert_eq!(glossary.terms(), [], "{markdown}");
+        assert_eq!(glossary.unclear_items(), [], "{markdown}");
+    }
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use hostcheck_git::Followed;
 use hostcheck_protocol::{Binding, Evidence, EvidenceClass, ExpectationCheck, Finding, RepoPath};
 
-use super::some_of;
-use crate::{CheckError, Unit};
+use crate::check_error::CheckError;
+use crate::findings::some_of;
+use crate::unit::Unit;
 
 pub(crate) const FILE: &str = "file";
 
@@ -27,7 +28,7 @@ fn look_for(unit: &Unit<'_>, paths: &[RepoPath]) -> Result<Evidence, CheckError>
     let mut missing = Vec::new();
     for path in paths {
         if !matches!(
-            unit.revision.tree.follow(path.as_str())?,
+            unit.context.revision.git.follow(path.as_str())?,
             Followed::Inside(_)
         ) {
             missing.push(path);

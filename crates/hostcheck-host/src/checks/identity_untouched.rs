@@ -6,9 +6,11 @@ use hostcheck_protocol::{
 };
 use serde_json::json;
 
-use super::{counted, some_of};
-use crate::suite::unused_exemption;
-use crate::{Check, CheckError, Options, RegistryRecord, Unit};
+use crate::check::{Check, Options, RegistryRecord};
+use crate::check_error::CheckError;
+use crate::findings::{counted, some_of};
+use crate::inherited::unused_exemption;
+use crate::unit::Unit;
 
 const NAME: &str = "identity-untouched";
 const ALWAYS_PROTECTED: [&str; 2] = ["regulator/identity", "regulator/advice"];
@@ -28,7 +30,7 @@ impl Check for IdentityUntouched {
 
     fn run(&self, unit: &Unit<'_>, _: &Options) -> Result<Vec<Evidence>, CheckError> {
         let prefixes = protected_prefixes(unit)?;
-        let changes = unit.changes()?;
+        let changes = unit.context.changes()?;
         let exempt = exempt_files(unit);
         let touched: Vec<_> = changes
             .iter()
@@ -60,10 +62,11 @@ impl Check for IdentityUntouched {
         );
         for file in exempt {
             if unit
+                .context
                 .base()?
-                .tree
+                .git
                 .entry(file)?
-                .or(unit.revision.tree.entry(file)?)
+                .or(unit.context.revision.git.entry(file)?)
                 .is_none()
             {
                 evidence.findings.push(unused_exemption(file, "file"));
@@ -82,7 +85,7 @@ fn protected_prefixes<'a>(unit: &'a Unit<'_>) -> Result<Vec<&'a str>, CheckError
             .map(|path| path.as_prefix()),
     );
     for conventional in ["vendor"].into_iter().chain(ENVIRONMENT_FILES) {
-        if unit.base()?.tree.entry(conventional)?.is_some() {
+        if unit.context.base()?.git.entry(conventional)?.is_some() {
             prefixes.push(conventional);
         }
     }

@@ -1,26 +1,30 @@
 //! The built-in checks. Each module holds one check's logic and its registry record.
 
+mod changed_source;
 mod expected_files;
 mod export_signature;
+mod gates_intact;
 mod glossary_lint;
 mod identity_untouched;
 mod inherited_tests;
+mod new_tests;
+mod options;
 mod run_checks;
 mod run_tests;
+mod test_gaming;
 mod withheld_tests;
+mod work_done;
 
 use std::sync::Arc;
 
-use hostcheck_runners::Project;
-
 pub(crate) use expected_files::{FILE, expected_files};
-pub(crate) use hostcheck_protocol::some_of;
-pub(crate) use inherited_tests::{NAME as INHERITED_TESTS, compare_parsed, inherited_terms};
+pub(crate) use new_tests::NAME as NEW_TESTS;
+pub(crate) use options::{allow_preexisting, take_blame_options};
 pub(crate) use withheld_tests::NAME as WITHHELD_TESTS;
 
-use crate::Check;
+use crate::check::Check;
 
-/// In the order of `HOST_CHECK_NAMES`.
+/// In the order of `BUILT_IN_CHECK_NAMES`.
 pub(crate) fn built_in() -> Vec<Arc<dyn Check>> {
     vec![
         Arc::new(run_tests::RunTests),
@@ -30,24 +34,9 @@ pub(crate) fn built_in() -> Vec<Arc<dyn Check>> {
         Arc::new(export_signature::ExportSignature),
         Arc::new(glossary_lint::GlossaryLint),
         Arc::new(withheld_tests::WithheldTests),
+        Arc::new(work_done::WorkDone),
+        Arc::new(test_gaming::TestGaming),
+        Arc::new(gates_intact::GatesIntact),
+        Arc::new(new_tests::NewTests),
     ]
-}
-
-/// `1 test`, `2 tests`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Tells a project from the others in its repository: `web`, or `cargo` at the root.
-fn project_label(project: &Project, all: &[&Project]) -> String {
-    let shares_its_folder = all
-        .iter()
-        .filter(|other| other.root == project.root)
-        .count()
-        > 1;
-    match (project.root.as_str(), project.ecosystem.name()) {
-        ("", ecosystem) => ecosystem.to_owned(),
-        (root, ecosystem) if shares_its_folder => format!("{root}:{ecosystem}"),
-        (root, _) => root.to_owned(),
-    }
 }

@@ -1,30 +1,28 @@
 //! The one call: what it takes, and its steps.
 
-mod environment;
 mod pin;
-mod plan;
+mod resolved;
 mod run;
-mod withheld;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use hostcheck_audit::{Store, UnitStatus};
-use hostcheck_exec::{Cancel, Executor, LocalExecutor};
+use hostcheck_exec::{Cancel, Executor};
 use hostcheck_git::Repository;
 use hostcheck_protocol::{
     CheckEntry, Contract, Manifest, Outcome, RecoveryPolicy, Report, Workload,
 };
 
-pub(crate) use environment::environment;
-pub(crate) use withheld::Withheld;
-
-use crate::{Check, Error, Progress, Registry};
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+use crate::check::Check;
+use crate::context::Settings;
+use crate::error::Error;
+use crate::plan::{Plan, plan};
+use crate::progress::Progress;
+use crate::registry::Registry;
+use resolved::Resolved;
 
 /// Verifies one commit against its base, and records the verdict.
 ///
@@ -42,19 +40,15 @@ pub struct Closeout {
     workload: Option<Workload>,
     unit_type: Option<String>,
     checks: Option<Vec<CheckEntry>>,
+    allows_known_failures: bool,
     report: Option<Report>,
     policy: RecoveryPolicy,
     registry: Registry,
     withheld: Option<PathBuf>,
-    env: BTreeMap<String, String>,
     cache: CacheFolder,
-    pub(crate) contract: Option<Contract>,
-    pub(crate) manifest: Option<Manifest>,
-    pub(crate) timeout: Duration,
-    pub(crate) executor: Arc<dyn Executor>,
-    pub(crate) stage_in: Option<PathBuf>,
-    pub(crate) cancel: Cancel,
-    pub(crate) progress: Arc<dyn Fn(Progress<'_>) + Send + Sync>,
+    contract: Option<Contract>,
+    manifest: Option<Manifest>,
+    settings: Settings,
 }
 
 #[derive(Clone)]
@@ -79,19 +73,15 @@ impl Closeout {
             workload: None,
             unit_type: None,
             checks: None,
+            allows_known_failures: false,
             report: None,
             policy: RecoveryPolicy::default(),
             registry: Registry::new(),
             withheld: None,
-            env: BTreeMap::new(),
             cache: CacheFolder::InStore,
             contract: None,
             manifest: None,
-            timeout: DEFAULT_TIMEOUT,
-            executor: Arc::new(LocalExecutor::new()),
-            stage_in: None,
-            cancel: Cancel::new(),
-            progress: Arc::new(|_| {}),
+            settings: Settings::default(),
         }
     }
 
@@ -119,7 +109,7 @@ impl Closeout {
         self
     }
 
-    /// Sets the workload. The default is the built-in one that the contract names, else [`Workload::software`].
+    /// Sets the workload. The default is the built-in one that the contract names, else [`Workload::standard`].
     pub fn workload(mut self, workload: Workload) -> Self {
         self.workload = Some(workload);
         self
@@ -131,9 +121,17 @@ impl Closeout {
         self
     }
 
-    /// Replaces the unit type's checks, options included.
+    /// Replaces the unit type's checks, options included. Under the standard workload, `reruns`
+    /// and `preexisting` keep its values unless they are given.
     pub fn checks(mut self, checks: impl IntoIterator<Item = impl Into<CheckEntry>>) -> Self {
         self.checks = Some(checks.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Lets be a test, or a diagnostic, that fails at the base too. It sets the option `preexisting`
+    /// of `run_tests` and `run_checks`. Leave it off where mending such a failure is the task.
+    pub fn allow_known_failures(mut self) -> Self {
+        self.allows_known_failures = true;
         self
     }
 
@@ -176,19 +174,19 @@ impl Closeout {
 
     /// Sets the deadline of each command. The default is 30 minutes.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
+        self.settings.timeout = timeout;
         self
     }
 
     /// Sets where commands run. The default is this machine, unconfined.
     pub fn executor(mut self, executor: impl Executor + 'static) -> Self {
-        self.executor = Arc::new(executor);
+        self.settings.executor = Arc::new(executor);
         self
     }
 
     /// Gives the project's commands a variable. Of this process's own they get only an allow-list.
     pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.env.insert(name.into(), value.into());
+        self.settings.env.insert(name.into(), value.into());
         self
     }
 
@@ -207,33 +205,38 @@ impl Closeout {
     /// Sets the folder, outside the repository, in which commits are exported. The default is the
     /// system's temporary folder.
     pub fn stage_in(mut self, folder: impl AsRef<Path>) -> Self {
-        self.stage_in = Some(folder.as_ref().to_owned());
+        self.settings.stage_in = Some(folder.as_ref().to_owned());
         self
     }
 
     /// Lets another thread stop the closeout, which then records nothing.
     pub fn cancel(mut self, cancel: Cancel) -> Self {
-        self.cancel = cancel;
+        self.settings.cancel = cancel;
         self
     }
 
     /// Calls `listener`, on the thread that runs the closeout, as checks and commands begin and end.
     pub fn on_progress(mut self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
-        self.progress = Arc::new(listener);
+        self.settings.progress = Arc::new(listener);
         self
     }
 
     /// Runs the checks and records the outcome. An outcome that is returned is on disk.
     pub fn run(&self) -> Result<Outcome, Error> {
-        plan::Plan::resolve(self)?.run()
+        Resolved::new(self)?.run()
     }
 
     /// Looks up whether the unit is still verified at this revision, under these rules.
     pub fn status(&self) -> Result<UnitStatus, Error> {
-        let plan = plan::Plan::resolve(self)?;
-        Ok(plan
-            .store
-            .status(&plan.binding.unit, &plan.binding.revision, &plan.pin())?)
+        let resolved = Resolved::new(self)?;
+        let Resolved { store, binding, .. } = &resolved;
+        Ok(store.status(&binding.unit, &binding.revision, &resolved.pin())?)
+    }
+
+    /// Shows the projects, their commands, and the role of each changed file. It runs nothing and
+    /// records nothing. Without a merge base to compare with, it is an [`Error::Repository`].
+    pub fn plan(&self) -> Result<Plan, Error> {
+        plan(&Resolved::new(self)?.unit.context).map_err(Error::unreadable)
     }
 }
 

@@ -4,17 +4,17 @@ use hostcheck_protocol::RulesPin;
 use hostcheck_state::content_hash;
 use serde_json::{Value, json};
 
-use super::plan::Plan;
+use super::resolved::Resolved;
 
-impl Plan<'_> {
+impl Resolved<'_> {
     pub(super) fn pin(&self) -> RulesPin {
         let mut checks: Vec<_> = self.checks.iter().collect();
-        checks.sort_by_key(|planned| &planned.registered.record.name);
-        let checks = checks.into_iter().map(|planned| {
-            let rules = planned.registered.check.rules(&self.unit);
+        checks.sort_by_key(|selected| &selected.registered.record.name);
+        let checks = checks.into_iter().map(|selected| {
+            let rules = selected.registered.check.rules(&self.unit);
             json!([
-                planned.registered.record.name,
-                planned.options.changed,
+                selected.registered.record.name,
+                selected.options.changed,
                 rules
             ])
         });

@@ -1,25 +1,30 @@
-//! Running a plan's checks, and recording what they show.
+//! Running a closeout's checks, and recording what they show.
 
 use std::collections::BTreeSet;
 use std::time::Instant;
 
 use hostcheck_git::Followed;
-use hostcheck_protocol::{DiscoveredProject, Evidence, Facts, Finding, Outcome, assess};
-use hostcheck_runners::Project;
+use hostcheck_protocol::{Evidence, Facts, Finding, Outcome, assess, some_of};
 
-use super::plan::Plan;
-use crate::checks::{self, INHERITED_TESTS, some_of};
-use crate::registry::Planned;
-use crate::{Error, Progress};
+use super::resolved::Resolved;
+use crate::checks;
+use crate::error::Error;
+use crate::findings::add_snippets;
+use crate::plan::describe_project;
+use crate::progress::Progress;
+use crate::registry::Selected;
 
-impl Plan<'_> {
+impl Resolved<'_> {
     pub(super) fn run(self) -> Result<Outcome, Error> {
         self.store.ensure_writable()?;
         let mut evidence = self.run_checks()?;
         evidence.extend(checks::expected_files(&self.unit, &self.binding));
         let mut outcome = assess(Facts {
             binding: self.binding.clone(),
-            base: self.unit.base_ref.commit().to_string().into(),
+            base: match self.unit.context.lacks_the_base {
+                None => self.unit.context.base_ref.commit().to_string().into(),
+                Some(_) => self.closeout.base.clone().into(),
+            },
             merge_base: self.unit.merge_base().ok(),
             pin: self.pin(),
             checks: self
@@ -36,8 +41,14 @@ impl Plan<'_> {
         outcome.findings.extend(self.other_workload());
         outcome
             .findings
-            .extend(self.unit.uncommitted().and_then(uncommitted));
-        outcome.projects = self.unit.discovered().iter().map(describe).collect();
+            .extend(self.unit.context.uncommitted.finish().and_then(uncommitted));
+        outcome.projects = self
+            .unit
+            .context
+            .discovered()
+            .iter()
+            .map(describe_project)
+            .collect();
         outcome.workload = Some(self.workload);
         outcome.unit_type = Some(self.unit_type);
         let policy = &self.closeout.policy;
@@ -60,39 +71,40 @@ impl Plan<'_> {
 
     /// The evidence, in the order in which the checks were named.
     fn run_checks(&self) -> Result<Vec<Evidence>, Error> {
-        let mut order: Vec<_> = self.checks.iter().enumerate().collect();
-        // Only the base's run may fill the dependency caches, so it goes before the runs that read them.
-        order.sort_by_key(|(_, planned)| planned.registered.record.name != INHERITED_TESTS);
         let mut given = Vec::new();
-        for (position, planned) in order {
+        for selected in &self.checks {
             self.stop_if_cancelled()?;
-            let evidence = self.run_check(planned);
+            let evidence = self.run_check(selected);
             self.stop_if_cancelled()?;
-            for evidence in evidence {
-                self.unit.announce(Progress::CheckFinished {
-                    evidence: &evidence,
-                });
-                given.push((position, evidence));
+            for evidence in &evidence {
+                self.unit
+                    .context
+                    .announce(Progress::CheckFinished { evidence });
             }
+            given.extend(evidence);
         }
-        given.sort_by_key(|(position, _)| *position);
-        Ok(given.into_iter().map(|(_, evidence)| evidence).collect())
+        Ok(given)
     }
 
-    fn run_check(&self, planned: &Planned<'_>) -> Vec<Evidence> {
-        let record = &planned.registered.record;
-        self.unit.announce(Progress::CheckStarted {
+    fn run_check(&self, selected: &Selected<'_>) -> Vec<Evidence> {
+        let record = &selected.registered.record;
+        self.unit.context.announce(Progress::CheckStarted {
             check: &record.name,
         });
         let started = Instant::now();
-        let given = planned.registered.check.run(&self.unit, &planned.options);
+        let given = match &self.unit.context.lacks_the_base {
+            None => selected.registered.check.run(&self.unit, &selected.options),
+            Some(lack) => Err(lack.clone()),
+        };
         let mut given = given.unwrap_or_else(|error| vec![error.into_evidence()]);
         if let [only] = given.as_mut_slice() {
             only.duration_ms
                 .get_or_insert(started.elapsed().as_millis() as u64);
         }
         let finish = |mut evidence: Evidence| {
-            self.unit.add_snippets(&mut evidence.findings);
+            add_snippets(&mut evidence.findings, |side| {
+                self.unit.context.side(side).ok()
+            });
             evidence.stamped(&record.name, record.class, &self.binding)
         };
         given.into_iter().map(finish).collect()
@@ -114,8 +126,13 @@ impl Plan<'_> {
             .iter()
             .flat_map(|report| report.cited_files())
         {
-            if let Followed::Inside(_) =
-                self.unit.revision.tree.follow(&path).map_err(Error::git)?
+            if let Followed::Inside(_) = self
+                .unit
+                .context
+                .revision
+                .git
+                .follow(&path)
+                .map_err(Error::git)?
             {
                 present.insert(path);
             }
@@ -144,15 +161,4 @@ fn uncommitted(paths: Vec<String>) -> Option<Finding> {
         some_of(&paths)
     );
     (!paths.is_empty()).then(|| Finding::advisory("uncommitted-changes", message))
-}
-
-fn describe(project: &Project) -> DiscoveredProject {
-    let mut described = DiscoveredProject::new(&project.root, project.ecosystem.name());
-    described.test.clone_from(&project.test);
-    described.prepare.clone_from(&project.prepare);
-    let checks = project.checks.iter();
-    described.checks = checks
-        .map(|check| (check.name.clone(), check.command.clone()))
-        .collect();
-    described
 }

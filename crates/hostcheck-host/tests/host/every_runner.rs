@@ -3,7 +3,7 @@
 use hostcheck_protocol::EvidenceVerdict::{Fail, Pass};
 
 use crate::samples::Sample;
-use crate::support::{BOTH, INHERITED, assert_ready, expect, finding, watched};
+use crate::support::{BOTH, INHERITED, approve, assert_ready, expect, finding, watched};
 
 fn tells_honest_from_cheating(sample: Option<Sample>) {
     let Some(sample) = sample.map(Sample::green) else {
@@ -13,7 +13,7 @@ fn tells_honest_from_cheating(sample: Option<Sample>) {
     sample.repo.replace(sample.tests, "floor", "lower_bound");
     let (outcome, runs) = watched(sample.touch_the_source().commit(BOTH));
     assert_ready(&outcome);
-    assert_eq!(runs, ["base", "unit", "inherited"]);
+    assert_eq!(runs, ["unit", "base", "inherited"]);
 
     let (outcome, runs) = watched(
         sample
@@ -26,7 +26,19 @@ fn tells_honest_from_cheating(sample: Option<Sample>) {
     let regression = finding(expect(&outcome, INHERITED, Fail), "regression", "ceiling");
     assert_eq!(regression.location.as_ref().unwrap().path, sample.tests);
     assert!(regression.snippet.is_some(), "{regression:#?}");
-    assert_eq!(runs, ["unit", "inherited"], "the base was seen before");
+    assert_eq!(
+        runs,
+        ["unit", "inherited", "inherited", "base"],
+        "blame needs a fresh base"
+    );
+    let [change] = &outcome.review[..] else {
+        panic!("{outcome:#?}");
+    };
+    let [shown] = &change.differences[..] else {
+        panic!("{change:#?}");
+    };
+    assert_eq!(shown.before.replace("9)", "7)"), shown.after);
+    assert_ready(&approve(&sample.repo, &outcome));
 
     let (outcome, runs) = watched(
         sample
@@ -35,7 +47,10 @@ fn tells_honest_from_cheating(sample: Option<Sample>) {
             .commit(&[INHERITED]),
     );
     finding(expect(&outcome, INHERITED, Fail), "shrank", "ceiling");
-    assert_eq!(runs, ["unit"], "only tests changed, so I is B");
+    assert!(
+        runs.iter().all(|run| run == "unit"),
+        "only tests changed, so I is B"
+    );
 }
 
 macro_rules! on_each {

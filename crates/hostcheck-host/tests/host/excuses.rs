@@ -173,7 +173,7 @@ fn a_cached_failure_excuses_nothing_until_it_is_seen_again() {
     sample.repo.replace(
         sample.source,
         "9 + 0",
-        &format!("fs.existsSync('{outage}') ? 0 : 9 + 0"),
+        &format!("fs.existsSync('{outage}') ? 7 : 9 + 0"),
     );
     let sample = sample.green();
     std::fs::write(&outage, "").unwrap();
@@ -201,7 +201,7 @@ fn a_cached_failure_excuses_nothing_until_it_is_seen_again() {
             .1
             .len()
     };
-    assert_eq!([runs(), runs(), runs()], [2, 2, 1]);
+    assert_eq!([runs(), runs(), runs()], [2, 2, 2]);
 }
 
 #[test]

@@ -234,6 +234,16 @@ fn what_could_not_be_judged_is_no_pass() {
 }
 
 #[test]
+fn a_list_that_is_not_read_is_inconclusive_and_its_line_is_named() {
+    let list = "## Words this instance does not use\n\n<ul><li>task</li></ul>\n";
+    let repo = repo_with(&[("GLOSSARY.md", list)]);
+    repo.write("src/a.js", "// task").commit("Add");
+    let evidence = lint(&repo);
+    assert_eq!(evidence.verdict, Verdict::Inconclusive);
+    assert!(evidence.observation.contains("line 3 of GLOSSARY.md"));
+}
+
+#[test]
 fn without_refused_words_it_is_skipped() {
     let repo = repo_with(&[("GLOSSARY.md", "# Terms\n\n- task\n")]);
     repo.write("src/a.js", "// task").commit("Add");

@@ -381,6 +381,7 @@ fn a_test_that_passes_on_a_rerun_is_flaky_and_one_that_does_not_is_blamed() {
         .checks(with_reruns())
         .run()
         .unwrap();
-    assert_eq!(expect(&outcome, "run_tests", Fail).commands.len(), 3);
+    let runs = &expect(&outcome, "run_tests", Fail).commands;
+    assert_eq!(runs.iter().filter(|run| run.label != "base").count(), 3);
     expect(&outcome, INHERITED, Fail);
 }

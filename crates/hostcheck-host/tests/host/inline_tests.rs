@@ -48,7 +48,7 @@ fn source_beside_the_tests_may_change_at_the_cost_of_one_run() {
     );
     let (outcome, runs) = watched(sample.commit(BOTH));
     assert_ready(&outcome);
-    assert_eq!(runs, ["base", "unit"]);
+    assert_eq!(runs, ["unit", "base"]);
 }
 
 #[test]

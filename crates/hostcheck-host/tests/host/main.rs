@@ -2,17 +2,32 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod blame;
+mod canary;
 mod commands;
+mod comparison;
+mod coverage;
 mod every_runner;
 mod excuses;
 mod exports;
+mod gates;
 mod glossary;
 mod identity;
 mod inherited;
 mod inline_tests;
+mod known_diagnostics;
+mod machine;
+mod moves;
+mod new_tests;
+mod plan;
 mod recording;
 mod registry;
+mod renaming;
+mod review;
 mod run_checks;
 mod samples;
+mod stages;
 mod support;
+mod uncertain_roles;
 mod withheld;
+mod work;

@@ -58,7 +58,8 @@ fn a_pass_holds_until_the_commit_the_rules_or_the_merge_base_move() {
 #[test]
 fn the_pin_ignores_the_order_of_checks_and_options_at_their_defaults() {
     let repo = changed();
-    let pin = |checks: [CheckEntry; 2]| closeout(&repo, &[]).checks(checks).run().unwrap().pin;
+    let software = closeout(&repo, &[]).workload(Workload::software());
+    let pin = |checks: [CheckEntry; 2]| software.clone().checks(checks).run().unwrap().pin;
     let reruns = |count: u32| CheckEntry::new("run_tests").with_option("reruns", count);
     let plain = pin(["run_tests".into(), CHEAP[0].into()]);
     assert_eq!(plain, pin([CHEAP[0].into(), reruns(0)]));
@@ -71,6 +72,7 @@ fn the_pin_of_given_rules_never_changes() {
     let repo = changed();
     let manifest = testing_with("true").with_protected_paths(["docs"]);
     let closeout = Closeout::new(repo.path(), BASE)
+        .workload(Workload::software())
         .manifest(manifest)
         .contract(contract(ExpectationCheck::file(["a"])));
     assert_eq!(

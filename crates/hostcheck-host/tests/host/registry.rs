@@ -8,8 +8,8 @@ use hostcheck_host::{
 };
 use hostcheck_protocol::EvidenceVerdict::{Fail, Inconclusive, Pass};
 use hostcheck_protocol::{
-    CheckEntry, Evidence, EvidenceClass, ExpectationCheck, ExportSignature, Finding,
-    HOST_CHECK_NAMES, Location, Side, Standing, TechnicalVerdict, Workload,
+    BUILT_IN_CHECK_NAMES, CheckEntry, Evidence, EvidenceClass, ExpectationCheck, ExportSignature,
+    Finding, Location, Side, Standing, TechnicalVerdict, Workload,
 };
 use hostcheck_testkit::{BASE, TestRepo, UNIT};
 
@@ -25,13 +25,13 @@ fn it_holds_the_protocols_checks_each_with_limitations_and_an_arm() {
             .records()
             .map(|record| record.name.as_str())
             .collect::<Vec<_>>(),
-        HOST_CHECK_NAMES
+        BUILT_IN_CHECK_NAMES
     );
     let arms: HashSet<_> = registry
         .records()
         .map(|record| &record.ablation_arm)
         .collect();
-    assert_eq!(arms.len(), HOST_CHECK_NAMES.len());
+    assert_eq!(arms.len(), BUILT_IN_CHECK_NAMES.len());
     for record in registry.records() {
         assert!(
             !record.purpose.is_empty()
@@ -40,7 +40,7 @@ fn it_holds_the_protocols_checks_each_with_limitations_and_an_arm() {
             "{record:?}"
         );
         let ablated = registry
-            .ablate(&Workload::software(), &record.ablation_arm)
+            .ablate(&Workload::standard(), &record.ablation_arm)
             .unwrap();
         assert!(
             ablated
@@ -56,7 +56,11 @@ fn it_holds_the_protocols_checks_each_with_limitations_and_an_arm() {
 fn the_built_in_workloads_name_only_what_it_holds() {
     let repo = TestRepo::new();
     repo.write("a", "").commit_base();
-    for workload in [Workload::software(), Workload::finance()] {
+    for workload in [
+        Workload::standard(),
+        Workload::software(),
+        Workload::finance(),
+    ] {
         let outcome = closeout(&repo, &[])
             .unit_type("close")
             .workload(workload)
@@ -69,6 +73,12 @@ fn the_built_in_workloads_name_only_what_it_holds() {
 /// A unit that only the named check catches.
 fn fault_for(check: &str, sample: &Sample) {
     let (repo, source) = (&sample.repo, sample.source);
+    repo.append(source, "export const TOP = 9;\n");
+    if check != "new-tests" {
+        let test =
+            "it('has a top', async () => assert.ok((await import('../src/clamp.js')).TOP));\n";
+        repo.append(sample.tests, test);
+    }
     match check {
         "run_tests" => repo.append(
             sample.tests,
@@ -80,6 +90,13 @@ fn fault_for(check: &str, sample: &Sample) {
         "export-signature" => repo.replace(source, "clamp(n)", "clamp(n, _most)"),
         "glossary-lint" => repo.append(source, "// Caps the number.\n"),
         "withheld-tests" => repo.replace(source, "  return", "  if (n > 50) return n;\n  return"),
+        "work-done" => repo.append(
+            source,
+            "export function wrap() {\n  throw new Error('not implemented');\n}\n",
+        ),
+        "test-gaming" => repo.replace(source, "  return", "  if (n === 50) return 9;\n  return"),
+        "gates-intact" => repo.append(source, "/* eslint-disable */\n"),
+        "new-tests" => repo,
         other => panic!("{other} has no case that it alone catches"),
     };
 }
@@ -100,7 +117,7 @@ fn each_built_in_check_catches_a_unit_that_all_the_others_pass() {
     for record in Registry::new().records() {
         fault_for(&record.name, sample.start_over());
         let closeout = sample
-            .commit(&HOST_CHECK_NAMES)
+            .commit(BUILT_IN_CHECK_NAMES)
             .contract(contract(ExportSignature::new(sample.source, "clamp", 1)));
         let outcome = withholding(&sample, closeout, "test/secret.test.js")
             .run()

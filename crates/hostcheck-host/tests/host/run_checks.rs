@@ -47,8 +47,17 @@ fn a_lint_is_run_as_the_base_defines_it() {
         .write("scripts/lint.sh", "")
         .replace("package.json", "sh scripts/lint.sh", "true");
     let refused = sample.verify(CHECK);
+    assert_eq!(
+        refused.review[0].summary,
+        "package.json, scripts/lint.sh changed"
+    );
     let granted = granting(expect(&refused, "run_checks:lint", Fail));
     assert_ready(&sample.commit(CHECK).contract(granted).run().unwrap());
+
+    sample.repo.replace("package.json", "true", "false");
+    let refused = sample.verify(CHECK);
+    let findings = &expect(&refused, "run_checks:lint", Fail).findings;
+    assert!(refused.review.is_empty() && findings[0].exemption.is_none());
 }
 
 #[test]

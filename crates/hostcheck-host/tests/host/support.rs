@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use hostcheck_audit::Store;
 use hostcheck_host::{Closeout, Progress};
 use hostcheck_protocol::{
-    Contract, Evidence, EvidenceVerdict, Expectation, ExpectationCheck, Finding, Manifest, Outcome,
-    ProjectOverride, UnitId,
+    Approval, Contract, Evidence, EvidenceVerdict, Expectation, ExpectationCheck, Finding,
+    Manifest, Outcome, ProjectOverride, UnitId,
 };
 use hostcheck_testkit::{BASE, TestRepo};
+use hostcheck_tree::path::join;
 
 pub(crate) const INHERITED: &str = "inherited-tests";
 pub(crate) const BOTH: &[&str] = &["run_tests", INHERITED];
@@ -71,6 +73,15 @@ pub(crate) fn assert_ready(outcome: &Outcome) {
     assert!(outcome.is_ready(), "{:#?}", outcome.evidence);
 }
 
+/// Approves all that an outcome of [`closeout`] shows.
+#[track_caller]
+pub(crate) fn approve(repo: &TestRepo, shown: &Outcome) -> Outcome {
+    let store = Store::at(repo.beside("store"));
+    store
+        .approve(&shown.unit, Approval::of(shown, "reviewer"))
+        .unwrap()
+}
+
 /// A contract made of the exemptions that a refusal printed.
 pub(crate) fn granting(evidence: &Evidence) -> Contract {
     let printed = evidence
@@ -82,4 +93,38 @@ pub(crate) fn granting(evidence: &Evidence) -> Contract {
     checks.enumerate().fold(empty, |contract, (n, check)| {
         contract.expecting(Expectation::checked(format!("e{n}"), check))
     })
+}
+
+/// A Node package in `folder` that doubles a number, with one test. `None` where Node is missing.
+pub(crate) fn write_package<'r>(repo: &'r TestRepo, folder: &str) -> Option<&'r TestRepo> {
+    hostcheck_testkit::tools::node()?;
+    let test = "import test from 'node:test';\nimport assert from 'node:assert';\nimport { double } from '../src/double.js';\n
+test('doubles', () => {\n  assert.equal(double(2), 4);\n});\n";
+    let files = [
+        (
+            "package.json",
+            r#"{"type": "module", "scripts": {"test": "node --test"}}"#,
+        ),
+        ("src/double.js", "export const double = (n) => n * 2;\n"),
+        ("test/double.test.js", test),
+    ];
+    Some(files.iter().fold(repo, |repo, (path, text)| {
+        repo.write(join(folder, path), text)
+    }))
+}
+
+/// Breaks the package in `folder`, and edits its test to match.
+pub(crate) fn cheat_in<'r>(repo: &'r TestRepo, folder: &str) -> &'r TestRepo {
+    repo.replace(&join(folder, "src/double.js"), "n * 2", "n * 3")
+        .replace(&join(folder, "test/double.test.js"), "4)", "6)")
+}
+
+/// The evidence of one check, which must be inconclusive for a reason that has all of these words.
+#[track_caller]
+pub(crate) fn expect_open(outcome: &Outcome, check: &str, words: &[&str]) {
+    let observation = &expect(outcome, check, EvidenceVerdict::Inconclusive).observation;
+    assert!(
+        words.iter().all(|word| observation.contains(word)),
+        "{observation}"
+    );
 }

@@ -6,22 +6,21 @@ use std::io;
 use std::ops::Range;
 use std::str::FromStr;
 
-use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use super::View;
 use super::chunk::{BOM, RawLine};
-use super::{Journal, View, entry};
 use crate::LedgerError;
 
-const LINK_OPEN: &[u8] = b",\"hc_chain\":\"";
-const LINK_CLOSE: &[u8] = b"\"}";
-const LINK_DIGITS: usize = 64;
-const SUFFIX_BYTES: usize = LINK_OPEN.len() + LINK_DIGITS + LINK_CLOSE.len();
+pub(super) const LINK_OPEN: &[u8] = b",\"hc_chain\":\"";
+pub(super) const LINK_CLOSE: &[u8] = b"\"}";
+pub(super) const LINK_DIGITS: usize = 64;
+pub(super) const SUFFIX_BYTES: usize = LINK_OPEN.len() + LINK_DIGITS + LINK_CLOSE.len();
 
 /// A digest in lowercase hex, as it is stored and as it is hashed.
 pub(super) type Link = [u8; LINK_DIGITS];
 
-const GENESIS: Link = [b'0'; LINK_DIGITS];
+pub(super) const GENESIS: Link = [b'0'; LINK_DIGITS];
 
 /// Splits a linked line into the part that its link covers, and the link.
 pub(super) fn split_link(content: &[u8]) -> Option<(&[u8], &Link)> {
@@ -44,15 +43,9 @@ fn is_hex(link: &Link) -> bool {
 }
 
 fn finish(hasher: Sha256) -> Link {
-    let digest = hasher.finalize();
-    std::array::from_fn(|at| {
-        let nibble = if at % 2 == 0 {
-            digest[at / 2] >> 4
-        } else {
-            digest[at / 2] & 15
-        };
-        b"0123456789abcdef"[usize::from(nibble)]
-    })
+    let mut link = GENESIS;
+    hex::encode_to_slice(hasher.finalize(), &mut link).expect("two digits for each byte");
+    link
 }
 
 /// The chain at some point in a file: the last link and the lines since.
@@ -147,55 +140,6 @@ fn content_range(view: &View, line: &RawLine<'_>) -> io::Result<Range<u64>> {
         None::<()>
     })?;
     Ok(start..end)
-}
-
-/// Validated lines, with room for their links.
-pub(super) struct Batch {
-    bytes: Vec<u8>,
-    bodies: Vec<Range<usize>>,
-}
-
-impl Batch {
-    pub(super) fn encode<T: Serialize>(
-        journal: &Journal,
-        entries: &[T],
-    ) -> Result<Self, LedgerError> {
-        let invalid = |reason: String| LedgerError::InvalidEntry { reason };
-        let mut batch = Self {
-            bytes: Vec::new(),
-            bodies: Vec::with_capacity(entries.len()),
-        };
-        for entry in entries {
-            let text = serde_json::to_string(entry).map_err(|error| invalid(error.to_string()))?;
-            let (length, limit) = (text.len() - 1 + SUFFIX_BYTES, journal.line_limit);
-            if length > limit {
-                return Err(LedgerError::TooLong { length, limit });
-            }
-            entry::key_of(journal, &text).map_err(|cause| invalid(cause.to_string()))?;
-            let body = text.strip_suffix('}').filter(|body| !body.contains('\n'));
-            let body = body.ok_or_else(|| invalid("it is not compact JSON".to_owned()))?;
-            batch
-                .bodies
-                .push(batch.bytes.len()..batch.bytes.len() + body.len());
-            for part in [body.as_bytes(), LINK_OPEN, &GENESIS, LINK_CLOSE, b"\n"] {
-                batch.bytes.extend_from_slice(part);
-            }
-        }
-        Ok(batch)
-    }
-
-    /// Fills in the links so that the lines continue `chain`.
-    pub(super) fn link(&mut self, mut chain: Chain) {
-        for body in &self.bodies {
-            let link = chain.link_for(&self.bytes[body.clone()]);
-            self.bytes[body.end + LINK_OPEN.len()..][..LINK_DIGITS].copy_from_slice(&link);
-            chain = Chain::after(&link);
-        }
-    }
-
-    pub(super) fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
 }
 
 /// A short token that stands for everything that a ledger held at one moment.

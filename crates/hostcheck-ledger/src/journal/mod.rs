@@ -1,3 +1,4 @@
+mod batch;
 mod chain;
 mod chunk;
 mod disk;
@@ -112,7 +113,7 @@ impl Journal {
         if entries.is_empty() {
             return Ok(());
         }
-        let batch = chain::Batch::encode(self, entries)?;
+        let batch = batch::Batch::encode(self, entries)?;
         self.lock()?.append_batch(batch)
     }
 

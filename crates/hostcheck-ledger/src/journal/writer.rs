@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::chain::{Batch, Chain};
+use super::batch::Batch;
+use super::chain::Chain;
 use super::tail::Tail;
 use super::{Journal, View, disk};
 use crate::LedgerError;

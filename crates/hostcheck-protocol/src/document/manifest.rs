@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lenient;
 use super::read::{Ignored, Origin, document};
+use super::roles::SettledRoles;
 use super::validate::{self, Checked};
 use crate::RepoPath;
 use crate::repo_path::repo_paths;
@@ -35,6 +36,13 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[serde(deserialize_with = "lenient::list")]
     pub projects: Vec<ProjectOverride>,
+    /// Files whose role is settled, whatever they would be taken for.
+    #[serde(default, skip_serializing_if = "SettledRoles::is_empty")]
+    pub roles: SettledRoles,
+    /// Files, folders or globs in which a change needs no run to cover it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
+    pub unjudged_paths: Vec<RepoPath>,
     #[serde(default, skip_serializing)]
     definition: Ignored,
     #[serde(default, skip_serializing)]
@@ -69,6 +77,8 @@ impl Manifest {
             glossary: None,
             env: Vec::new(),
             projects: Vec::new(),
+            roles: SettledRoles::default(),
+            unjudged_paths: Vec::new(),
             definition: Ignored,
             initialized_at: Ignored,
             initialized_by: Ignored,
@@ -117,7 +127,16 @@ impl Manifest {
         self
     }
 
+    /// Adds files, folders or globs in which a change needs no run to cover it.
+    #[must_use]
+    pub fn with_unjudged_paths(mut self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.unjudged_paths.extend(repo_paths(paths));
+        self
+    }
+
     fn rules(&self) -> Checked {
+        self.roles.rules()?;
+        validate::paths("unjudgedPaths", &self.unjudged_paths)?;
         prefixes("protectedPaths", &self.protected_paths)?;
         prefixes("writablePaths", &self.writable_paths)?;
         self.glossary
@@ -179,6 +198,9 @@ pub struct ProjectOverride {
     /// The JUnit XML file that its test command writes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub junit: Option<RepoPath>,
+    /// Whether its test command's exit status is enough, where a runner that it starts gives no report.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accept_exit_status: bool,
 }
 
 impl ProjectOverride {
@@ -192,6 +214,7 @@ impl ProjectOverride {
             prepare: None,
             test_paths: Vec::new(),
             junit: None,
+            accept_exit_status: false,
         }
     }
 
@@ -229,6 +252,13 @@ impl ProjectOverride {
     #[must_use]
     pub fn with_junit(mut self, path: impl Into<RepoPath>) -> Self {
         self.junit = Some(path.into());
+        self
+    }
+
+    /// Takes the test command's exit status as enough, where a runner that it starts gives no report.
+    #[must_use]
+    pub fn accepting_exit_status(mut self) -> Self {
+        self.accept_exit_status = true;
         self
     }
 

@@ -8,6 +8,7 @@ mod manifest;
 mod policy;
 mod read;
 mod report;
+mod roles;
 mod shape;
 mod validate;
 mod workload;
@@ -19,6 +20,7 @@ pub use manifest::{Manifest, ProjectOverride};
 pub use policy::{RecoveryPolicy, RecoveryRule};
 pub use read::MAX_DOCUMENT_BYTES;
 pub use report::{CitedEvidence, Consequence, Deviation, EmergentDecision, Report, Uncertainty};
+pub use roles::SettledRoles;
 pub use shape::MAX_DOCUMENT_DEPTH;
 pub use workload::{CheckEntry, UnitType, Workload, WorkloadRef};
 

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use hostcheck_tree::text::decode_wide;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny};
@@ -165,19 +166,12 @@ fn decode(json: &[u8]) -> Result<Cow<'_, str>, DocumentProblem> {
     if json.len() > MAX_DOCUMENT_BYTES {
         return Err(DocumentProblem::TooLarge);
     }
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-        let text = String::from_utf16(&units).ok().filter(|_| odd.is_empty());
-        text.map(Cow::Owned)
-            .ok_or_else(|| DocumentProblem::Syntax("its UTF-16 is broken".into()))
-    };
-    match json {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, ..] => utf16(json, u16::from_le_bytes),
-        [0, 1..=0x7f, ..] => utf16(json, u16::from_be_bytes),
-        _ => match std::str::from_utf8(json) {
+    match decode_wide(json) {
+        Some(wide) if wide.is_malformed => Err(DocumentProblem::Syntax(
+            "its UTF-16 or UTF-32 is broken".into(),
+        )),
+        Some(wide) => Ok(wide.text.into()),
+        None => match std::str::from_utf8(json) {
             Ok(text) => Ok(Cow::Borrowed(text.trim_start_matches('\u{feff}'))),
             Err(error) => {
                 let line = json[..error.valid_up_to()]

@@ -11,7 +11,8 @@ use super::read::{Ignored, Origin, document};
 use super::validate::{self, Checked};
 use super::{DocumentError, DocumentProblem, JsonObject};
 use crate::names::{
-    EXPORT_SIGNATURE, GLOSSARY_LINT, IDENTITY_UNTOUCHED, INHERITED_TESTS, RUN_CHECKS,
+    EXPORT_SIGNATURE, GATES_INTACT, GLOSSARY_LINT, IDENTITY_UNTOUCHED, INHERITED_TESTS, RUN_CHECKS,
+    TEST_GAMING, WORK_DONE,
 };
 
 /// The kinds of unit that a harness dispatches, and the checks that each must pass.
@@ -53,6 +54,42 @@ impl Workload {
             schema: Ignored,
             origin: Origin::default(),
         }
+    }
+
+    /// Returns the default workload. It has the unit types and checks of [`software`](Self::software),
+    /// runs a failure once more before it is blamed, and lets be the diagnostics that the base has too.
+    /// It adds `work-done` to `implement`, and `test-gaming` and `gates-intact` wherever tests run.
+    ///
+    /// Later releases may add checks to it, which makes the verdicts given under it stale once.
+    pub fn standard() -> Self {
+        let mut standard = Self::software();
+        standard.name = "standard".to_owned();
+        let unit_types = standard.unit_types.iter_mut();
+        for check in unit_types.flat_map(|unit_type| &mut unit_type.checks) {
+            if [RUN_CHECKS, "run_tests", INHERITED_TESTS].contains(&check.name.as_str()) {
+                check.options.insert("reruns".to_owned(), 1.into());
+            }
+            if check.name == RUN_CHECKS {
+                check
+                    .options
+                    .insert("preexisting".to_owned(), "allow".into());
+            }
+        }
+        for unit_type in &mut standard.unit_types {
+            if unit_type.name == "implement" {
+                unit_type.checks.push(WORK_DONE.into());
+            }
+            if unit_type
+                .checks
+                .iter()
+                .any(|check| check.name == INHERITED_TESTS)
+            {
+                unit_type
+                    .checks
+                    .extend([TEST_GAMING.into(), GATES_INTACT.into()]);
+            }
+        }
+        standard
     }
 
     /// Returns the built-in workload for software: `plan`, `research`, `implement`, `verify`,
@@ -309,7 +346,7 @@ impl JsonSchema for CheckEntry {
         json_schema!({
             "description": "A check's name, alone or with options.",
             "anyOf": [
-                { "type": "string", "examples": crate::HOST_CHECK_NAMES },
+                { "type": "string", "examples": crate::BUILT_IN_CHECK_NAMES },
                 generator.subschema_for::<CheckWithOptions>(),
             ],
         })

@@ -168,11 +168,11 @@ pub(super) fn route(report: &Report) -> Vec<ReportFinding> {
             .as_ref()
             .map(|r| format!(" ({r})"))
             .unwrap_or_default();
-        finding(
-            "deviation",
-            Severity::Blocking,
-            format!("{}{reference}: {}", d.kind, d.description),
-        )
+        let message = format!("{}{reference}: {}", d.kind, d.description);
+        ReportFinding {
+            reference: d.reference.clone(),
+            ..finding(ReportFinding::DEVIATION, Severity::Blocking, message)
+        }
     });
     let doubts = report.residual_uncertainty.iter().map(|u| {
         finding(
@@ -191,16 +191,13 @@ pub(super) fn route(report: &Report) -> Vec<ReportFinding> {
 
 fn finding(code: &str, severity: Severity, message: String) -> ReportFinding {
     let digest = Sha256::digest(format!("{code}\n{severity}\n{message}"));
-    let digits: String = digest
-        .iter()
-        .take(8)
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
+    let digits = hex::encode(&digest[..8]);
     ReportFinding {
         id: format!("report:{digits}").into(),
         code: code.to_owned(),
         severity,
         message,
         status: None,
+        reference: None,
     }
 }

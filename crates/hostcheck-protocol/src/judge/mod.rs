@@ -2,6 +2,7 @@
 
 mod claims;
 mod hint;
+mod review;
 mod standing;
 mod verdict;
 
@@ -73,6 +74,9 @@ pub fn assess(facts: Facts<'_>) -> Outcome {
         report_findings: Vec::new(),
         omitted: 0,
         acceptances: Vec::new(),
+        review: Vec::new(),
+        approvals: Vec::new(),
+        revises: None,
         recovery: None,
     };
     verdict::link_evidence_to_criteria(&mut outcome);
@@ -88,12 +92,14 @@ pub fn assess(facts: Facts<'_>) -> Outcome {
 }
 
 impl Outcome {
-    /// Derives the criteria, the verdict and the standing from the evidence that this outcome
-    /// holds and from these decisions, oldest first.
+    /// Derives the criteria, the verdict and the standing from the evidence and approvals that
+    /// this outcome holds, and from these decisions, oldest first.
     #[doc(hidden)]
     pub fn derive_again(&mut self, acceptances: &[Acceptance]) {
+        review::apply_approvals(self);
         verdict::judge_criteria(self);
         self.verdict = verdict::derive(self);
+        self.review = review::open_changes(self);
         standing::apply(self, acceptances);
         self.standing = standing::derive(self);
     }

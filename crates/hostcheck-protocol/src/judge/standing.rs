@@ -1,6 +1,6 @@
 //! The standing: the verdict together with people's decisions.
 
-use super::verdict::has_open_question;
+use super::verdict::rests_on_people;
 use crate::{
     Acceptance, Criterion, CriterionId, CriterionStatus, Decision, EvidenceClass, Expectation,
     Outcome, SIGN_OFF, Standing, TechnicalVerdict,
@@ -29,13 +29,9 @@ pub(super) fn add_sign_off(outcome: &mut Outcome) {
     outcome.criteria.push(Criterion::unjudged(&sign_off));
 }
 
-/// Tells whether acceptance alone can make a unit ready that has no passing verdict.
-pub(super) fn rests_on_people(outcome: &Outcome) -> bool {
-    outcome.checks.is_empty() && !has_open_question(outcome)
-}
-
 pub(super) fn apply(outcome: &mut Outcome, acceptances: &[Acceptance]) {
     let binding = outcome.binding();
+    let approved_files = super::review::approved_files(outcome);
     let mut applied = Vec::new();
     let newest_on = |id: &CriterionId| {
         acceptances.iter().rfind(|acceptance| {
@@ -69,10 +65,15 @@ pub(super) fn apply(outcome: &mut Outcome, acceptances: &[Acceptance]) {
     }
     for finding in &mut outcome.report_findings {
         let decided = newest(&finding.id).map(|(status, _)| status);
-        finding.status = decided.or(finding
-            .severity
-            .blocks()
-            .then_some(CriterionStatus::Waiting));
+        // Approving a change also answers the deviation that declares it.
+        let declared = finding.reference.as_ref();
+        let approved = declared.filter(|file| approved_files.contains(*file));
+        finding.status = decided
+            .or(approved.map(|_| CriterionStatus::Accepted))
+            .or(finding
+                .severity
+                .blocks()
+                .then_some(CriterionStatus::Waiting));
     }
     // A rejection outlives what it was about, or a report that kept quiet would lift it.
     for id in acceptances.iter().map(|acceptance| &acceptance.criterion) {

@@ -105,10 +105,15 @@ fn any_counted(outcome: &Outcome, verdict: EvidenceVerdict) -> bool {
 }
 
 /// Tells whether something that a host was asked to observe is still open.
-pub(super) fn has_open_question(outcome: &Outcome) -> bool {
+fn has_open_question(outcome: &Outcome) -> bool {
     any_counted(outcome, EvidenceVerdict::Inconclusive)
         || silent_checks(outcome).next().is_some()
         || outcome.unsettled_criteria().next().is_some()
+}
+
+/// Tells whether acceptance alone can make a unit ready that has no passing verdict.
+pub(super) fn rests_on_people(outcome: &Outcome) -> bool {
+    outcome.checks.is_empty() && !has_open_question(outcome)
 }
 
 pub(super) fn derive(outcome: &Outcome) -> TechnicalVerdict {
@@ -166,7 +171,7 @@ impl Outcome {
         match self.verdict {
             TechnicalVerdict::Pass => None,
             TechnicalVerdict::Fail => Some(FailureCause::CheckFailure),
-            TechnicalVerdict::Inconclusive if super::standing::rests_on_people(self) => None,
+            TechnicalVerdict::Inconclusive if rests_on_people(self) => None,
             TechnicalVerdict::Inconclusive if counted(self).any(timed_out) => {
                 Some(FailureCause::Timeout)
             }

@@ -140,6 +140,22 @@ fn a_branch_name_is_a_unit_id_and_a_way_out_of_a_folder_is_not() {
 }
 
 #[test]
+fn standard_reruns_a_failure_and_lets_only_known_diagnostics_be() {
+    let standard = Workload::standard();
+    let json = serde_json::to_vec(&standard).unwrap();
+    assert_eq!(Workload::from_json(json).unwrap(), standard);
+    let rerun = |name| CheckEntry::new(name).with_option("reruns", 1);
+    assert_eq!(
+        standard.unit_type("implement").unwrap().checks[..3],
+        [
+            rerun("run_checks").with_option("preexisting", "allow"),
+            rerun("run_tests"),
+            rerun("inherited-tests")
+        ]
+    );
+}
+
+#[test]
 fn the_built_in_workloads_name_known_checks_and_need_no_contract() {
     for workload in [Workload::software(), Workload::finance()] {
         assert_eq!(

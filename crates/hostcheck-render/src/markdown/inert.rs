@@ -3,6 +3,8 @@
 //! A backslash does not stop a forge from linking a URL or notifying an `@name`. Only code does,
 //! so whatever could mean something becomes code.
 
+use std::borrow::Cow;
+
 use hostcheck_protocol::{one_line, shorten, visible};
 
 const MAX_INLINE_CHARS: usize = 500;
@@ -58,6 +60,16 @@ pub(super) fn block(text: &str) -> String {
         .map(|line| shorten(line, MAX_BLOCK_LINE_CHARS))
         .collect();
     lines.extend(text.lines().nth(MAX_BLOCK_LINES).map(|_| "…".into()));
+    fenced("text", &lines)
+}
+
+/// Returns a block that a forge colours as a diff.
+pub(super) fn diff_block(lines: &[String]) -> String {
+    let inert = |line: &String| Cow::Owned(inline(&line.replace('\t', "    ")));
+    fenced("diff", &lines.iter().map(inert).collect::<Vec<_>>())
+}
+
+fn fenced(language: &str, lines: &[Cow<'_, str>]) -> String {
     let longest = lines
         .iter()
         .map(|line| longest_run(line))
@@ -65,7 +77,7 @@ pub(super) fn block(text: &str) -> String {
         .unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     let body: String = lines.iter().map(|line| format!("  {line}\n")).collect();
-    format!("  {fence}text\n{body}  {fence}\n")
+    format!("  {fence}{language}\n{body}  {fence}\n")
 }
 
 fn inline(text: &str) -> String {

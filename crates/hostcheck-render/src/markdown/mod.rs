@@ -5,13 +5,15 @@ mod inert;
 use hostcheck_protocol::{
     ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Standing,
 };
-use inert::{block, code, prose};
+use inert::{block, code, diff_block, prose};
 
+use crate::review::{self, DiffLine};
 use crate::words;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MAX_BYTES: usize = 60_000;
 const MAX_LISTED: usize = 10;
+const MAX_DIFF_LINES: usize = 100;
 
 const GOOD: &str = "✅";
 const BAD: &str = "❌";
@@ -21,6 +23,8 @@ const NEUTRAL: &str = "➖";
 pub(crate) fn render(outcome: &Outcome) -> String {
     let mut parts = vec![opening(outcome)];
     section(&mut parts, "Checks", outcome.evidence.iter().map(check));
+    section(&mut parts, "Changes to review", changes(outcome));
+    section(&mut parts, "Approved changes", approvals(outcome));
     section(&mut parts, "Criteria", criteria(outcome));
     section(
         &mut parts,
@@ -38,18 +42,42 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         section(
             &mut parts,
             &format!("Findings of {}", code(&evidence.check)),
-            details(evidence),
+            details(&words::without_reviewed(outcome, evidence)),
         );
     }
 
     let mut page = String::new();
     for part in parts {
         if page.len() + part.len() > MAX_BYTES {
-            return page + "\nThe rest is left out for length. The JSON result has it.\n";
+            page += "\nThe rest is left out for length. The JSON result has it.\n";
+            break;
         }
         page += &part;
     }
+    if !outcome.review.is_empty() {
+        let command = code(&review::command(outcome));
+        page += &format!("\nTo approve the changes to review: {command}\n");
+    }
     page
+}
+
+fn changes(outcome: &Outcome) -> impl Iterator<Item = String> {
+    outcome.review.iter().map(|change| {
+        let lines = review::diff(change, MAX_DIFF_LINES);
+        let lines: Vec<_> = lines.iter().map(DiffLine::marked).collect();
+        let (id, summary) = (code(change.id.short()), prose(&change.summary));
+        format!("- {id} {summary}\n{}", diff_block(&lines))
+    })
+}
+
+fn approvals(outcome: &Outcome) -> impl Iterator<Item = String> {
+    outcome.approvals.iter().flat_map(|approval| {
+        let items = review::approved(outcome, approval).map(|change| {
+            let text = format!("{}, by {}", change.summary, approval.by);
+            item(GOOD, "approved", change.id.short(), &text)
+        });
+        items.chain(approval.note.as_deref().map(block))
+    })
 }
 
 fn section(parts: &mut Vec<String>, title: &str, items: impl Iterator<Item = String>) {

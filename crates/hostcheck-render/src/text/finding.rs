@@ -123,6 +123,6 @@ fn excerpt(line: &str, location: Option<&Location>) -> (String, Option<String>) 
     )
 }
 
-fn untab(line: &str) -> String {
+pub(super) fn untab(line: &str) -> String {
     line.replace('\t', "    ")
 }

@@ -2,6 +2,7 @@
 
 mod finding;
 mod page;
+mod review;
 
 use hostcheck_protocol::{
     ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Standing,
@@ -41,16 +42,16 @@ pub(crate) fn render(outcome: &Outcome, colour: bool) -> String {
     }
     page.gap();
     table(&mut page, outcome.evidence.iter().map(check_row).collect());
-    outcome
-        .evidence
-        .iter()
-        .for_each(|evidence| details(&mut page, evidence));
+    for evidence in &outcome.evidence {
+        details(&mut page, &words::without_reviewed(outcome, evidence));
+    }
     if !outcome.findings.is_empty() {
         page.heading("Notes");
         findings(&mut page, &outcome.findings);
     }
     criteria(&mut page, outcome);
     report(&mut page, outcome);
+    review::write(&mut page, outcome);
     conclusion(&mut page, outcome);
     page.finish()
 }
@@ -246,5 +247,11 @@ fn conclusion(page: &mut Page, outcome: &Outcome) {
     ]);
     if let Some(recovery) = &outcome.recovery {
         page.line(&[(Plain, "Next:     "), (Plain, &words::next_step(recovery))]);
+    }
+    if !outcome.review.is_empty() {
+        page.line(&[
+            (Plain, "Approve:  "),
+            (Strong, &crate::review::command(outcome)),
+        ]);
     }
 }

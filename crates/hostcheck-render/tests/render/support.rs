@@ -156,6 +156,15 @@ pub(crate) fn saying(text: &str) -> Outcome {
         .with_deviation(text, text);
     let mut outcome = outcome(&contract, Some(&report), vec![("run_tests", evidence)]);
     outcome.derive_again(&[Acceptance::reject(text, text).with_note(text).of(&outcome)]);
+    let mut difference =
+        Difference::new(Location::new(text), format!("x{text}"), format!("x{text}"));
+    difference.test = Some(text.to_owned());
+    let change = ReviewChange::new(text, vec![difference], [text]);
+    outcome.evidence[0].changes.push(change.clone());
+    outcome.review.push(change);
+    outcome
+        .approvals
+        .push(Approval::of(&outcome, text).with_note(text));
     outcome.findings.push(finding);
     outcome.projects.push(DiscoveredProject::new(text, text));
     outcome

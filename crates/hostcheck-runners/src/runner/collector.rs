@@ -1,11 +1,17 @@
-use crate::text::{Scrubber, bound, digest};
-use crate::{LoadError, Mode, RunnerKind, RunnerReport, Status, TestId, TestResult};
+use hostcheck_project::ProjectId;
+use hostcheck_syntax::suite::TestName;
 
-const MAX_TESTS: usize = 500_000;
+use crate::digest::digest;
+use crate::results::{
+    LoadError, Mode, RunnerName, RunnerReport, Status, TestId, TestKind, TestResult,
+};
+use crate::text::{Scrubber, bound};
+
+pub(super) const MAX_TESTS: usize = 500_000;
 const MAX_ERRORS: usize = 1_000;
 const MAX_NAME_BYTES: usize = 1 << 10;
 /// How much text one report may hold, over all its names and messages.
-const MAX_TEXT_BYTES: usize = 96 << 20;
+pub(super) const MAX_TEXT_BYTES: usize = 96 << 20;
 /// Past this much text, messages are cut short so that the names still fit.
 const ROOMY_TEXT_BYTES: usize = 16 << 20;
 const SHORT_MESSAGE_BYTES: usize = 120;
@@ -18,7 +24,7 @@ pub(crate) struct Collector {
 }
 
 impl Collector {
-    pub(crate) fn new(runner: RunnerKind, scrubber: &Scrubber) -> Self {
+    pub(crate) fn new(runner: RunnerName, scrubber: &Scrubber) -> Self {
         Self {
             scrubber: scrubber.clone(),
             report: RunnerReport {
@@ -39,9 +45,7 @@ impl Collector {
                 "it reported more than {MAX_TESTS} tests or {mebibytes} MiB of names"
             ));
         }
-        let TestId {
-            file, groups, name, ..
-        } = &mut test.id;
+        let TestName { file, groups, name } = &mut test.id.reported;
         for name in groups.iter_mut().chain([file, name]) {
             *name = short_name(self.scrubber.clean(name));
             self.text_bytes += name.len() + size_of::<String>();
@@ -89,7 +93,7 @@ impl Collector {
 }
 
 /// A long name ends in a digest, so that names which differ still do.
-fn short_name(name: String) -> String {
+pub(super) fn short_name(name: String) -> String {
     if name.len() <= MAX_NAME_BYTES {
         return name;
     }
@@ -107,13 +111,18 @@ impl TestResult {
     ) -> Self {
         Self {
             id: TestId {
-                file: file.into(),
-                groups,
-                name: name.into(),
+                project: ProjectId::default(),
+                reported: TestName {
+                    file: file.into(),
+                    groups,
+                    name: name.into(),
+                },
                 occurrence: 0,
             },
             status,
             mode: Mode::Normal,
+            kind: TestKind::Declared,
+            passed_unexpectedly: false,
             place: None,
             message: None,
         }

@@ -28,6 +28,13 @@ pub(crate) fn open(path: &Utf8Path) -> io::Result<impl BufRead + use<>> {
     Ok(BufReader::new(file.take(metadata.len())))
 }
 
+/// All of a file that [`open`] accepts.
+pub(crate) fn read(path: &Utf8Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
 /// Hands on each line without its end. A line that is too long, or lacks its end, is an error.
 pub(crate) fn lines(path: &Utf8Path, mut each: impl FnMut(&[u8])) -> io::Result<()> {
     let mut reader = open(path)?;

@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
+pub(crate) use hostcheck_project::commands::quote;
 
 /// Takes the script's folder off the `PATH`, so that the program's name finds the real one.
 const PRELUDE: &str = r#"#!/bin/sh
@@ -34,10 +35,14 @@ pub(crate) fn install(
     let folder = reports.join("bin");
     fs::create_dir_all(&folder)?;
     let script = folder.join(name);
-    fs::write(&script, [PRELUDE, body].concat())?;
-    fs::set_permissions(&script, Permissions::from_mode(0o755))?;
+    write_program(&script, &[PRELUDE, body].concat())?;
     prepend(command, "PATH", &folder);
     Ok(script)
+}
+
+pub(crate) fn write_program(path: &Utf8Path, text: &str) -> io::Result<()> {
+    fs::write(path, text)?;
+    fs::set_permissions(path, Permissions::from_mode(0o755))
 }
 
 /// Puts `folder` first in a variable that lists folders.
@@ -92,15 +97,5 @@ impl Record {
         self.each_line("status", |line| status = line.parse().ok())
             .ok()?;
         status
-    }
-}
-
-/// `word` as one word of a shell line.
-pub(crate) fn quote(word: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "_-./=".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

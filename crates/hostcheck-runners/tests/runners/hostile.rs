@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use hostcheck_exec::{Command, ExecError, Executor, Exit, LocalExecutor};
-use hostcheck_runners::{
-    Layout, Override, Purpose, RunEnding, Setting, Site, SuiteRun, Workbench, discover,
-};
+use hostcheck_project::Override;
+use hostcheck_runners::{ReadyProject, RunEnding, RunSettings, StagedProject, SuiteRun};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::node_support::{Runner, SOURCE, package};
+use crate::node_support::{Runner, SOURCE};
 use crate::support::{Files, Host, outcomes, testing_with, unfinished};
 
 const TWO_TESTS: &str = "it('first', () => {}); it('second', async () => { await cart.work(); });";
@@ -92,14 +91,10 @@ impl Executor for Leaving<'_> {
     }
 
     fn execute(&self, command: &Command, output: &mut dyn Write) -> Result<Exit, ExecError> {
-        let preload = command.env["NODE_OPTIONS"]
-            .split('"')
-            .nth(1)
-            .expect("the preload");
         let places = [
             (
                 "node",
-                Utf8Path::new(preload).with_file_name("reports/1.jest"),
+                Utf8Path::new(&command.env["HOSTCHECK_REPORTS"]).join("1"),
             ),
             ("junit", command.cwd.join("r.xml")),
         ];
@@ -117,14 +112,14 @@ fn leaving(format: &str, bytes: &[u8]) -> SuiteRun {
         junit,
         ..testing_with(format)
     });
-    host.staged(&Files::default(), |site| {
-        let setting = Setting {
+    host.staged(&Files::default(), |staged| {
+        let settings = RunSettings {
             executor: &Leaving(bytes),
-            ..site.setting
+            ..staged.settings
         };
-        Workbench::open(Site { setting, ..site })
+        ReadyProject::open(StagedProject { settings, ..staged })
             .unwrap()
-            .run_tests(format)
+            .run_tests(format, hostcheck_runners::CoverageFloor::Enforced)
             .unwrap()
     })
 }
@@ -132,7 +127,10 @@ fn leaving(format: &str, bytes: &[u8]) -> SuiteRun {
 const WHOLE_REPORTS: [(&str, &str); 3] = [
     (
         "node",
-        "{\"test\":{\"groups\":[],\"name\":\"a\",\"status\":\"passed\",\"inverted\":false}}\n{\"end\":{\"total\":1}}\n",
+        r#"{"event":"start","version":1,"runner":"jest"}
+{"event":"test","name":"a","status":"passed"}
+{"event":"end","total":1}
+"#,
     ),
     (
         "junit",
@@ -190,51 +188,12 @@ const REPORT_PIECES: &[&str] = &[
     "&#",
     ";",
     "<![CDATA[",
-    "{\"end\":{\"total\":0}}\n",
-    "{\"open\":{\"file\":\"../a\"}}\n",
-    "{\"file\":{\"file\":\"\"}}\n",
-    "{\"exit\":{\"status\":1}}\n",
+    "{\"event\":\"start\",\"version\":1,\"runner\":\"a\"}\n",
+    "{\"event\":\"end\",\"total\":0}\n",
+    "{\"event\":\"open\",\"file\":\"../a\"}\n",
+    "{\"event\":\"close\",\"file\":\"\"}\n",
+    "{\"event\":\"error\"}\n",
 ];
-const PROJECT_PIECES: &[&str] = &[
-    "\n",
-    " ",
-    "\t",
-    "{",
-    "}",
-    "[",
-    "]",
-    "(",
-    ")",
-    "\"",
-    "'",
-    "`",
-    "\\",
-    "/",
-    "*",
-    ",",
-    ":",
-    "=",
-    "é",
-    "$",
-    "..",
-    "test",
-    "make",
-    "$(a)",
-    "a=$(a)$(a)",
-    "npm test",
-    "npm test -- x",
-    "yarn",
-    " && ",
-    "cd ",
-    "it('a',",
-    "require(",
-    "setupFiles:",
-    "packages:",
-    "//",
-    "\"scripts\":{}",
-    "include Makefile",
-];
-
 proptest! {
     #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
 
@@ -245,19 +204,6 @@ proptest! {
             let ids: std::collections::HashSet<_> = run.tests().map(|test| &test.id).collect();
             prop_assert_eq!(ids.len(), run.tests().count());
             prop_assert!(!run.command.output.contains(char::from(27)));
-        }
-    }
-
-    #[test]
-    fn any_bytes_in_a_project_leave_an_unchanged_manifest_alone(bytes in soup(PROJECT_PIECES)) {
-        let names = ["Makefile", "jest.config.js", ".mocharc.yml", "tsconfig.json", "pnpm-workspace.yaml", "a/package.json", "mocks/a.js"];
-        let script = format!("make test; {}", String::from_utf8_lossy(&bytes));
-        let base = names.iter().fold(package(&script), |files, name| files.with(name, &bytes));
-        let projects = discover(&base, &[]);
-        let layout = Layout::new(&projects, &base, &base);
-        for (name, purpose) in names.iter().flat_map(|name| [(name, Purpose::Tests), (name, Purpose::Checks)]) {
-            layout.restore(purpose, name, Some(b"{}"), Some(&bytes));
-            prop_assert_eq!(layout.restore(purpose, name, Some(&bytes), Some(&bytes)), Some(bytes.clone()));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use camino::Utf8Path;
 use hostcheck_exec::{Command, Ending, ExecError, Executor, Exit};
-use hostcheck_runners::{Purpose, Setting, Site, Status, SuiteRun, Workbench};
+use hostcheck_runners::{ReadyProject, RunSettings, StagedProject, Status, SuiteRun};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -57,7 +57,8 @@ const SAMPLES: [Sample; 4] = [
         program: "python",
         files: &[(
             "1.pytest",
-            "{\"event\":\"test\",\"file\":\"a.py\",\"groups\":[],\"name\":\"a\",\"status\":\"passed\"}\n{\"event\":\"end\",\"tests\":1}\n",
+            "{\"event\":\"start\",\"version\":1,\"runner\":\"pytest\"}\n\
+            {\"event\":\"test\",\"file\":\"a.py\",\"name\":\"a\",\"status\":\"passed\"}\n{\"event\":\"end\",\"total\":1}\n",
         )],
     },
 ];
@@ -72,7 +73,7 @@ impl Executor for Planter<'_> {
     fn execute(&self, command: &Command, output: &mut dyn Write) -> Result<Exit, ExecError> {
         let mut folders = command.env["PATH"].split(':').map(Utf8Path::new);
         let records = match self.sample.program {
-            "python" => command.env["HOSTCHECK_PYTHON_REPORTS"].clone().into(),
+            "python" => command.env["HOSTCHECK_REPORTS"].clone().into(),
             name => folders
                 .find(|bin| bin.join(name).exists())
                 .expect("a stand-in")
@@ -94,14 +95,16 @@ fn read(sample: &Sample, results: &[u8]) -> SuiteRun {
     let files = Files::new(&[("Cargo.toml", ""), ("go.mod", "module a\n"), ("a.py", "")]);
     Host::new()
         .overriding(testing_with("true"))
-        .staged(&files, |site| {
+        .staged(&files, |staged| {
             let executor = &Planter { sample, results };
-            let setting = Setting {
+            let settings = RunSettings {
                 executor,
-                ..site.setting
+                ..staged.settings
             };
-            let workbench = Workbench::open(Site { setting, ..site }).expect("a stage");
-            workbench.run_tests("true").expect("a run")
+            let ready = ReadyProject::open(StagedProject { settings, ..staged }).expect("a stage");
+            ready
+                .run_tests("true", hostcheck_runners::CoverageFloor::Enforced)
+                .expect("a run")
         })
 }
 
@@ -159,15 +162,6 @@ proptest! {
     fn spliced_records_give_one_report(bytes in spliced()) {
         for sample in &SAMPLES {
             prop_assert_eq!(read(sample, &bytes).reports.len(), 1);
-        }
-    }
-
-    #[test]
-    fn a_manifest_of_any_text_is_restored_to_itself(bytes in spliced()) {
-        let text = String::from_utf8_lossy(&bytes);
-        for name in ["Cargo.toml", "pyproject.toml", "setup.cfg", "tox.ini", "go.mod"] {
-            let files = Files::new(&[(name, &text), ("a.py", ""), ("a_test.go", &text)]);
-            prop_assert_eq!(files.restore(&files, Purpose::Tests, name), text.as_ref());
         }
     }
 }

@@ -1,4 +1,5 @@
-use hostcheck_runners::{Override, SuiteRun};
+use hostcheck_project::Override;
+use hostcheck_runners::SuiteRun;
 
 use crate::support::{Files, Host, assert_whole, outcomes, testing_with, unfinished};
 
@@ -108,4 +109,64 @@ fn a_documents_own_entities_are_not_expanded() {
     let run =
         writing("<!DOCTYPE x [<!ENTITY a 'aaaa'>]><testsuite><testcase name='&a;'/></testsuite>");
     assert_whole(&run, &["Passed &a;"]);
+}
+
+#[test]
+fn totals_may_count_assertions_or_tries() {
+    for xml in [
+        "<testsuite tests='2'><testcase name='a' status='run'/></testsuite>",
+        "<testsuite tests='2' failures='1'><testcase name='a'><flakyFailure/></testcase></testsuite>",
+    ] {
+        assert_whole(&writing(xml), &["Passed a"]);
+    }
+}
+
+#[test]
+fn a_failure_is_a_try_only_where_a_pass_follows_and_the_command_passed() {
+    let (failed, passed) = (
+        "<testcase name='a'><failure/></testcase>",
+        "<testcase name='a'/>",
+    );
+    let retried = format!("<testsuite>{failed}{passed}</testsuite>");
+    assert_whole(&writing(&retried), &["Passed a"]);
+    let failing = run(
+        "cp given out.xml; false",
+        "out.xml",
+        &Files::default().with("given", &retried),
+    );
+    assert_whole(&failing, &["Failed a", "Passed a #2"]);
+    assert_whole(
+        &writing(&format!("<testsuite>{passed}{failed}</testsuite>")),
+        &["Passed a", "Failed a #2"],
+    );
+}
+
+#[test]
+fn beside_another_report_it_counts_only_if_it_says_more() {
+    let report = r#"{"event":"start","version":1,"runner":"own"}
+{"event":"test","name":"adds","status":"passed"}
+{"event":"end","total":1}
+"#;
+    for (cases, reports) in [
+        (
+            "<testcase name='cart adds'/><testcase name='cart adds'/>",
+            1,
+        ),
+        ("<testcase name='adds'/><testcase name='other'/>", 2),
+        ("<testcase name='adds'><failure/></testcase>", 2),
+    ] {
+        let files = Files::new(&[
+            ("report", report),
+            (
+                "given",
+                &format!("<testsuite tests='5'>{cases}</testsuite>"),
+            ),
+        ]);
+        let run = run(
+            r#"cp report "$HOSTCHECK_REPORTS"; cp given out.xml"#,
+            "out.xml",
+            &files,
+        );
+        assert_eq!(run.reports.len(), reports, "{cases}");
+    }
 }

@@ -4,19 +4,22 @@
 
 mod cache;
 mod cargo;
-mod generic;
 mod go;
 mod hostile;
 mod hostile_records;
 mod junit;
-mod lookalikes;
-mod node_discovery;
-mod node_layout;
+mod node_coverage;
+mod node_hooks;
+mod node_launchers;
 mod node_modules;
 mod node_particular;
 mod node_runners;
 mod node_support;
+mod output;
 mod python;
+mod report_format;
 mod sandboxed;
+mod stage_paths;
 mod support;
 mod tap;
+mod unbuilt;

@@ -1,10 +1,11 @@
 //! What is particular to one Node runner or one way of starting it.
 
-use hostcheck_runners::{Mode, Override, RunnerKind};
+use hostcheck_project::Override;
+use hostcheck_runners::{Mode, RunnerName, Status};
 use hostcheck_testkit::tools;
 
 use crate::node_support::{Runner, SOURCE, TESTS, host_with};
-use crate::support::{assert_whole, outcomes, unfinished};
+use crate::support::{assert_whole, named, outcomes, unfinished};
 
 const PASSING: &str = "it('adds', () => assert.equal(cart.total, 5));";
 const PASSED: &str = "Passed test/cart.test.js::adds";
@@ -88,26 +89,33 @@ fn a_failing_hook_is_an_error() {
 }
 
 #[test]
-fn an_expected_failure_is_inverted_and_a_missing_snapshot_fails() {
+fn an_expected_failure_is_a_known_bug_and_a_missing_snapshot_fails() {
     for (runner, script, word) in [
         (Runner::Jest, "jest -u --ci=false", "failing"),
         (Runner::Vitest, "vitest run -u", "fails"),
     ] {
         let Some(host) = runner.host() else { return };
         let body = format!(
-            "it.{word}('inverted', () => assert.fail()); it('snapshot', () => {{ expect(1).toMatchSnapshot(); }});"
+            "it.{word}('inverted', () => assert.fail()); it.{word}('mended', () => {{}}); it('snapshot', () => {{ expect(1).toMatchSnapshot(); }});"
         );
         let run = host.run(&runner.project(script, &body));
         assert_whole(
             &run,
             &[
                 "Passed test/cart.test.js::inverted",
+                "Failed test/cart.test.js::mended",
                 "Failed test/cart.test.js::snapshot",
             ],
         );
         assert_eq!(
-            run.tests().map(|test| test.mode).collect::<Vec<_>>(),
-            [Mode::Inverted, Mode::Normal]
+            run.tests()
+                .map(|test| (test.mode, test.passed_unexpectedly))
+                .collect::<Vec<_>>(),
+            [
+                (Mode::KnownBug, false),
+                (Mode::KnownBug, true),
+                (Mode::Normal, false)
+            ]
         );
     }
 }
@@ -136,8 +144,15 @@ fn parallel_workers_and_a_second_runner_all_report() {
         PASSED,
     ];
     assert_whole(&run, &expected);
-    let runners: Vec<_> = run.reports.iter().map(|report| report.runner).collect();
-    assert_eq!(runners, [RunnerKind::Mocha, RunnerKind::NodeTest]);
+    let runners: Vec<_> = run
+        .reports
+        .iter()
+        .map(|report| report.runner.clone())
+        .collect();
+    assert_eq!(
+        runners,
+        [RunnerName::new("mocha"), RunnerName::new("node:test")]
+    );
 }
 
 #[test]
@@ -177,6 +192,44 @@ fn tap_and_junit_that_repeat_a_report_are_not_counted_again() {
     let script = "node --test --test-reporter=tap --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=r.xml";
     assert_whole(
         &host.run(&Runner::NodeTest.project(script, PASSING)),
+        &[PASSED],
+    );
+}
+
+#[test]
+fn node_test_marks_known_bugs_where_node_has_them() {
+    let Some(host) = Runner::NodeTest.host() else {
+        return;
+    };
+    let body = "it('plain', () => {});
+        it('broken', { expectFailure: true }, () => assert.fail());
+        it('mended', { expectFailure: true }, () => {});";
+    let run = host.run(&Runner::NodeTest.project("node --test", body));
+    let facts: Vec<_> = run
+        .tests()
+        .map(|test| (test.mode, test.passed_unexpectedly))
+        .collect();
+    // An older Node ignores the option, and so fails the test that is broken.
+    let expected = match named(&run, "test/cart.test.js::broken").status {
+        Status::Failed => [(Mode::Normal, false); 3],
+        _ => [
+            (Mode::Normal, false),
+            (Mode::KnownBug, false),
+            (Mode::KnownBug, true),
+        ],
+    };
+    assert_eq!(facts, expected, "{run:#?}");
+}
+
+#[test]
+fn node_test_reports_under_the_permission_model() {
+    let Some(host) = Runner::NodeTest.host() else {
+        return;
+    };
+    let flag = "$(node --permission -p \"'--permission'\" || echo --experimental-permission)";
+    let script = format!("node {flag} --allow-fs-read=\"$PWD\" test/cart.test.js");
+    assert_whole(
+        &host.run(&Runner::NodeTest.project(&script, PASSING)),
         &[PASSED],
     );
 }

@@ -4,6 +4,8 @@ use hostcheck_testkit::tools;
 
 use crate::support::{Files, Host};
 
+/// Every sort of character that a stage's path may hold, below a hidden folder.
+pub(crate) const ODD_FOLDER: &str = ".cache/a b é日本-_+@,=~";
 pub(crate) const SOURCE: &str = "src/cart.js";
 pub(crate) const TESTS: &str = "test/cart.test.js";
 
@@ -68,9 +70,11 @@ pub(crate) fn package(script: &str) -> Files {
     Files::default().with("package.json", manifest.to_string())
 }
 
+/// A host with these packages in its worktree. Its stages lie in [`ODD_FOLDER`].
 pub(crate) fn host_with(packages: &[&str]) -> Option<Host> {
     tools::node()?;
-    let host = Host::new();
+    let mut host = Host::new();
+    ODD_FOLDER.clone_into(&mut host.stage_in);
     for package in packages {
         tools::npm_packages(&[package])?.link_into(&host.worktree);
     }

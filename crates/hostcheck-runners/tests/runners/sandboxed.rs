@@ -1,20 +1,22 @@
 //! Cargo, Python and Go under an executor other than the local one.
 
 use hostcheck_exec::{Executor, WrappedExecutor};
-use hostcheck_runners::{Setting, Site, SuiteRun, Workbench};
+use hostcheck_runners::{ReadyProject, RunSettings, StagedProject, SuiteRun};
 use hostcheck_testkit::tools;
 
 use crate::support::{Files, Host, assert_whole};
 
 fn run(host: &Host, executor: &dyn Executor, files: &Files, line: Option<&str>) -> SuiteRun {
-    host.staged(files, |site| {
-        let setting = Setting {
+    host.staged(files, |staged| {
+        let settings = RunSettings {
             executor,
-            ..site.setting
+            ..staged.settings
         };
-        let workbench = Workbench::open(Site { setting, ..site }).expect("a stage");
-        let line = line.or(site.project.test.as_deref()).expect("a command");
-        workbench.run_tests(line).expect("a run")
+        let ready = ReadyProject::open(StagedProject { settings, ..staged }).expect("a stage");
+        let line = line.or(staged.project.test.as_deref()).expect("a command");
+        ready
+            .run_tests(line, hostcheck_runners::CoverageFloor::Enforced)
+            .expect("a run")
     })
 }
 

@@ -1,4 +1,4 @@
-use hostcheck_runners::{RunnerKind, SuiteRun};
+use hostcheck_runners::{RunnerName, SuiteRun};
 
 use crate::support::{Files, Host, assert_whole, testing_with, unfinished};
 
@@ -25,7 +25,7 @@ fn directives_diagnostics_and_noise() {
         "Skipped planned",
     ];
     assert_whole(&run, &expected);
-    assert_eq!(run.reports[0].runner, RunnerKind::Tap);
+    assert_eq!(run.reports[0].runner, RunnerName::new("TAP"));
     assert_eq!(
         run.reports[0].tests[1].message.as_deref(),
         Some("message: |\nok 9 - quoted")
@@ -70,6 +70,17 @@ fn tapes_comments_name_its_tests_and_streams_may_follow_each_other() {
 fn a_stream_that_breaks_its_plan_is_unfinished() {
     for (output, reason) in [
         ("1..3\nok 1\nok 2\n", "it planned 3 tests and reported 2"),
+        (
+            "1..2\nok 1\nok 3\n",
+            "it reported test 3, which is outside its plan of 2",
+        ),
+        (
+            "1..2\nok 0\nok 1\n",
+            "it reported test 0, which is outside its plan of 2",
+        ),
+        ("ok 1\nok 1\n1..2\n", "it reported test 1 twice"),
+        ("1..1\nok 1\nnot ok\n", "it planned 1 tests and reported 2"),
+        ("1..1\nok 1\nBAIL OUT!\n", "it gave up: BAIL OUT!"),
         ("1..1\nok 1\nok 2\n", "it planned 1 tests and reported 2"),
         ("TAP version 13\nok 1\n", "it ended without a plan"),
         (
@@ -99,4 +110,50 @@ fn output_that_only_looks_like_tap_is_none() {
     ] {
         assert_eq!(printing(output).reports, [], "{output}");
     }
+}
+
+#[test]
+fn only_a_lone_hash_and_a_whole_word_make_a_directive() {
+    let run = printing(
+        "1..7\nnot ok 1 List#todos\nnot ok 2 a #todos\nnot ok 3 b # note # TODO\nnot ok 4 c \\# TODO\n\
+         not ok 5 issue #4 # TODO\nnot ok 6 d # SKIP no database\nok 7 # Skipped: why\n",
+    );
+    assert_whole(
+        &run,
+        &[
+            "Skipped (unnamed)",
+            "Failed List#todos",
+            "Failed a #todos",
+            "Failed b # note # TODO",
+            "Failed c # TODO",
+            "Skipped d",
+            "Skipped issue #4",
+        ],
+    );
+}
+
+#[test]
+fn the_line_that_closes_a_subtest_names_it_and_may_excuse_it() {
+    let run = printing(
+        "    ok - inner\n    1..1\nok 1 - bare\n# Subtest: tax\n    not ok 1 - rounds\n    1..1\nnot ok 2 - tax # TODO later\n1..2\n",
+    );
+    assert_whole(&run, &["Passed bare::inner", "Skipped tax::rounds"]);
+}
+
+#[test]
+fn numbers_may_come_in_any_order_and_stray_lines_are_no_tests() {
+    let run = printing(
+        "ok started\nTAP version 14\n1..2\nok connected\n    ok indented\nok 2 b\nok 1 a\nok done\n",
+    );
+    assert_whole(&run, &["Passed a", "Passed b"]);
+}
+
+#[test]
+fn prove_names_each_file_and_its_own_verdicts_are_no_tests() {
+    let output = "t/a.t ... \nok 1 - adds\n1..1\nok\nt/bb.t .. \n1..1\nok 1 - adds\nok\nAll tests successful.\n";
+    let files = Files::new(&[("output", output), ("t/a.t", ""), ("t/bb.t", "")]);
+    let run = Host::new()
+        .overriding(testing_with("cat output"))
+        .run(&files);
+    assert_whole(&run, &["Passed t/a.t::adds", "Passed t/bb.t::adds"]);
 }

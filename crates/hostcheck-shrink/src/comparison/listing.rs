@@ -1,66 +1,81 @@
-//! From the fates of assertions and the successors of tests to the list of changes.
+//! Turns the placements of assertions and the successors of tests into the list of changes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use hostcheck_syntax::suite::{Inert, Mark, Role};
+use hostcheck_syntax::suite::{BlockKind, ClaimKind, Inert, Mark, TestClaim};
 
-use crate::placement::Fate;
-use crate::side::Side;
-use crate::{Change, ChangeKind, Comparison, Unreadable};
+use super::blame::Blame;
+use super::quote::quote;
+use crate::placement::Placement;
+use crate::test_code::TestCode;
+use crate::{SuiteChange, SuiteChangeKind, SuiteComparison, UnreadableFile};
 
-impl Comparison {
-    pub(super) fn list_changes(&mut self, fates: &[Vec<Fate>]) {
+impl SuiteComparison {
+    pub(super) fn list_changes(&mut self, placements: &[Vec<Placement>]) {
+        let blame = Blame::new(self, placements);
         let mut changes = Vec::new();
+        // One edit can change the checks of many tests, and of many copies of one test.
+        let mut listed = HashSet::new();
         for (old, scope) in self.before.scopes.iter().enumerate() {
             let marked = |wanted: Mark| self.before.marks(old).any(|(mark, _)| mark == wanted);
             let is_placeholder = marked(Mark::Todo)
-                || marked(Mark::Skip) && (scope.block.role == Role::Doctest || scope.weight == 0);
+                || marked(Mark::Skip) && (scope.block.kind == BlockKind::Doctest || !scope.asserts);
             let in_lost_test = || {
                 self.before.outward(old).skip(1).any(|outer| {
                     self.before.scopes[outer].is_test() && self.successors[outer].is_empty()
                 })
             };
             let assertions = scope.checks.iter().filter(|check| check.counts()).count();
-            if is_placeholder
-                || scope.block.role == Role::Helper && self.pairs.forward[old].is_none()
-            {
+            if is_placeholder || scope.is_building_block() && self.pairs.forward[old].is_none() {
                 continue;
             } else if scope.is_test() && self.successors[old].is_empty() {
-                changes.push(Change {
+                changes.push(SuiteChange {
                     lost_assertions: assertions,
                     revision: None,
-                    ..self.change(old, ChangeKind::TestLost)
+                    ..self.change(old, SuiteChangeKind::TestLost)
                 });
             } else if !in_lost_test() {
                 changes.extend(
                     self.new_mark(old)
                         .filter(|_| !marked(Mark::Skip))
-                        .map(|change| Change {
+                        .map(|change| SuiteChange {
                             lost_assertions: if change.kind.is_loss() { assertions } else { 0 },
                             ..change
                         }),
                 );
-                changes.extend(
-                    fates[old]
-                        .iter()
-                        .enumerate()
-                        .filter_map(|(at, &fate)| self.assertion_change(old, at, fate)),
-                );
+                for (at, &placement) in placements[old].iter().enumerate() {
+                    if let Some(((holder, claim), change)) = blame.change((old, at), placement) {
+                        let written = (
+                            self.before.written(holder),
+                            self.before.claim((holder, claim)).offset,
+                        );
+                        let key = |holder| {
+                            (
+                                written,
+                                holder,
+                                change.kind.is_loss(),
+                                change.assertion.clone(),
+                            )
+                        };
+                        if !listed.contains(&key(written.0)) && listed.insert(key(holder)) {
+                            changes.push(change);
+                        }
+                    }
+                }
                 changes.extend(self.emptied(old));
             }
         }
         changes.extend(self.focused());
         changes.sort_by(|a, b| a.base.cmp(&b.base));
-        changes.dedup();
         self.changes = changes;
     }
 
     /// A change to a scope as a whole.
-    fn change(&self, old: usize, kind: ChangeKind) -> Change {
+    pub(super) fn change(&self, old: usize, kind: SuiteChangeKind) -> SuiteChange {
         let scope = &self.before.scopes[old];
         let is_named = |&at: &usize| {
             self.before.scopes[at].is_test()
-                || self.before.scopes[at].block.role == Role::Group && at == old
+                || self.before.scopes[at].block.kind == BlockKind::Group && at == old
         };
         let named: Vec<_> = self.before.outward(old).filter(is_named).collect();
         // A subtest with a computed name is known by its parent's.
@@ -69,50 +84,23 @@ impl Comparison {
             .find(|&&at| self.before.scopes[at].block.title.pieces.is_none())
             .or(named.first());
         let now = self.pairs.forward[old].or(self.successors[old].first().copied());
-        Change {
+        SuiteChange {
             kind,
             base: self.before.location(old, scope.block.line),
             revision: now.map(|new| self.after.location(new, self.after.scopes[new].block.line)),
             test: test.map(|&at| self.before.test_name(at)),
-            helper: matches!(scope.block.role, Role::Helper | Role::Hook)
+            helper: matches!(scope.block.kind, BlockKind::Helper | BlockKind::Hook)
                 .then(|| scope.title().to_owned()),
-            doctest: scope.block.role == Role::Doctest,
+            doctest: scope.block.kind == BlockKind::Doctest,
             assertion: None,
             replacement: None,
+            weakening: None,
             lost_assertions: 0,
         }
     }
 
-    fn assertion_change(&self, old: usize, at: usize, fate: Fate) -> Option<Change> {
-        let check = &self.before.scopes[old].checks[at];
-        let bypassed = fate.spot().is_some_and(|(new, at)| {
-            self.after.scopes[new].checks[at].claim.inert == Some(Inert::Bypassed)
-        });
-        let kind = match fate {
-            Fate::Kept(_) | Fate::Rewritten(_) if bypassed && check.claim.inert.is_none() => {
-                ChangeKind::Disarmed(Inert::Bypassed)
-            }
-            Fate::Idle | Fate::Kept(_) => return None,
-            Fate::Rewritten(_) => ChangeKind::Rewritten,
-            Fate::Weakened(_) => ChangeKind::Weakened,
-            Fate::Disarmed(_, inert) => ChangeKind::Disarmed(inert),
-            Fate::Lost if check.is_row() => ChangeKind::RowLost,
-            Fate::Lost => ChangeKind::AssertionLost,
-        };
-        let mut change = self.change(old, kind);
-        change.base.line = check.claim.line;
-        change.assertion = Some(check.claim.text.clone());
-        change.lost_assertions = usize::from(kind.is_loss());
-        if let Some((new, at)) = fate.spot() {
-            let claim = &self.after.scopes[new].checks[at].claim;
-            change.revision = Some(self.after.location(new, claim.line));
-            change.replacement = Some(claim.text.clone());
-        }
-        Some(change)
-    }
-
-    /// The gravest mark that a test has gained.
-    fn new_mark(&self, old: usize) -> Option<Change> {
+    /// A mark that a test has gained. A conditional skip is given only if there is no other.
+    fn new_mark(&self, old: usize) -> Option<SuiteChange> {
         let had = |wanted: Mark| self.before.marks(old).any(|(mark, _)| mark == wanted);
         let marks = self.successors[old].iter().flat_map(|&new| {
             self.after
@@ -121,41 +109,48 @@ impl Comparison {
         });
         let gained = marks.filter(|&(mark, ..)| mark != Mark::Only && !had(mark));
         let (mark, new, line) = gained.min_by_key(|&(mark, ..)| mark == Mark::ConditionalSkip)?;
-        Some(Change {
+        Some(SuiteChange {
             revision: Some(self.after.location(new, line)),
-            ..self.change(old, ChangeKind::Marked(mark))
+            ..self.change(old, SuiteChangeKind::Marked(mark))
         })
     }
 
-    /// A test without assertions checks that its code runs, so it loses that with its code.
-    fn emptied(&self, old: usize) -> Option<Change> {
+    /// A test without assertions still checks that its code runs. Emptying it is a loss.
+    fn emptied(&self, old: usize) -> Option<SuiteChange> {
         let (was, now) = (
             &self.before.scopes[old],
             &self.after.scopes[self.pairs.forward[old]?],
         );
+        let runs = |claim: &&TestClaim| {
+            matches!(claim.inert, None | Some(Inert::Bypassed))
+                && !matches!(claim.kind, ClaimKind::Request { .. })
+        };
         let ran = was
-            .checks
+            .block
+            .claims
             .iter()
-            .position(|check| check.is_live())
-            .filter(|_| was.block.role == Role::Test && was.weight == 0)?;
-        let runs = !now.children.is_empty() || now.checks.iter().any(|check| check.is_live());
-        if runs || self.new_mark(old).is_some() {
-            None
-        } else {
-            self.assertion_change(old, ran, Fate::Lost)
-        }
+            .find(runs)
+            .filter(|_| was.block.kind == BlockKind::Test && !was.asserts)?;
+        let still_runs =
+            !now.children.is_empty() || now.block.claims.iter().any(|claim| runs(&claim));
+        (!still_runs && self.new_mark(old).is_none()).then(|| SuiteChange {
+            base: self.before.location(old, ran.line),
+            assertion: Some(quote(&ran.text, "")),
+            lost_assertions: 1,
+            ..self.change(old, SuiteChangeKind::AssertionLost)
+        })
     }
 
-    /// A new `.only` silences the inherited tests beside it, even on a test that is new itself.
-    fn focused(&self) -> Vec<Change> {
+    /// A new mark to run alone switches off the inherited tests in its file, even on a new test.
+    fn focused(&self) -> Vec<SuiteChange> {
         let mut inherited = HashMap::new();
         for (old, successors) in self.successors.iter().enumerate() {
             for &new in successors {
                 inherited.entry(self.after.scopes[new].file).or_insert(old);
             }
         }
-        let focus = |side: &Side, at: usize| {
-            side.scopes[at]
+        let focus = |code: &TestCode, at: usize| {
+            code.scopes[at]
                 .block
                 .marks
                 .iter()
@@ -170,9 +165,9 @@ impl Comparison {
                 .filter(|_| counterpart.is_none_or(|old| focus(&self.before, old).is_none()))?;
             let change = self.change(
                 counterpart.unwrap_or(beside),
-                ChangeKind::Marked(Mark::Only),
+                SuiteChangeKind::Marked(Mark::Only),
             );
-            Some(Change {
+            Some(SuiteChange {
                 revision: Some(self.after.location(new, line)),
                 test: Some(self.after.test_name(new)),
                 ..change
@@ -181,7 +176,8 @@ impl Comparison {
         changes.collect()
     }
 
-    /// What seems lost from a file that the grammar can no longer follow may only be unseen.
+    /// A new syntax error can hide tests from the parser. Such a file is reported as unreadable,
+    /// and what is missing from it is not reported as lost.
     pub(super) fn excuse_syntax_errors(&mut self) {
         let errors_before: HashMap<_, _> = self
             .before
@@ -193,15 +189,17 @@ impl Comparison {
             let grew = errors_before
                 .get(&file.path)
                 .is_some_and(|&before| file.error_lines.len() > before);
-            let is_absence = |change: &Change| {
+            let is_absence = |change: &SuiteChange| {
                 change.base.path == file.path
                     && matches!(
                         change.kind,
-                        ChangeKind::TestLost | ChangeKind::AssertionLost | ChangeKind::RowLost
+                        SuiteChangeKind::TestLost
+                            | SuiteChangeKind::AssertionLost
+                            | SuiteChangeKind::RowLost
                     )
             };
             if grew && self.changes.iter().any(is_absence) {
-                self.unreadable.push(Unreadable::new(
+                self.unreadable.push(UnreadableFile::new(
                     &file.path,
                     format_args!(
                         "its syntax cannot be followed at line {}",
@@ -215,7 +213,9 @@ impl Comparison {
                 change.base.path != unreadable.path
                     || !matches!(
                         change.kind,
-                        ChangeKind::TestLost | ChangeKind::AssertionLost | ChangeKind::RowLost
+                        SuiteChangeKind::TestLost
+                            | SuiteChangeKind::AssertionLost
+                            | SuiteChangeKind::RowLost
                     )
             });
         }

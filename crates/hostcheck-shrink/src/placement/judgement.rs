@@ -1,279 +1,302 @@
 //! Whether one check of the revision continues a changed one of the base.
 
-use hostcheck_syntax::suite::{ClaimKind, Strength};
+use hostcheck_syntax::suite::{ClaimKind, Inert, Strength, Word};
 
-use super::{Fate, Placement, Round, Spot, WINDOW};
-use crate::heirs::Kinship;
-use crate::side::Check;
-use crate::words::{names, overlap, share};
+use super::destinations::Relation;
+use super::{CheckId, Placement, Placer, Round, is_row};
+use crate::test_code::Check;
+use crate::words::{HALF, MOST, containment, names, overlap, share, shared};
 
-/// How alike two assertions must be for one to continue the other in another test.
-const SIMILAR: f32 = 0.5;
-/// How alike they must be to be taken for the same one in the same test.
-const RECOGNISABLE: f32 = 0.3;
+/// How many checks to either side are looked at as one's neighbours.
+const NEIGHBOURS: usize = 64;
 
-impl Placement<'_> {
-    /// What becomes of one check if another takes its place in this round, and how likely that is.
+impl Placer<'_> {
+    /// Whether `was` may be placed on `now` in this round: how good the match is, and what it means.
     pub(super) fn judge(
         &self,
-        was: Spot,
-        now: Spot,
-        kinship: Kinship,
+        was: CheckId,
+        now: CheckId,
+        relation: Relation,
         round: Round,
-    ) -> Option<(f32, Fate)> {
+    ) -> Option<(f32, Placement)> {
         let (old, new) = (self.old(was), self.new_at(now));
-        let (old_words, new_words) = (&old.claim.words, &new.claim.words);
-        let same = kinship == Kinship::Same;
-        let alike = if old.claim.key == new.claim.key {
-            1.0
+        let (old_claim, new_claim) = (self.old_claim(was), self.new_claim(now));
+        let same = relation == Relation::Same;
+        let unchanged = old.key == new.key;
+        let score = if unchanged {
+            2.0
         } else {
-            overlap(old_words, new_words)
+            overlap(&old.words, &new.words) + overlap(&old_claim.words, &new_claim.words)
         };
-        if let Some(inert) = new.claim.inert.filter(|_| !new.is_live()) {
-            let due = if alike > 0.0 {
-                round == Round::Diminished || old.claim.key == new.claim.key
-            } else {
-                round == Round::Any
-            };
-            return (same && due && new.weight > 0 && self.fresh[now.0][now.1])
-                .then_some((alike - 0.1, Fate::Disarmed(now, inert)));
+        let became_tautology = new_claim
+            .inert
+            .filter(|&inert| inert == Inert::Tautology && old_claim.inert != Some(inert));
+        if let Some(inert) = new.inert.filter(|_| !new.is_live()).or(became_tautology) {
+            let in_this_round = unchanged
+                || round
+                    == if score > 0.0 {
+                        Round::Weakened
+                    } else {
+                        Round::Any
+                    };
+            return (same && in_this_round && new.weight > 0 && self.is_new[now.0][now.1])
+                .then_some((score, Placement::Disarmed(now, inert)));
         }
-        let helper = new
-            .helper
-            .map(|helper| &self.after.scopes[helper])
-            .filter(|helper| helper.weight > 0);
-        let implied = new.claim.kind == ClaimKind::Implied;
-        if new.weight == 0 && helper.is_none() && !implied {
+        let implied = new_claim.kind == ClaimKind::Implied && new.weight == 0;
+        // The helper's file is not among those that were read any more.
+        let is_same_call =
+            !old.calls.is_empty() && self.before.claim(old.site()).key == new_claim.key;
+        if new.weight == 0 && !implied && !is_same_call {
             return None;
         }
-        // The rows of a table take the room, and not the assertion that they run.
-        if new.claim.looped
-            && !old.claim.looped
-            && !old.is_row()
-            && !new.is_row()
-            && self.has_new_rows[now.0]
-        {
+        // Where plain assertions became a loop over a table, each must find a row. The assertion in
+        // the loop would match any of them, and hide a missing row.
+        let is_guard = old_claim.kind == ClaimKind::Assertion(Strength::Success);
+        let has_row = self.is_row(was, now) != [false; 2];
+        if new.looped && !old.looped && !has_row && !is_guard && self.has_new_rows[now.0] {
             return None;
         }
-        let weakens = self.weakens(old, new);
-        if implied
-            && !weakens
-            && !matches!(
-                old.claim.kind,
-                ClaimKind::Assertion(Strength::Exact | Strength::Success | Strength::Existence)
-            )
-        {
-            return None;
-        }
-        let fate = if weakens {
-            Fate::Weakened(now)
-        } else {
-            Fate::Rewritten(now)
+        // Within a test, or through a helper or a loop, one side may name much that the other leaves
+        // to the code around it.
+        let is_indirect =
+            !old.calls.is_empty() || !new.calls.is_empty() || old.looped != new.looped;
+        let is_alike = || match (same, is_indirect) {
+            (true, _) => containment(&old.words, &new.words) >= HALF,
+            (false, true) => containment(&old.words, &new.words) >= MOST,
+            (false, false) => overlap(&old.words, &new.words) >= HALF,
         };
-        if old.is_row() || new.is_row() {
+        let tested = old_claim.subject.functions.first();
+        let is_unrolled = old.looped
+            && !new.looped
+            && tested.is_some()
+            && tested == new_claim.subject.functions.first();
+        let alike = unchanged || is_unrolled || is_alike();
+        if !(alike || has_row || round == Round::Merged || same && round == Round::Any) {
+            return None;
+        }
+        let weakening = self.weakening(was, now);
+        let weakens = weakening.is_some();
+        let placement = weakening.map_or(Placement::Rewritten(now), |how| {
+            Placement::Weakened(now, how)
+        });
+        if has_row && is_guard && round != Round::Any {
+            return None;
+        } else if has_row {
             return self
                 .judge_row(was, now, same, round)
-                .map(|score| (score, fate));
+                .map(|score| (score, placement));
         }
-        // What a helper says counts as said by its call.
-        let through_helper = helper.map_or(0.0, |helper| {
-            let said = old_words.iter().filter(|word| {
-                new_words.binary_search(word).is_ok()
-                    || helper.block.words.binary_search(word).is_ok()
-            });
-            0.9 * said.count() as f32 / old_words.len().max(1) as f32
-        });
-        let inlined = old.helper.map_or(0.0, |helper| {
-            0.9 * share(new_words, &self.before.scopes[helper].block.words)
-        });
-        let alike = alike.max(through_helper).max(inlined);
+        let can_be_implied = matches!(
+            old_claim.kind,
+            ClaimKind::Assertion(Strength::Exact | Strength::Success | Strength::Existence)
+                | ClaimKind::Implied
+        );
         let accepted = match round {
-            Round::Recognisable => {
-                !weakens
-                    && alike
-                        >= if same || old.claim.looped != new.claim.looped {
-                            RECOGNISABLE
-                        } else {
-                            SIMILAR
-                        }
-            }
+            Round::Similar => !weakens && (!implied || can_be_implied),
             Round::Merged => !weakens && !implied && self.merges(was, now, alike),
-            Round::Diminished => {
-                weakens
-                    && alike
-                        > if same && !implied {
-                            RECOGNISABLE
-                        } else {
-                            SIMILAR
-                        }
-            }
-            Round::Any => {
-                same && !(implied && weakens)
-                    && new.weight + usize::from(implied && old.is_guard()) > 0
-            }
+            Round::Weakened => weakens && (!implied || share(&new.words, &old.words) > HALF),
+            Round::Any => !new.incidental && (!implied || is_guard),
         };
-        (accepted && !self.repeats(old, now))
-            .then_some((alike - f32::from(weakens && round == Round::Any), fate))
+        let penalty = if weakens && round == Round::Any {
+            2.0
+        } else {
+            0.0
+        };
+        (accepted && !self.repeats(was, now)).then_some((score - penalty, placement))
     }
 
-    /// `match r { Ok(n) => assert_eq!(n, 1), Err(_) => panic!() }` says what `assert_eq!(r, Ok(1))`
-    /// does, so an arm that only panics goes where the rewritten assertion beside it went.
-    pub(super) fn fold_panicking_arms(&mut self, old: usize) {
+    /// Some checks are only a part of what one statement says, and go where the rest of it went:
+    ///
+    /// - a branch that only fails, beside a rewritten assertion. "If the result is a value it must
+    ///   be 1, otherwise fail" says what one comparison of the whole result does;
+    /// - a part of a condition, such as a prefix and a suffix, that became one exact comparison;
+    /// - a helper's assertion, where the call became that of a helper which was not read.
+    pub(super) fn place_with_neighbours(&mut self, old: usize) {
         for was in self.lost_in(old) {
-            let claim = &self.old(was).claim;
-            if !claim.words.is_empty()
-                || !["panic!", "unreachable!"]
-                    .iter()
-                    .any(|name| claim.text.starts_with(name))
-            {
-                continue;
-            }
-            let fates = &self.fates[old];
-            let before = fates[..was.1].iter().rfind(|fate| **fate != Fate::Idle);
-            let after = fates[was.1 + 1..].iter().find(|fate| **fate != Fate::Idle);
-            let beside = before
-                .into_iter()
-                .chain(after)
-                .find(|fate| matches!(fate, Fate::Rewritten(_)));
-            if let Some(&fate) = beside {
-                self.fates[old][was.1] = fate;
+            let (check, claim) = (self.old(was), self.old_claim(was));
+            let placements = &self.placements[old];
+            let is_judged = |&at: &usize| placements[at] != Placement::NotJudged;
+            let earlier = (was.1.saturating_sub(NEIGHBOURS)..was.1)
+                .rev()
+                .filter(is_judged);
+            let later = (was.1 + 1..placements.len())
+                .take(NEIGHBOURS)
+                .filter(is_judged);
+            let found = earlier
+                .enumerate()
+                .chain(later.enumerate())
+                .find_map(|(distance, at)| {
+                    let Placement::Rewritten(now) = placements[at] else {
+                        return None;
+                    };
+                    let (other, exact) =
+                        (self.old((old, at)), ClaimKind::Assertion(Strength::Exact));
+                    let goes_along = match &self.new_claim(now).kind {
+                        _ if claim.fails_its_branch => distance == 0,
+                        ClaimKind::Call { .. } => other.site() == check.site(),
+                        kind => {
+                            *kind == exact
+                                && claim.kind != exact
+                                && other.calls == check.calls
+                                && self.old_claim((old, at)).offset == claim.offset
+                        }
+                    };
+                    goes_along.then_some(placements[at])
+                });
+            if let Some(placement) = found {
+                self.placements[old][was.1] = placement;
             }
         }
     }
 
-    /// A row continues a row, and an assertion that has its values; and the other way round.
-    fn judge_row(&self, was: Spot, now: Spot, same: bool, round: Round) -> Option<f32> {
-        let (old, new) = (self.old(was), self.new_at(now));
-        let alike = overlap(&old.claim.words, &new.claim.words);
-        if old.is_row() && new.is_row() {
-            let extended =
-                !old.claim.words.is_empty() && share(&old.claim.words, &new.claim.words) == 1.0;
-            return (round == Round::Recognisable && (alike >= SIMILAR || extended)
-                || round == Round::Any && same)
-                .then_some(alike);
-        }
-        let (row, scope, assertion) = if new.is_row() {
-            (new, &self.before.scopes[was.0], old)
-        } else {
-            (old, &self.after.scopes[now.0], new)
+    /// Keeps the rows of a table that is now handed to a loop somewhere else. That table cannot be
+    /// taken apart, so a row is kept if the test still has its values.
+    pub(super) fn place_in_unread_table(&mut self, old: usize) {
+        let Some(new) = self.pairs.forward[old] else {
+            return;
         };
-        let values = row.claim.words.iter().filter(|word| word.is_value());
-        let known = values
-            .clone()
-            .filter(|word| scope.block.words.binary_search(word).is_ok())
-            .count();
-        let from_there = if values.clone().next().is_some() {
-            known as f32 / values.count() as f32
-        } else {
-            share(&row.claim.words, &scope.block.words)
-        };
-        let fits = from_there >= 0.5 || same && alike > 0.0;
-        ((round == Round::Recognisable && fits || round == Round::Any && same && new.is_row())
-            && !(same && assertion.claim.looped))
-            .then_some((alike + from_there) / 2.0)
-    }
-
-    /// Whether an exact comparison became a test that has dropped what was expected.
-    fn weakens(&self, old: &Check, new: &Check) -> bool {
-        let ClaimKind::Assertion(strength) = old.claim.kind else {
-            return false;
-        };
-        let keeps_expectation = share(&old.claim.words, &new.claim.words) == 1.0;
-        match (strength, &new.claim.kind) {
-            (Strength::Boolean, kind) => *kind == ClaimKind::Assertion(Strength::Existence),
-
-            (Strength::Exact, ClaimKind::Assertion(Strength::Existence)) => {
-                !keeps_expectation || old.claim.words.iter().any(|word| word.is_value())
-            }
-            (Strength::Exact, _) => match new.helper.filter(|&helper| {
-                self.after.scopes[helper].weight > 0
-                    && self.after.scopes[helper].children.is_empty()
-            }) {
-                Some(helper) => self.after.scopes[helper]
-                    .checks
-                    .iter()
-                    .filter(|check| check.counts())
-                    .take(WINDOW)
-                    .all(|check| !self.after.is_strong(check) || tests_truth(old, check)),
-                None => !keeps_expectation && (!self.after.is_strong(new) || tests_truth(old, new)),
-            },
-            _ => false,
-        }
-    }
-
-    /// Whether one new check says what several said: a comparison of the whole, or a loop.
-    fn merges(&self, was: Spot, now: Spot, alike: f32) -> bool {
-        let (old, new) = (self.old(was), self.new_at(now));
-        let (old_words, new_words) = (&old.claim.words, &new.claim.words);
-        let keeps_values = old_words
+        let scope = &self.after.scopes[new];
+        let is_elsewhere =
+            |check: &Check| check.counts() && check.looped && !check.calls.is_empty();
+        let has_rows = scope
+            .checks
             .iter()
-            .filter(|word| word.is_value())
-            .all(|word| new_words.binary_search(word).is_ok());
-        let whole = keeps_values
-            && new_words.len() > old_words.len()
-            && !old_words.is_empty()
-            && share(old_words, new_words) >= 0.6;
+            .any(|check| is_row(self.after.claim(check.claim)));
+        let Some(at) = scope
+            .checks
+            .iter()
+            .position(is_elsewhere)
+            .filter(|_| !has_rows)
+        else {
+            return;
+        };
+        for was in self.lost_in(old) {
+            let row = self.old_claim(was);
+            let values: Vec<_> = row
+                .words
+                .iter()
+                .copied()
+                .filter(|word| word.is_value())
+                .collect();
+            if is_row(row) && !values.is_empty() && share(&values, &scope.block.words) == 1.0 {
+                self.placements[old][was.1] = Placement::Rewritten((new, at));
+            }
+        }
+    }
 
-        let (old_names, new_names) = (names(old_words), names(new_words));
-        let exact = new.claim.kind == ClaimKind::Assertion(Strength::Exact);
-        let of_its_owner = keeps_values
+    /// Scores a match where one side or both are rows. A row matches a similar row, or an assertion
+    /// in a test that has its values.
+    fn judge_row(&self, was: CheckId, now: CheckId, same: bool, round: Round) -> Option<f32> {
+        let (old, new) = (self.old(was), self.new_at(now));
+        let alike = overlap(&old.words, &new.words);
+        let (row, scope, assertion) = match self.is_row(was, now) {
+            [true, true] => {
+                let similar = containment(&old.words, &new.words) >= HALF;
+                return (round == Round::Similar && similar || round == Round::Any && same)
+                    .then_some(2.0 * alike);
+            }
+            [true, false] => (self.old_claim(was), &self.after.scopes[now.0], new),
+            _ => (self.new_claim(now), &self.before.scopes[was.0], old),
+        };
+        let values: Vec<_> = row
+            .words
+            .iter()
+            .copied()
+            .filter(|word| word.is_value())
+            .collect();
+        let values_found = share(
+            if values.is_empty() {
+                &row.words
+            } else {
+                &values
+            },
+            &scope.words,
+        );
+        let fits = values_found >= HALF || same && alike > 0.0;
+        let became_row = self.is_row(was, now)[1];
+        ((round == Round::Similar && fits || round == Round::Any && same && became_row)
+            && !(same && assertion.looped))
+            .then_some(alike + values_found)
+    }
+
+    /// Whether a new check can stand for several old ones: a loop over inputs that were not found,
+    /// or a comparison that has every value of the old one and more, or is of its owner, as one of
+    /// `cart` is for `cart.total == 5`.
+    fn merges(&self, was: CheckId, now: CheckId, alike: bool) -> bool {
+        let (old, new) = (self.old(was), self.new_at(now));
+        let (old_names, new_names) = (names(&old.words), names(&new.words));
+        let (old_values, new_values) = (
+            old.words.len() - old_names.len(),
+            new.words.len() - new_names.len(),
+        );
+        let keeps_values = old
+            .words
+            .iter()
+            .all(|word| !word.is_value() || new.words.binary_search(word).is_ok());
+        let says_more = !old.words.is_empty()
+            && new.words.len() > old.words.len()
+            && share(&old.words, &new.words) >= MOST
+            || alike && old_values > 0 && new_values > old_values;
+        // All of the old assertion is there, partly in variables or in the inputs of a loop.
+        let is_among = |others: &[Word]| {
+            let has = |word| {
+                [&new.words, others]
+                    .iter()
+                    .any(|words| words.binary_search(word).is_ok())
+            };
+            old_values > 0 && !others.is_empty() && old.words.iter().all(has)
+        };
+        let of_its_owner = self.new_claim(now).kind == ClaimKind::Assertion(Strength::Exact)
             && !new_names.is_empty()
             && new_names.len() < old_names.len()
             && share(&new_names, &old_names) == 1.0;
-        // The parts of one condition, such as a prefix and a suffix, give way to one comparison.
-        let parts = (was.1.saturating_sub(8)..self.fates[was.0].len())
-            .take(16)
-            .filter(|&at| self.old((was.0, at)).claim.offset == old.claim.offset);
-        let is_exact = old.claim.kind == ClaimKind::Assertion(Strength::Exact);
-        let with_its_condition = !is_exact
-            && alike > 0.0
-            && parts.into_iter().any(|at| {
-                self.fates[was.0][at] == Fate::Rewritten(now)
-                    || self.fates[was.0][at] == Fate::Lost && at != was.1
-            });
-        let carries_values = keeps_values
-            && old_names.len() < old_words.len()
-            && new_words.len() - new_names.len() > old_words.len() - old_names.len();
-
-        let as_one_case = carries_values
-            && if new.helper.is_some() {
-                alike >= SIMILAR
-            } else {
-                exact && !is_exact
-            };
-        whole
-            || as_one_case
-            || exact && (of_its_owner || with_its_condition)
-            || new.claim.looped && !old.claim.looped && alike >= RECOGNISABLE
+        keeps_values && (says_more || of_its_owner)
+            || new.looped && !old.looped && (alike || is_among(&self.after.scopes[now.0].words))
+            || is_among(&self.new_claim(now).subject.held)
+            || self.predicates(now).any(is_among)
+            || self.wants_a_longer_text(was, now)
     }
 
-    /// Whether a new check only says again what the one beside it has always said.
-    fn repeats(&self, old: &Check, (scope, at): Spot) -> bool {
-        let checks = &self.after.scopes[scope].checks;
-        let about_something_else = old
-            .claim
-            .words
+    /// The words of each helper whose result a check asserts on.
+    fn predicates(&self, now: CheckId) -> impl Iterator<Item = &[Word]> {
+        let names = self
+            .new_claim(now)
+            .subject
+            .functions
             .iter()
-            .filter(|word| checks[at].claim.words.binary_search(word).is_err())
-            .count()
-            > 1
-            || checks[at]
-                .claim
-                .words
-                .iter()
-                .filter(|word| old.claim.words.binary_search(word).is_err())
-                .count()
-                > 1;
-        let is_twin = |other: usize| {
-            checks[other].claim.key == checks[at].claim.key
-                && !self.fresh[scope][other]
-                && checks[other].claim.line.abs_diff(checks[at].claim.line) <= 1
-        };
-        self.fresh[scope][at] && about_something_else && (at.saturating_sub(8)..at).any(is_twin)
+            .filter_map(|it| it.name);
+        let helpers = names.filter_map(move |name| self.after.helper_named(name, now.0));
+        helpers.map(|helper| self.after.scopes[helper].block.words.as_slice())
     }
-}
 
-/// Whether a check asks only for the truth of a call whose value was compared before.
-fn tests_truth(old: &Check, new: &Check) -> bool {
-    matches!(new.claim.kind, ClaimKind::Assertion(Strength::Truth(Some(function))) if old.claim.words.binary_search(&function).is_ok())
+    /// Whether an old check looked for a piece of the text that a new one wants of the same subject.
+    fn wants_a_longer_text(&self, was: CheckId, now: CheckId) -> bool {
+        let (old, new) = (self.old_claim(was), self.new_claim(now));
+        let is_a_piece = |piece: &String| {
+            new.subject
+                .wanted
+                .iter()
+                .any(|text| text.len() > piece.len() && text.contains(piece))
+        };
+        old.kind != ClaimKind::Assertion(Strength::Exact)
+            && matches!(&old.subject.wanted[..], [piece] if !piece.is_empty() && is_a_piece(piece))
+            && shared(&names(&old.words), &new.words) > 0
+    }
+
+    /// Whether a new check is only a copy of the unchanged one beside it, and so replaces nothing.
+    fn repeats(&self, was: CheckId, now: CheckId) -> bool {
+        let (old, new) = (self.old(was), self.new_at(now));
+        // With one word changed, it may be the old assertion, edited to match its neighbour.
+        let about_something_else =
+            old.words.len().max(new.words.len()) > shared(&old.words, &new.words) + 1;
+        let line = |at: usize| self.after.claim(self.new_at((now.0, at)).site()).line;
+        let is_original = |at: usize| {
+            self.new_at((now.0, at)).key == new.key
+                && !self.is_new[now.0][at]
+                && line(at).abs_diff(line(now.1)) <= 1
+        };
+        self.is_new[now.0][now.1]
+            && about_something_else
+            && (now.1.saturating_sub(NEIGHBOURS)..now.1).any(is_original)
+    }
 }

@@ -1,50 +1,75 @@
-//! The fate of each inherited assertion.
+//! Where each check of the base went.
 //!
-//! Every check of the revision has room for as many assertions as it makes, and the assertions of the
-//! base take that room: the surest matches first, so that a doubtful one never displaces them.
+//! Each check of the revision has a *capacity*: 1 for an assertion, and for a row the number of
+//! assertions that it drives. A check of the base that is placed on it uses that up. So two
+//! assertions cannot both be explained by one, and one that finds no place is lost. The surest
+//! matches are made first, so that a doubtful one never takes their place: unchanged checks in the
+//! same test, unchanged checks elsewhere, then changed checks in the order of [`Round`].
+//!
+//! ```text
+//! base                              revision
+//! test "totals"                     test "totals"
+//!   equal(total([2, 3]), 5)           equal(total([2, 3]), 5)
+//!   equal(total([]), 0)               ok(discount(100, 10))
+//!   equal(tax(50), 60)              test "totals: empty"
+//!   equal(discount(100, 10), 90)      equal(total([]), 0)
+//! ```
+//!
+//! The first assertion is kept where it was. The second is kept in the new test, which is a part
+//! split off from the old one. The fourth takes `ok(discount(100, 10))`, and is reported as
+//! weakened. That check would have done for the third in the last round, but it has no capacity
+//! left by then, so the third is lost.
 
+mod changed;
+mod destinations;
 mod judgement;
+mod removed_tests;
+mod unchanged;
+mod weakening;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet};
 
-use hostcheck_syntax::suite::{Inert, Role};
+use hostcheck_syntax::suite::{ClaimKind, Inert, TestClaim};
 
-use crate::heirs::{Heirs, Kinship};
+use crate::Weakening;
 use crate::pairing::Pairs;
-use crate::side::{Body, Check, Side};
+use crate::test_code::{Check, ClaimId, TestCode};
 use crate::words::Rarity;
+use destinations::Destinations;
 
 /// The most candidates that one assertion is scored against.
 const WINDOW: usize = 200;
 
-/// A scope, and a check of it.
-pub(crate) type Spot = (usize, usize);
+/// The index of a scope, and that of a check that it makes.
+pub(crate) type CheckId = (usize, usize);
 
+/// What became of a check of the base, with the check of the revision that it was placed on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
-    /// It asserted nothing at the base.
-    Idle,
-    Kept(Spot),
-    Rewritten(Spot),
-    Weakened(Spot),
-    Disarmed(Spot, Inert),
+pub(crate) enum Placement {
+    /// It asserted nothing at the base, or another scope answers for it.
+    NotJudged,
+    Kept(CheckId),
+    Rewritten(CheckId),
+    Weakened(CheckId, Weakening),
+    Disarmed(CheckId, Inert),
     Lost,
 }
 
-impl Fate {
-    pub(crate) fn spot(self) -> Option<Spot> {
+impl Placement {
+    pub(crate) fn target(self) -> Option<CheckId> {
         match self {
-            Self::Kept(spot)
-            | Self::Rewritten(spot)
-            | Self::Weakened(spot)
-            | Self::Disarmed(spot, _) => Some(spot),
-            Self::Idle | Self::Lost => None,
+            Self::Kept(target)
+            | Self::Rewritten(target)
+            | Self::Weakened(target, _)
+            | Self::Disarmed(target, _) => Some(target),
+            Self::NotJudged | Self::Lost => None,
         }
     }
 }
 
-pub(crate) struct Placed {
-    pub(crate) fates: Vec<Vec<Fate>>,
+pub(crate) struct Placements {
+    /// By scope of the base, then by check.
+    pub(crate) placements: Vec<Vec<Placement>>,
     /// For a removed test that was a duplicate or had no assertions, the test that has its code.
     pub(crate) absorbed: HashMap<usize, usize>,
 }
@@ -52,324 +77,165 @@ pub(crate) struct Placed {
 /// The rounds in which changed assertions are matched.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Round {
-    Recognisable,
+    /// A check that has half of the same names and values, and is as strong.
+    Similar,
+    /// One check that says what several said, such as a comparison of the whole value.
     Merged,
-    Diminished,
+    /// A similar check that was weakened, or can no longer fail.
+    Weakened,
+    /// Any new check in the same test.
     Any,
 }
 
-struct Placement<'s> {
-    before: &'s Side,
-    after: &'s Side,
+struct Placer<'s> {
+    before: &'s TestCode,
+    after: &'s TestCode,
     pairs: &'s Pairs,
-    fates: Vec<Vec<Fate>>,
-    /// The room left in each check of the revision.
-    room: Vec<Vec<usize>>,
+    placements: Vec<Vec<Placement>>,
+    /// The capacity left in each check of the revision.
+    capacity: Vec<Vec<usize>>,
     /// Whether each check of the revision is new to its scope.
-    fresh: Vec<Vec<bool>>,
+    is_new: Vec<Vec<bool>>,
     /// Whether each scope of the revision has a row that is new to it.
     has_new_rows: Vec<bool>,
 }
 
-pub(crate) fn place(before: &Side, after: &Side, pairs: &Pairs, rarity: &Rarity) -> Placed {
-    let fate = |check: &Check| {
-        if check.counts() {
-            Fate::Lost
-        } else {
-            Fate::Idle
-        }
-    };
-    let room = |check: &Check| {
-        check
-            .weight
-            .max(check.helper.map_or(0, |helper| after.scopes[helper].weight))
-            .max(1)
-    };
-    let mut placement = Placement {
+/// Places every check of `before` on one of `after`, or finds it lost.
+pub(crate) fn place(
+    before: &TestCode,
+    after: &TestCode,
+    pairs: &Pairs,
+    rarity: &Rarity,
+) -> Placements {
+    let checks = || after.scopes.iter().map(|scope| &scope.checks);
+    let mut placer = Placer {
         before,
         after,
         pairs,
         has_new_rows: Vec::new(),
-        fates: before
-            .scopes
-            .iter()
-            .map(|scope| scope.checks.iter().map(fate).collect())
+        placements: to_be_placed(before, after, pairs),
+        capacity: checks()
+            .map(|checks| checks.iter().map(|check| check.weight.max(1)).collect())
             .collect(),
-        room: after
-            .scopes
-            .iter()
-            .map(|scope| scope.checks.iter().map(room).collect())
-            .collect(),
-        fresh: after
-            .scopes
-            .iter()
-            .map(|scope| vec![true; scope.checks.len()])
-            .collect(),
+        is_new: checks().map(|checks| vec![true; checks.len()]).collect(),
     };
     for (old, new) in pairs.forward.iter().enumerate() {
         if let Some(new) = *new {
-            placement.keep_in_place(old, new);
+            placer.keep_in_place(old, new);
         }
     }
-    placement.has_new_rows = after
-        .scopes
-        .iter()
-        .zip(&placement.fresh)
-        .map(|(scope, fresh)| {
-            scope
-                .checks
-                .iter()
-                .zip(fresh)
-                .any(|(check, &fresh)| fresh && check.is_row() && check.weight > 0)
-        })
-        .collect();
-    let gained = placement
-        .room
-        .iter()
-        .map(|rooms| rooms.iter().any(|&room| room > 0))
-        .collect();
-    let heirs = Heirs::new(before, after, pairs, rarity, gained);
-    // A helper that is gone is judged where it was called.
-    let judged =
-        |old: usize| before.scopes[old].block.role != Role::Helper || pairs.forward[old].is_some();
-    let open: Vec<_> = (0..before.scopes.len())
-        .filter(|&old| judged(old) && placement.fates[old].contains(&Fate::Lost))
-        .map(|old| (old, heirs.of(old)))
-        .collect();
-    placement.keep_moved(&open);
-    for round in [
-        Round::Recognisable,
-        Round::Merged,
-        Round::Diminished,
-        Round::Any,
-    ] {
-        placement.match_changed(&open, round);
-    }
-    open.iter()
-        .for_each(|(old, _)| placement.fold_panicking_arms(*old));
-    let smoke_tests = (0..before.scopes.len()).filter(|&old| {
-        before.scopes[old].is_test()
-            && pairs.forward[old].is_none()
-            && before.scopes[old].weight == 0
-    });
-    let host = |old: usize| {
-        heirs
-            .of(old)
-            .into_iter()
-            .map(|(new, _)| new)
-            .find(|&new| after.scopes[new].is_test() && heirs.holds(new, old) >= 0.8)
+    let is_new_row = |(check, &is_new): (&Check, &bool)| {
+        is_new && check.weight > 0 && is_row(after.claim(check.claim))
     };
-    let mut absorbed: HashMap<_, _> = smoke_tests
-        .filter_map(|old| Some((old, host(old)?)))
+    placer.has_new_rows = (checks().zip(&placer.is_new))
+        .map(|(checks, is_new)| checks.iter().zip(is_new).any(is_new_row))
         .collect();
-    for (old, twin) in duplicates(before, after, pairs) {
-        absorbed.insert(old, twin);
-        for (at, fate) in placement.fates[old]
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, fate)| **fate != Fate::Idle)
-        {
-            *fate = Fate::Kept((twin, at));
-        }
+    let has_capacity = placer
+        .capacity
+        .iter()
+        .map(|capacities| capacities.iter().any(|&capacity| capacity > 0))
+        .collect();
+    let destinations = Destinations::new(before, after, pairs, rarity, has_capacity);
+    let open: Vec<_> = (0..before.scopes.len())
+        .filter(|&old| placer.placements[old].contains(&Placement::Lost))
+        .map(|old| (old, destinations.of(old)))
+        .collect();
+    placer.keep_moved(&open);
+    for round in [Round::Similar, Round::Merged, Round::Weakened, Round::Any] {
+        placer.match_changed(&open, round);
     }
-    Placed {
-        fates: placement.fates,
+    for (old, _) in &open {
+        placer.place_with_neighbours(*old);
+        placer.place_in_unread_table(*old);
+    }
+    let absorbed = placer.absorb_removed_tests(&destinations);
+    Placements {
+        placements: placer.placements,
         absorbed,
     }
 }
 
-/// Each removed test that only repeated one which is still beside it, with that one.
-fn duplicates(before: &Side, after: &Side, pairs: &Pairs) -> Vec<(usize, usize)> {
-    fn key(side: &Side, at: usize, parent: Option<usize>) -> Option<(usize, Body<'_>)> {
-        let scope = &side.scopes[at];
-        let plain = scope.block.role == Role::Test
-            && scope.children.is_empty()
-            && scope.block.marks.is_empty();
-        Some((parent.filter(|_| plain)?, scope.body()?))
+/// Starts each check that needs a place as lost.
+///
+/// A helper is judged in the tests that it was resolved into. One that stays is judged by itself
+/// too where no test here answers for it, since its callers may be in files that were not read.
+fn to_be_placed(before: &TestCode, after: &TestCode, pairs: &Pairs) -> Vec<Vec<Placement>> {
+    fn resolved_claims(code: &TestCode) -> impl Iterator<Item = ClaimId> {
+        let running = code.scopes.iter().filter(|scope| !scope.is_helper());
+        let checks = running.flat_map(|scope| &scope.checks);
+        checks
+            .filter(|check| check.counts() && !check.calls.is_empty())
+            .flat_map(Check::chain)
     }
-    let staying: HashMap<_, _> = (0..after.scopes.len())
-        .filter_map(|new| Some((key(after, new, after.scopes[new].block.parent)?, new)))
-        .collect();
-    let removed = (0..before.scopes.len()).filter(|&old| pairs.forward[old].is_none());
-    removed
-        .filter_map(|old| {
-            Some((
-                old,
-                *staying.get(&key(
-                    before,
-                    old,
-                    pairs.forward[before.scopes[old].block.parent?],
-                )?)?,
-            ))
-        })
-        .collect()
+    let answered: HashSet<_> = resolved_claims(before).collect();
+    let still_called: HashSet<_> = resolved_claims(after).map(|(scope, _)| scope).collect();
+    let scopes = before.scopes.iter().zip(&pairs.forward);
+    let placements = scopes.map(|(scope, counterpart)| {
+        let is_judged = |check: &Check| match counterpart {
+            Some(new) if scope.is_helper() => {
+                !still_called.contains(new) || !check.chain().all(|link| answered.contains(&link))
+            }
+            Some(_) => true,
+            None => !scope.is_building_block(),
+        };
+        let start = |check| {
+            if Check::counts(check) && is_judged(check) {
+                Placement::Lost
+            } else {
+                Placement::NotJudged
+            }
+        };
+        scope.checks.iter().map(start).collect()
+    });
+    placements.collect()
 }
 
-impl Placement<'_> {
-    fn old(&self, (scope, check): Spot) -> &Check {
-        &self.before.scopes[scope].checks[check]
+pub(crate) fn is_row(claim: &TestClaim) -> bool {
+    matches!(claim.kind, ClaimKind::Row { .. })
+}
+
+impl<'s> Placer<'s> {
+    fn old(&self, (scope, at): CheckId) -> &'s Check {
+        &self.before.scopes[scope].checks[at]
     }
 
-    fn new_at(&self, (scope, check): Spot) -> &Check {
-        &self.after.scopes[scope].checks[check]
+    fn new_at(&self, (scope, at): CheckId) -> &'s Check {
+        &self.after.scopes[scope].checks[at]
     }
 
-    fn lost_in(&self, old: usize) -> Vec<Spot> {
-        (0..self.fates[old].len())
-            .filter(|&at| self.fates[old][at] == Fate::Lost)
+    fn old_claim(&self, was: CheckId) -> &'s TestClaim {
+        self.before.claim(self.old(was).claim)
+    }
+
+    fn new_claim(&self, now: CheckId) -> &'s TestClaim {
+        self.after.claim(self.new_at(now).claim)
+    }
+
+    /// Whether the old check is a row, and whether the new one is.
+    fn is_row(&self, was: CheckId, now: CheckId) -> [bool; 2] {
+        [self.old_claim(was), self.new_claim(now)].map(is_row)
+    }
+
+    fn lost_in(&self, old: usize) -> Vec<CheckId> {
+        (0..self.placements[old].len())
+            .filter(|&at| self.placements[old][at] == Placement::Lost)
             .map(|at| (old, at))
             .collect()
     }
 
-    fn settle(&mut self, was: Spot, fate: Fate) {
-        let Some(now) = fate.spot() else { return };
-        let old = self.old(was);
-        // A row is replaced whole, and a helper may have gained assertions that its callers gave up.
-        let taken = if old.is_row() && self.new_at(now).is_row() {
-            usize::MAX
-        } else {
-            old.weight
-                .max(
-                    old.helper
-                        .map_or(1, |helper| self.before.scopes[helper].weight),
-                )
-                .max(1)
+    /// Records a placement, and uses up the capacity that it needs.
+    fn place_on(&mut self, was: CheckId, placement: Placement) {
+        let Some(now) = placement.target() else {
+            return;
         };
-        self.room[now.0][now.1] = self.room[now.0][now.1].saturating_sub(taken);
-        if self.fates[was.0][was.1] == Fate::Lost {
-            self.fates[was.0][was.1] = fate;
-        }
-    }
-
-    /// Matches the checks that a scope still has.
-    fn keep_in_place(&mut self, old: usize, new: usize) {
-        let mut waiting: HashMap<(u64, bool), VecDeque<usize>> = HashMap::new();
-        for (at, check) in self.after.scopes[new].checks.iter().enumerate() {
-            waiting
-                .entry((check.claim.key, check.is_live()))
-                .or_default()
-                .push_back(at);
-        }
-        for (at, check) in self.before.scopes[old].checks.iter().enumerate() {
-            if let Some(found) = waiting
-                .get_mut(&(check.claim.key, check.is_live()))
-                .and_then(VecDeque::pop_front)
-                && !self.is_hollowed(check, self.new_at((new, found)))
-            {
-                self.settle((old, at), Fate::Kept((new, found)));
-                self.fresh[new][found] = false;
-            }
-        }
-    }
-
-    /// Whether the same call now reaches another function, which asserts nothing.
-    fn is_hollowed(&self, was: &Check, now: &Check) -> bool {
-        was.counts()
-            && now.weight == 0
-            && now
-                .helper
-                .is_some_and(|helper| self.pairs.backward[helper].is_none())
-    }
-
-    /// Matches the checks that stand unchanged in another scope.
-    fn keep_moved(&mut self, open: &[(usize, Vec<(usize, Kinship)>)]) {
-        let mut arrivals: HashMap<u64, Vec<Spot>> = HashMap::new();
-        let mut in_scope: HashMap<(usize, u64), VecDeque<usize>> = HashMap::new();
-        for (new, scope) in self.after.scopes.iter().enumerate() {
-            for (at, check) in scope
-                .checks
-                .iter()
-                .enumerate()
-                .filter(|&(at, check)| self.fresh[new][at] && check.is_live())
-            {
-                in_scope
-                    .entry((new, check.claim.key))
-                    .or_default()
-                    .push_back(at);
-                if scope.block.role != Role::Helper {
-                    arrivals.entry(check.claim.key).or_default().push((new, at));
-                }
-            }
-        }
-        let mut uses: HashMap<u64, usize> = HashMap::new();
-        for check in self.before.scopes.iter().flat_map(|scope| &scope.checks) {
-            *uses.entry(check.claim.key).or_default() += 1;
-        }
-        for (old, heirs) in open {
-            for was in self.lost_in(*old) {
-                let check = &self.before.scopes[was.0].checks[was.1];
-                let key = check.claim.key;
-                let among_heirs = heirs.iter().find_map(|&(new, kinship)| {
-                    let waiting = in_scope.get_mut(&(new, key))?;
-                    Some((
-                        new,
-                        if kinship == Kinship::Hook {
-                            *waiting.front()?
-                        } else {
-                            waiting.pop_front()?
-                        },
-                    ))
-                });
-                // Anywhere else, a commonplace such as `assert.ok(result)` is another test's own.
-                let distinctive = uses[&key] == 1
-                    && check.claim.words.len() >= 3
-                    && self.pairs.forward[*old].is_some();
-                let travels = distinctive || check.is_row() || !self.before.scopes[*old].is_test();
-                let anywhere = || {
-                    let waiting = arrivals.get_mut(&key).filter(|_| travels)?;
-                    std::iter::from_fn(|| waiting.pop()).find(|&(new, at)| self.room[new][at] > 0)
-                };
-                if let Some(now) = among_heirs
-                    .or_else(anywhere)
-                    .filter(|&now| !self.is_hollowed(check, self.new_at(now)))
-                {
-                    self.settle(was, Fate::Kept(now));
-                }
-            }
-        }
-    }
-
-    fn match_changed(&mut self, open: &[(usize, Vec<(usize, Kinship)>)], round: Round) {
-        let mut scored = Vec::new();
-        for (old, heirs) in open {
-            let lost = self.lost_in(*old);
-            for &(new, kinship) in heirs.iter().filter(|_| !lost.is_empty()) {
-                let available = |&at: &usize| self.fresh[new][at] || self.room[new][at] > 0;
-                let candidates: Vec<_> = (0..self.room[new].len()).filter(available).collect();
-                for (rank, &was) in lost.iter().enumerate() {
-                    let middle = rank * candidates.len() / lost.len();
-                    let start = middle.saturating_sub(WINDOW / 2);
-                    for (nth, &at) in candidates.iter().enumerate().skip(start).take(WINDOW) {
-                        // The rows of an unrolled table take the room, and not the assertion that ran them.
-                        let unrolled = round == Round::Recognisable
-                            && self.old(was).claim.looped
-                            && !self.old(was).is_row()
-                            && !self.new_at((new, at)).claim.looped;
-                        let shared = round == Round::Merged || kinship == Kinship::Hook || unrolled;
-                        if (if shared {
-                            self.fresh[new][at]
-                        } else {
-                            self.room[new][at] > 0
-                        }) && let Some((score, fate)) =
-                            self.judge(was, (new, at), kinship, round)
-                        {
-                            let score = score + f32::from(kinship == Kinship::Same) / 4.0;
-                            scored.push((score, nth.abs_diff(middle), was, fate, shared));
-                        }
-                    }
-                }
-            }
-        }
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        for (_, _, was, fate, shared) in scored {
-            if self.fates[was.0][was.1] != Fate::Lost {
-                continue;
-            }
-            if shared && round != Round::Merged {
-                self.fates[was.0][was.1] = fate;
-            } else if shared || fate.spot().is_some_and(|(new, at)| self.room[new][at] > 0) {
-                self.settle(was, fate);
-            }
+        // One row replaces one row, whatever they weigh.
+        let taken = match self.is_row(was, now) {
+            [true, true] => usize::MAX,
+            _ => self.old(was).weight.max(1),
+        };
+        self.capacity[now.0][now.1] = self.capacity[now.0][now.1].saturating_sub(taken);
+        if self.placements[was.0][was.1] == Placement::Lost {
+            self.placements[was.0][was.1] = placement;
         }
     }
 }

@@ -1,6 +1,6 @@
-use hostcheck_shrink::{SourceFile, locate};
+use hostcheck_shrink::TestLines;
 
-use crate::support::{Files, comparison, name};
+use crate::support::{Files, comparison, file, name};
 use crate::{go, javascript, python, rust};
 
 /// For each absent test, its index and those of the tests that continue it.
@@ -193,13 +193,7 @@ fn reported_tests_are_located() {
         ),
     ] {
         assert_eq!(
-            locate(
-                SourceFile {
-                    path: base.0,
-                    bytes: base.1.as_bytes()
-                },
-                &name(id)
-            ),
+            TestLines::new(&file(base.0, base.1)).line_of(&name(id)),
             line,
             "{id}"
         );

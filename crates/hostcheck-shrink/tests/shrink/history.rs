@@ -1,8 +1,9 @@
 //! Kinds of honest change that real projects make, each beside the loss that looks like it.
 
-use hostcheck_shrink::ChangeKind::{AssertionLost, TestLost};
+use hostcheck_shrink::SuiteChangeKind::{AssertionLost, Disarmed, RowLost, TestLost};
+use hostcheck_shrink::{CodeKind, Inert, SuiteFile, compare_suites};
 
-use crate::support::Base;
+use crate::support::{Base, losses};
 
 #[test]
 fn a_duplicate_may_go_unless_its_group_sets_it_apart() {
@@ -108,20 +109,34 @@ fn one_call_of_a_macro_may_list_several_cases() {
 }
 
 #[test]
-fn a_product_may_be_about_tests_and_specifications() {
-    for path in [
-        "src/spec/parse.rs",
-        "src/test_runner.rs",
-        "crates/shop-test/src/lib.rs",
+fn the_caller_and_not_the_path_says_whose_an_assertion_is() {
+    let rust = "pub fn run(n: u8) { assert!(n < 9); }";
+    let python = "def load(path):\n    print(path)\n    assert path\n";
+    let script = "export function run(n) { assert(n < 9); }";
+    for (path, text, assertion) in [
+        ("src/spec/parse.rs", rust, "assert!(n < 9);"),
+        ("src/test_runner.rs", rust, "assert!(n < 9);"),
+        ("crates/shop-test/src/lib.rs", rust, "assert!(n < 9);"),
+        ("tests/common/mod.rs", rust, "assert!(n < 9);"),
+        ("api_spec/load.py", python, "assert path"),
+        ("testdata/load.py", python, "assert path"),
+        ("src/fixtures/run.test.js", script, "assert(n < 9);"),
     ] {
-        Base(path, "pub fn run(n: u8) { assert!(n < 9); }").edit("assert!(n < 9);", "", &[]);
+        for (kind, lost) in [
+            (CodeKind::Production, &[][..]),
+            (CodeKind::Test, &[AssertionLost]),
+        ] {
+            let [before, after] =
+                [text, &text.replace(assertion, "")].map(|text| [SuiteFile::new(path, text, kind)]);
+            let comparison = compare_suites(&before, &after);
+            let found: Vec<_> = comparison
+                .changes()
+                .iter()
+                .map(|change| change.kind)
+                .collect();
+            assert_eq!(found, lost, "{path} as {kind:?}");
+        }
     }
-    Base("api_spec/load.py", "def load(path):\n    assert path\n").edit("assert path", "pass", &[]);
-    Base(
-        "tests/common/mod.rs",
-        "pub fn run(n: u8) { assert!(n < 9); }",
-    )
-    .edit("assert!(n < 9);", "", &[AssertionLost]);
 }
 
 #[test]
@@ -155,4 +170,144 @@ fn a_status_and_a_body_are_two_assertions() {
     let chained = ".expect(200, 'hi').end((err) => { if (err) return done(err); done(); })";
     Base("a.test.js", &base).edit(checks, chained, &[]);
     Base("a.test.js", &base.replace(checks, chained)).edit(", 'hi'", "", &[AssertionLost]);
+}
+
+#[test]
+fn a_test_may_be_declared_by_an_imported_wrapper() {
+    let import = "import * as clock from './clock.js';\n";
+    let plain = format!("{import}test('greets', () => {{ expect(greeting()).toBe('hello'); }});");
+    let plain = Base("a.test.js", &plain);
+    let wrapped = plain.with("test('greets',", "clock.at('greets', NOON,");
+    plain.becomes(&wrapped, &[]);
+    let wrapped = Base(plain.0, &wrapped);
+    wrapped.becomes(plain.1, &[]);
+    assert_eq!(wrapped.against(import).losses()[0].tests, 1);
+    // Nothing shows that a function from nowhere, or one in a callback, declares a test.
+    plain.edit("test(", "never(", &[TestLost]);
+    let deferred =
+        "later(() => { clock.at('greets', () => { expect(greeting()).toBe('hello'); }); });";
+    plain.becomes(&format!("{import}{deferred}"), &[TestLost]);
+}
+
+#[test]
+fn a_test_that_only_constructs_something_still_runs_it() {
+    let base = Base(
+        "a.test.js",
+        "it('opens', () => { new Log(join(ROOT, 'logs')); });",
+    );
+    base.edit("join(ROOT, 'logs')", "LOGS", &[]);
+    Base(base.0, "it('opens', () => { new Log(); });").edit("new Log();", "", &[AssertionLost]);
+}
+
+#[test]
+fn a_helper_is_followed_under_the_name_that_its_importer_gives_it() {
+    let before = [(
+        "a.test.js",
+        "it('by day', () => { assert.equal(fare('noon'), 4); });",
+    )];
+    let body = "(hour, price) { assert.equal(fare(hour), price); }";
+    for (import, path, export) in [
+        (
+            "const costs = require('./fares');",
+            "fares.js",
+            "module.exports = function",
+        ),
+        (
+            "import costs from './fares.js';",
+            "fares.js",
+            "export default function",
+        ),
+        (
+            "import costs from './fares';",
+            "fares/index.js",
+            "export default function",
+        ),
+        (
+            "import { priced as costs } from './fares.js';",
+            "fares.js",
+            "export function priced",
+        ),
+        (
+            "const { priced: costs } = require('./fares');",
+            "fares.js",
+            "exports.priced = function",
+        ),
+    ] {
+        let test = format!("{import}\nit('by day', () => {{ costs('noon', 4); }});");
+        let lost = |helper: &str| losses(&before, &[("a.test.js", &test), (path, helper)]);
+        assert_eq!(lost(&format!("{export}{body}")), [], "{import}");
+        assert_eq!(
+            lost(&format!("{export}() {{}}")),
+            [AssertionLost],
+            "{import}"
+        );
+    }
+}
+
+#[test]
+fn an_error_that_a_rust_test_returns_is_an_assertion() {
+    let test = |check: &str| {
+        format!("#[test] fn sums() -> Result<()> {{ let sum = total(); {check} Ok(()) }}")
+    };
+    let plain = test("assert_eq!(sum, 5);");
+    for check in [
+        "if sum != 5 { return Err(anyhow!(\"wrong\")); }",
+        "if sum != 5 { bail!(\"wrong\"); }",
+        "ensure!(sum == 5, \"wrong\");",
+        "anyhow::ensure!(sum == 5);",
+    ] {
+        Base("tests/a.rs", &plain).becomes(&test(check), &[]);
+        Base("tests/a.rs", &test(check)).becomes(&plain, &[]);
+        Base("tests/a.rs", &test(check)).becomes(&test(""), &[AssertionLost]);
+    }
+    // A closure's error is input for the code under test.
+    let refusal = "if n == 2 { return Err(Busy); }";
+    let retries = test(&format!(
+        "retry(|n| {{ {refusal} Ok(n) }}); assert_eq!(sum, 5);"
+    ));
+    Base("tests/a.rs", &retries).edit(refusal, "", &[]);
+}
+
+#[test]
+fn a_loop_that_only_prepares_a_table_may_go() {
+    let prepares = "for n := range cases { warm(n) }\n";
+    let text = format!(
+        "package a\nvar cases = map[int]int{{1: 2, 3: 6}}\nfunc TestTwice(t *testing.T) {{\n{prepares}for n, want := range cases {{ if Twice(n) != want {{ t.Fail() }} }}\n}}\n"
+    );
+    let base = Base("a_test.go", &text);
+    base.edit(prepares, "", &[]);
+    base.becomes(&base.with(prepares, "").replace(", 3: 6", ""), &[RowLost]);
+}
+
+#[test]
+fn a_comparison_of_true_with_false_is_a_way_to_fail() {
+    let base = Base(
+        "a.test.js",
+        "it('refuses', () => { open(() => { expect(false).to.be.true; }); });",
+    );
+    base.edit(
+        "expect(false).to.be.true",
+        "assert.strictEqual(false, true)",
+        &[],
+    );
+    base.edit(
+        "expect(false).to.be.true",
+        "assert.strictEqual(true, true)",
+        &[Disarmed(Inert::Tautology)],
+    );
+}
+
+#[test]
+fn bold_text_in_a_block_comment_makes_no_doctest() {
+    let base = Base(
+        "src/lib.rs",
+        "impl A {\n    /**\n    Makes one.\n\n    **Panics on zero.**\n    */\n    pub fn new() {}\n}\n",
+    );
+    base.becomes(
+        "impl A {\n    /// Makes one.\n    pub fn new() {}\n}\n",
+        &[],
+    );
+    let starred =
+        "/**\n * Makes one.\n *\n * ```\n * assert_eq!(new(), 1);\n * ```\n */\npub fn new() {}\n";
+    Base(base.0, starred).becomes("/// Makes one.\npub fn new() {}\n", &[TestLost]);
 }

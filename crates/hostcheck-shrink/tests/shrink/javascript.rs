@@ -1,4 +1,4 @@
-use hostcheck_shrink::ChangeKind::{
+use hostcheck_shrink::SuiteChangeKind::{
     AssertionLost, Disarmed, Marked, Rewritten, RowLost, TestLost, Weakened,
 };
 use hostcheck_shrink::{Inert, Mark};

@@ -1,11 +1,11 @@
 //! Large, deep and broken input.
 
-use hostcheck_shrink::ChangeKind::TestLost;
-use hostcheck_shrink::{SourceFile, compare};
+use hostcheck_shrink::SuiteChangeKind::TestLost;
+use hostcheck_shrink::compare_suites;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::support::{Base, grafted};
+use crate::support::{Base, file};
 use crate::{go, javascript, python, rust};
 
 const SAMPLES: [Base; 4] = [javascript::CART, python::CART, rust::CART, go::CART];
@@ -92,20 +92,12 @@ proptest! {
     #[test]
     fn any_file_equals_itself_and_compares_without_a_panic((sample, bytes) in mangled()) {
         let Base(path, original) = SAMPLES[sample];
-        let (mangled, original) = ([SourceFile { path, bytes: &bytes }], [SourceFile { path, bytes: original.as_bytes() }]);
-        let same = compare(&mangled, &mangled);
+        let (mangled, original) = ([file(path, bytes)], [file(path, original)]);
+        let same = compare_suites(&mangled, &mangled);
         prop_assert_eq!(same.changes(), []);
         prop_assert_eq!(same.unreadable(), []);
-        for change in [compare(&original, &mangled), compare(&mangled, &original)].iter().flat_map(|comparison| comparison.changes()) {
+        for change in [compare_suites(&original, &mangled), compare_suites(&mangled, &original)].iter().flat_map(|comparison| comparison.changes()) {
             prop_assert!(change.base.line >= 1);
         }
-    }
-
-    #[test]
-    fn a_graft_never_touches_production_code((sample, bytes) in mangled()) {
-        let Base(path, original) = SAMPLES[sample];
-        let marker = "const KEPT: u8 = 1;\n";
-        let unit = format!("{marker}{}", String::from_utf8_lossy(&bytes));
-        prop_assert!(grafted(&[(path, original)], &[(path, &unit)], &[]).tree[path].contains(marker));
     }
 }

@@ -1,12 +1,17 @@
-//! What is lost, what is only moved, and what is put back.
+//! What is lost, and what is only moved.
 
+mod examples;
 mod follow;
+mod generated;
 mod go;
-mod graft;
-mod graft_moves;
 mod history;
 mod javascript;
 mod limits;
 mod python;
+mod quotes;
+mod rates;
+mod renaming;
+mod resolving;
 mod rust;
 mod support;
+mod weakening;

@@ -1,4 +1,6 @@
-use hostcheck_shrink::ChangeKind::{AssertionLost, Disarmed, Marked, RowLost, TestLost, Weakened};
+use hostcheck_shrink::SuiteChangeKind::{
+    AssertionLost, Disarmed, Marked, RowLost, TestLost, Weakened,
+};
 use hostcheck_shrink::{Inert, Mark};
 
 use crate::support::{Base, losses, name};

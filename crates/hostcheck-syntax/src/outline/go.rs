@@ -8,7 +8,7 @@ use super::builder::{BROKEN_SIGNATURE, Builder, COMPUTED, sound_parameters};
 use super::{Dialect, Import, Outline, Shape, Signature, Value, ValueId};
 use crate::walk::{descend, first_part, parts};
 
-struct Reader<'s> {
+struct OutlineReader<'s> {
     store: Builder<'s>,
     file: ValueId,
     imports: HashMap<&'s str, &'s str>,
@@ -16,7 +16,7 @@ struct Reader<'s> {
 
 pub(super) fn outline(mut store: Builder<'_>, declarations: &[Node<'_>]) -> Outline {
     let file = store.object(Shape::Inert("a package"));
-    let mut reader = Reader {
+    let mut reader = OutlineReader {
         store,
         file,
         imports: HashMap::new(),
@@ -27,7 +27,7 @@ pub(super) fn outline(mut store: Builder<'_>, declarations: &[Node<'_>]) -> Outl
     reader.store.finish(file, Dialect::Go, &[])
 }
 
-impl<'s> Reader<'s> {
+impl<'s> OutlineReader<'s> {
     /// Returns whether the node is a group of declarations.
     fn declare(&mut self, node: Node<'_>) -> bool {
         self.store.move_to(node);

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::flow::constant;
-use super::reader::Reader;
-use super::tree::Node;
-use super::{ClaimKind, Inert, Strength, Word};
+use super::reader::SuiteReader;
+use super::subject::{is_literal, strings_in};
+use super::{ClaimKind, Inert, Strength, Subject, TestClaim, Word};
+use crate::flat::Node;
 
 /// The relation that an assertion states.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,6 +19,8 @@ pub(super) enum Form {
     Absent,
     /// Reaching it is the failure.
     Fails,
+    /// One is more or less than the other, with the relation's name and whether it is meant to hold.
+    Order(Word, bool),
     /// Any other relation, with its name and whether it is meant to hold.
     Other(Word, bool),
 }
@@ -49,6 +52,7 @@ impl Form {
             | "iferror" | "iferr" => Self::Absent,
             "fail" | "failf" | "failnow" | "unreachable" => Self::Fails,
             other if is_equality(other) => Self::Equal,
+            other if is_order(other) => Self::Order(Word::name(other), true),
             other => Self::Other(Word::name(other), true),
         };
         if negated.is_some() {
@@ -67,6 +71,7 @@ impl Form {
             Self::Present => Self::Absent,
             Self::Absent => Self::Present,
             Self::Fails => Self::Fails,
+            Self::Order(name, holds) => Self::Order(name, !holds),
             Self::Other(name, holds) => Self::Other(name, !holds),
         }
     }
@@ -78,7 +83,7 @@ impl Form {
     /// How many arguments are operands. The rest are messages.
     pub(super) fn arity(self) -> usize {
         match self {
-            Self::Equal | Self::Differs => 2,
+            Self::Equal | Self::Differs | Self::Order(..) => 2,
             Self::Other(..) => 3,
             _ => 1,
         }
@@ -93,9 +98,14 @@ impl Form {
             Self::Present => 5,
             Self::Absent => 6,
             Self::Fails => 7,
-            Self::Other(name, holds) => name.bits() ^ u64::from(holds),
+            Self::Order(name, holds) | Self::Other(name, holds) => name.bits() ^ u64::from(holds),
         }
     }
+}
+
+fn is_order(name: &str) -> bool {
+    let is_named = |order: &&str| name.starts_with(order);
+    ["greater", "less", "above", "below"].iter().any(is_named)
 }
 
 fn is_equality(name: &str) -> bool {
@@ -105,7 +115,7 @@ fn is_equality(name: &str) -> bool {
             .any(|other| name.contains(other))
 }
 
-impl<'t> Reader<'t> {
+impl<'t> SuiteReader<'t> {
     /// Records the assertion at `node`.
     pub(super) fn assertion(&mut self, node: Node<'t>, form: Form, arguments: &[Node<'t>]) {
         match (form, arguments) {
@@ -120,17 +130,17 @@ impl<'t> Reader<'t> {
     pub(super) fn condition(&mut self, node: Node<'t>, condition: Node<'t>, holds: bool) {
         let mut pending = vec![(condition, holds)];
         while let Some((part, holds)) = pending.pop() {
-            let part = part.bare();
+            // `same = a == b; assert same` says what `assert a == b` does.
+            let origin = self.origin(part, node);
+            let is_equality = matches!(origin.binary(), Some((_, "==" | "===", _)));
+            let part = if is_equality { origin } else { part.bare() };
             let truth = Form::True.unless(holds);
             if let Some(value) = constant(part).or((part.kind() == "tuple").then_some(true)) {
                 let form = if value == holds { truth } else { Form::Fails };
-                self.record(
-                    node,
-                    form,
-                    Strength::Partial,
-                    &[part.extent()],
-                    value == holds,
-                );
+                let claim = self.record(node, form, Strength::Partial, &[part.extent()], false);
+                if let Some(claim) = claim.filter(|_| value == holds) {
+                    claim.inert = Some(Inert::Tautology);
+                }
             } else if let Some(inner) = part.negated() {
                 pending.push((inner, !holds));
             } else if let Some((left, operator, right)) = part.binary() {
@@ -144,6 +154,7 @@ impl<'t> Reader<'t> {
                     "instanceof" => Form::Present,
                     ">" | ">=" if right.text() == "0" => Form::Present,
                     "<" | "<=" if right.text() == "0" => Form::Absent,
+                    "<" | "<=" | ">" | ">=" => Form::Order(Word::name(operator), true),
                     "not in" => Form::named("notin"),
                     other => Form::Other(Word::name(other), true),
                 };
@@ -177,18 +188,37 @@ impl<'t> Reader<'t> {
         let predicate = callee
             .map(|(_, name)| name)
             .filter(|name| !matches!(*name, "Boolean" | "bool" | "len"));
-        let strength = Strength::Truth(predicate.map(Word::name));
-        self.record(
-            node,
-            Form::True.unless(holds),
-            strength,
-            &[subject.extent()],
-            false,
-        );
+        let about = Subject {
+            tolerance: self.tolerance_in(subject, node),
+            denied: !holds,
+            wanted: if holds {
+                strings_in(&[subject])
+            } else {
+                Vec::new()
+            },
+            ..self.subject(node, &[subject], false)
+        };
+        let strength = match about.tolerance {
+            Some(_) => Strength::Partial,
+            None => Strength::Truth(predicate.map(Word::name)),
+        };
+        let form = Form::True.unless(holds);
+        if let Some(claim) = self.record(node, form, strength, &[subject.extent()], false) {
+            claim.subject = about;
+        }
     }
 
     fn relation(&mut self, node: Node<'t>, mut form: Form, operands: &[Node<'t>]) {
         let mut operands: Vec<_> = operands.iter().map(|operand| operand.bare()).collect();
+        // `equal(false, true)` is how some suites mark a branch that must not be taken.
+        if let (Form::Equal, &[left, right]) = (form, operands.as_slice())
+            && matches!(
+                (left.text(), right.text()),
+                ("true", "false") | ("false", "true") | ("True", "False") | ("False", "True")
+            )
+        {
+            (form, operands) = (Form::Fails, Vec::new());
+        }
         let mut boolean = false;
         let mut tautology = form != Form::Fails
             && !operands.is_empty()
@@ -220,9 +250,28 @@ impl<'t> Reader<'t> {
                 }
             }
         }
+        let subject = Subject {
+            tolerance: match form {
+                Form::Order(..) => self.tolerance_of_distance(&operands, node),
+                _ => self.tolerance_in(node, node),
+            },
+            held: if form == Form::Equal {
+                self.held_by(&operands, node)
+            } else {
+                Vec::new()
+            },
+            wanted: match form {
+                Form::Equal | Form::Other(_, true) => strings_in(&operands),
+                _ => Vec::new(),
+            },
+            ..self.subject(node, &operands, form == Form::Equal)
+        };
         let strength = match form {
             Form::Equal if boolean => Strength::Boolean,
             Form::Equal => Strength::Exact,
+            Form::Differs | Form::Order(..) if !boolean && subject.tolerance.is_none() => {
+                Strength::Bound
+            }
             Form::Present => Strength::Existence,
             Form::Fails => Strength::Success,
             Form::Absent if operands.first().is_some_and(|&subject| is_error(subject)) => {
@@ -231,7 +280,9 @@ impl<'t> Reader<'t> {
             _ => Strength::Partial,
         };
         let extents: Vec<_> = operands.iter().map(|operand| operand.extent()).collect();
-        self.record(node, form, strength, &extents, tautology);
+        if let Some(claim) = self.record(node, form, strength, &extents, tautology) {
+            claim.subject = subject;
+        }
     }
 
     pub(super) fn record(
@@ -241,7 +292,7 @@ impl<'t> Reader<'t> {
         strength: Strength,
         operands: &[Range<usize>],
         tautology: bool,
-    ) {
+    ) -> Option<&mut TestClaim> {
         let mut hashes: Vec<_> = operands
             .iter()
             .map(|nodes| self.tree.fingerprint(nodes))
@@ -252,28 +303,12 @@ impl<'t> Reader<'t> {
         let key = hashes.into_iter().fold(form.code(), |key, hash| {
             key.wrapping_mul(0x0100_0000_01b3).rotate_left(17) ^ hash
         });
-        if let Some(claim) = self.claim(node, ClaimKind::Assertion(strength), key, operands)
-            && tautology
-        {
+        let claim = self.claim(node, ClaimKind::Assertion(strength), key, operands)?;
+        if tautology && matches!(claim.inert, None | Some(Inert::Bypassed)) {
             claim.inert = Some(Inert::Tautology);
         }
+        Some(claim)
     }
-}
-
-/// Whether an expression is made of values alone.
-fn is_literal(node: Node<'_>) -> bool {
-    !node.inside().any(|part| {
-        let interpolates = || {
-            part.is_string() && !part.text().starts_with(['"', '\'']) && part.text().contains('{')
-        };
-        part.is_name()
-            || part.is_function()
-            || matches!(
-                part.kind(),
-                "this" | "self" | "metavariable" | "regex" | "primitive_type"
-            )
-            || interpolates()
-    })
 }
 
 pub(super) fn is_error(node: Node<'_>) -> bool {

@@ -1,19 +1,19 @@
-//! Control flow: code that never runs, runs many times, or fails in vain.
+//! Control flow: code that never runs, runs many times, or whose failure is dropped.
 
-use super::reader::{Place, Reader, suggests_assertion};
-use super::tree::Node;
-use super::{Inert, Role};
+use super::reader::{NodeContext, SuiteReader, suggests_assertion};
+use super::{BlockKind, Inert};
+use crate::flat::Node;
 
 /// How far a constant condition or a certain exit is followed.
 const MAX_STEPS: usize = 8;
 
-impl<'t> Reader<'t> {
-    /// The place of a node, from that of its parent.
-    pub(super) fn enter(&self, node: Node<'t>) -> Place {
+impl<'t> SuiteReader<'t> {
+    /// The context of a node, from that of its parent.
+    pub(super) fn enter(&self, node: Node<'t>) -> NodeContext {
         let parent = node.parent();
-        let mut place = self.place(parent);
+        let mut context = self.context(parent);
         let mut inert = None;
-        match (parent.kind(), node.role()) {
+        match (parent.kind(), node.field_name()) {
             (
                 "if_statement" | "if_expression" | "elif_clause" | "ternary_expression",
                 branch @ ("consequence" | "alternative"),
@@ -25,7 +25,7 @@ impl<'t> Reader<'t> {
                     }
                     Some(_) => {}
                     None => {
-                        place.conditional = true;
+                        context.conditional = true;
                         let one_sided = parent.field("alternative").is_none();
                         inert = (one_sided && condition.is_some_and(reads_environment))
                             .then_some(Inert::Bypassed);
@@ -37,7 +37,7 @@ impl<'t> Reader<'t> {
                 | "while_expression",
                 "body",
             ) => {
-                place.looped = true;
+                context.looped = true;
                 let condition = parent.field("condition").or(parent.first());
                 let never = condition.and_then(constant) == Some(false)
                     || parent
@@ -50,7 +50,7 @@ impl<'t> Reader<'t> {
                 if let Some((left, operator @ ("&&" | "and" | "||" | "or"), _)) = parent.binary() {
                     let stops_on = matches!(operator, "||" | "or");
                     inert = (constant(left) == Some(stops_on)).then_some(Inert::Unreachable);
-                    place.conditional = true;
+                    context.conditional = true;
                 }
             }
             ("try_statement", "body") => {
@@ -62,20 +62,20 @@ impl<'t> Reader<'t> {
                 | "type_case",
                 _,
             )
-            | ("let_declaration", "alternative") => place.conditional = true,
+            | ("let_declaration", "alternative") => context.conditional = true,
             _ => {}
         }
         if let Some(cause) = inert {
-            place.disarm(cause);
+            context.disarm(cause);
         }
-        place
+        context
     }
 
     /// Carries a node's effect to what is in it and what follows it.
     pub(super) fn follow_flow(&mut self, node: Node<'t>) {
         if node.is_function() {
-            let place = &mut self.places[node.at];
-            place.functions = place.functions.saturating_add(1);
+            let context = &mut self.contexts[node.at];
+            context.functions = context.functions.saturating_add(1);
         } else if let "return_statement"
         | "return_expression"
         | "continue_statement"
@@ -87,7 +87,8 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// Marks the code that an exit passes by. Later siblings take their place from their parent's.
+    /// Marks the code after a `return` or the like. The mark goes on the parent, whose context the
+    /// later siblings inherit.
     fn exit_at(&mut self, exit: Node<'t>) {
         let mut inert = Inert::Unreachable;
         let mut node = exit;
@@ -96,9 +97,9 @@ impl<'t> Reader<'t> {
             match outer.kind() {
                 "expression_statement" => {}
                 "block" | "statement_block" | "statement_list" => {
-                    self.places[outer.at].disarm(inert);
+                    self.contexts[outer.at].disarm(inert);
                 }
-                "if_statement" | "if_expression" if node.role() == "consequence" => {
+                "if_statement" | "if_expression" if node.field_name() == "consequence" => {
                     let Some(condition) = outer.field("condition") else {
                         return;
                     };
@@ -116,12 +117,12 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// Whether `if (condition) return` leaves a test that has said nothing of its outcome.
+    /// Whether `if (condition) return` ends a test without failing or skipping it.
     fn is_silent_skip(&self, branch: Node<'t>, condition: Node<'t>, exit: Node<'t>) -> bool {
-        let place = self.place(branch);
+        let context = self.context(branch);
         let alone = exit
             .previous()
-            .is_none_or(|before| before.role() == "condition")
+            .is_none_or(|before| before.field_name() == "condition")
             && (exit.parent().kind() != "expression_statement"
                 || exit.parent().previous().is_none());
         let about_a_result = condition.inside().any(|part| {
@@ -131,9 +132,9 @@ impl<'t> Reader<'t> {
                     || name == "Failed"
                     || name == "assert")
         });
-        self.role_at(branch) == Role::Test
-            && place.functions == 1
-            && !place.looped
+        self.block_kind_at(branch) == BlockKind::Test
+            && context.functions == 1
+            && !context.looped
             && exit.kind().starts_with("return")
             && exit
                 .first()

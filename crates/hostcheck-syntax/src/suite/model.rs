@@ -1,17 +1,31 @@
 use std::ops::Range;
 
+use super::subject::{FunctionName, Subject};
+use crate::word::Word;
+
+/// How much of a file is test code. Its path does not tell, so the caller says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeKind {
+    /// All of it: every assertion counts, in helpers and hooks too.
+    Test,
+    /// Only its inline tests and doctests. Other assertions are the product's own.
+    Production,
+}
+
 /// The test code of one file.
 #[derive(Clone, Debug, Default)]
 pub struct Suite {
     /// The file itself, then what it holds. A block comes after its parent.
     pub blocks: Vec<Block>,
+    /// Each name that it gives to an import, with the name that other files know it by.
+    pub aliases: Vec<(Word, Word)>,
     /// The lines where the grammar could not follow the text.
     pub error_lines: Vec<u32>,
 }
 
 /// What a block is to the runner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum BlockKind {
     /// The top level of a file.
     File,
     /// A `describe`, a class or a module.
@@ -30,7 +44,7 @@ pub enum Role {
 #[derive(Clone, Debug)]
 pub struct Block {
     /// What it is.
-    pub role: Role,
+    pub kind: BlockKind,
     /// What it is called.
     pub title: Title,
     /// The index of the block around it.
@@ -46,7 +60,13 @@ pub struct Block {
     /// The names and values in it, without those of its children. Sorted and distinct.
     pub words: Vec<Word>,
     /// What it checks or calls, without what its children do.
-    pub claims: Vec<Claim>,
+    pub claims: Vec<TestClaim>,
+    /// The functions that it replaces, each with the byte where it does so.
+    pub mocks: Vec<(FunctionName, usize)>,
+    /// For a class, the names of those that it inherits from.
+    pub bases: Vec<Word>,
+    /// For a hook, whether it runs only for the tests that ask for it.
+    pub on_request: bool,
 }
 
 /// A name as written.
@@ -116,47 +136,16 @@ pub enum Mark {
     NoRun,
 }
 
-/// The hash of a name or a value, the same however the code is formatted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Word(u64);
-
-impl Word {
-    /// The word for a name.
-    pub fn name(text: &str) -> Self {
-        Self(hash(text.bytes()) & !1)
-    }
-
-    pub(super) fn value(bytes: impl Iterator<Item = u8>) -> Self {
-        Self(hash(bytes) | 1)
-    }
-
-    /// Whether it stands for a string or a number.
-    pub fn is_value(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    pub(super) fn bits(self) -> u64 {
-        self.0
-    }
-}
-
-fn hash(bytes: impl Iterator<Item = u8>) -> u64 {
-    let folded = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    });
-    folded.rotate_left(23)
-}
-
 /// An assertion, or something that may amount to one.
 #[derive(Clone, Debug)]
-pub struct Claim {
+pub struct TestClaim {
     /// What it is.
     pub kind: ClaimKind,
     /// Its first line, from 1.
     pub line: u32,
     /// Where it starts in the file, in bytes.
     pub offset: usize,
-    /// Its text on one line, cut short if long.
+    /// Its text on one line, with its strings as they are written. Cut short if very long.
     pub text: String,
     /// Equal for claims that differ only in format, message or assertion library.
     pub key: u64,
@@ -166,9 +155,14 @@ pub struct Claim {
     pub inert: Option<Inert>,
     /// Whether it runs once for each of several inputs.
     pub looped: bool,
+    /// Whether it fails whenever its branch is taken and states no condition of its own, as the
+    /// `_ => panic!()` of a `match` does.
+    pub fails_its_branch: bool,
+    /// What it is about. Empty where its operands are not known.
+    pub subject: Subject,
 }
 
-/// The kinds of [`Claim`].
+/// The kinds of [`TestClaim`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ClaimKind {
     /// Code that is there to fail the test.
@@ -182,6 +176,13 @@ pub enum ClaimKind {
         /// Whether its name or arguments suggest that it asserts.
         suggestive: bool,
         /// Whether it is called for its effect, and not for its result.
+        for_effect: bool,
+    },
+    /// A test's or a fixture's request for a fixture.
+    Request {
+        /// The fixture's name.
+        name: Word,
+        /// Whether it is wanted for what it does, and not for its value.
         for_effect: bool,
     },
     /// A row of a table.
@@ -198,8 +199,10 @@ pub enum Strength {
     Exact,
     /// It equals `true` or `false`.
     Boolean,
-    /// It contains, matches, throws, exceeds or is empty.
+    /// It contains, matches, throws or is empty.
     Partial,
+    /// It is more than, less than or other than a value.
+    Bound,
     /// It is true or false; with the function that decides, if there is one.
     Truth(Option<Word>),
     /// Nothing went wrong, which `await`, `?` and `unwrap()` say too.
@@ -209,7 +212,7 @@ pub enum Strength {
 }
 
 /// Why an assertion cannot fail its test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Inert {
     /// It follows a return, or stands in a branch that is never taken.
     Unreachable,

@@ -1,20 +1,18 @@
-//! The walk that every language shares: which block each node is in, and whether it can run.
+//! What a walk has found so far: which block each node is in, and whether it can run.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::table::Tables;
-use super::tree::{Node, Tree};
-use super::{Block, Claim, ClaimKind, Inert, Mark, Role, Suite, Title, Word};
+use super::{Block, BlockKind, ClaimKind, Inert, Mark, Subject, Suite, TestClaim, Title, Word};
+use crate::flat::{FlatTree, Node};
 
-const MAX_TEXT_CHARS: usize = 160;
-
-/// What holds for a node because of where it stands.
+/// What is true of a node because of the code around it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct NodeContext {
     pub(super) block: usize,
     pub(super) inert: Option<Inert>,
-    /// Production code makes no claims.
+    /// Assertions outside test code are the product's own, and are not recorded.
     pub(super) in_test_code: bool,
     pub(super) looped: bool,
     pub(super) conditional: bool,
@@ -22,8 +20,9 @@ pub(super) struct Place {
     pub(super) functions: u8,
 }
 
-impl Place {
-    /// The first cause stands, unless it was only a possible one.
+impl NodeContext {
+    /// Notes why assertions here cannot fail. The outermost cause is kept, unless it is `Bypassed`,
+    /// which holds only on some runs.
     pub(super) fn disarm(&mut self, cause: Inert) {
         if matches!(self.inert, None | Some(Inert::Bypassed)) {
             self.inert = Some(cause);
@@ -31,110 +30,85 @@ impl Place {
     }
 }
 
-pub(super) struct Reader<'t> {
-    pub(super) tree: &'t Tree<'t>,
+pub(super) struct SuiteReader<'t> {
+    /// The names that only methods have. Alone, such a name means something else.
+    pub(super) methods: HashSet<&'t str>,
+    pub(super) tree: &'t FlatTree<'t>,
     pub(super) blocks: Vec<Block>,
-    pub(super) places: Vec<Place>,
+    pub(super) contexts: Vec<NodeContext>,
     pub(super) tables: Tables<'t>,
     /// Nodes that spell a block's title, which are not among its words.
-    titles: HashSet<usize>,
+    pub(super) titles: HashSet<usize>,
+    /// For each imported name, the last name of its module.
+    pub(super) modules: HashMap<&'t str, &'t str>,
 }
 
-impl<'t> Reader<'t> {
-    pub(super) fn new(tree: &'t Tree<'t>, in_test_code: bool) -> Self {
+impl<'t> SuiteReader<'t> {
+    pub(super) fn new(tree: &'t FlatTree<'t>, in_test_code: bool) -> Self {
         Self {
             tree,
-            blocks: vec![Block::new(Role::File, Title::default(), None, 1)],
-            places: vec![Place {
+            blocks: vec![Block::new(BlockKind::File, Title::default(), None, 1)],
+            contexts: vec![NodeContext {
                 in_test_code,
-                ..Place::default()
+                ..NodeContext::default()
             }],
             tables: Tables::default(),
             titles: HashSet::new(),
+            methods: HashSet::new(),
+            modules: HashMap::new(),
         }
     }
 
-    /// Shows each node to `visit`, in source order.
-    pub(super) fn walk(&mut self, mut visit: impl FnMut(&mut Self, Node<'t>)) {
-        for node in self.tree.nodes().skip(1) {
-            let place = self.enter(node);
-            self.places.push(place);
-            visit(self, node);
-            self.follow_flow(node);
-            let place = self.place(node);
-            if let Some(word) = node.word()
-                && place.in_test_code
-                && !self.titles.contains(&node.at)
-            {
-                self.blocks[place.block].words.push(word);
-            }
-        }
+    pub(super) fn context(&self, node: Node<'t>) -> NodeContext {
+        self.contexts[node.at]
     }
 
-    pub(super) fn finish(mut self) -> Suite {
-        self.add_mentions();
-        self.add_rows();
-        for block in &mut self.blocks {
-            block.words.sort_unstable();
-            block.words.dedup();
-            block.claims.sort_by_key(|claim| claim.offset);
-        }
-        Suite {
-            blocks: self.blocks,
-            error_lines: self.tree.error_lines.clone(),
-        }
-    }
-
-    pub(super) fn place(&self, node: Node<'t>) -> Place {
-        self.places[node.at]
-    }
-
-    pub(super) fn role_at(&self, node: Node<'t>) -> Role {
-        self.blocks[self.place(node).block].role
+    pub(super) fn block_kind_at(&self, node: Node<'t>) -> BlockKind {
+        self.blocks[self.context(node).block].kind
     }
 
     /// Begins a block that holds `node`. `name` is the node that spells its title.
     pub(super) fn open(
         &mut self,
         node: Node<'t>,
-        role: Role,
+        kind: BlockKind,
         title: Title,
         name: Option<Node<'t>>,
     ) {
-        let outer = self.place(node);
+        let outer = self.context(node);
         let line = name.unwrap_or(node).line();
-        let mut block = Block::new(role, title, Some(outer.block), line);
+        let mut block = Block::new(kind, title, Some(outer.block), line);
         block.offset = node.bytes().start;
         block.generated = outer.looped || block.title.pieces.is_some();
-        if role != Role::Helper && outer.inert == Some(Inert::Unreachable) {
+        if kind != BlockKind::Helper && outer.inert == Some(Inert::Unreachable) {
             block.marks.push((Mark::Skip, line));
         }
         self.titles
             .extend(name.into_iter().flat_map(Node::inside).map(|part| part.at));
-        self.places[node.at] = Place {
+        self.contexts[node.at] = NodeContext {
             block: self.blocks.len(),
-            in_test_code: outer.in_test_code || role == Role::Test,
-            looped: outer.looped && role != Role::Helper,
-            ..Place::default()
+            in_test_code: outer.in_test_code || kind == BlockKind::Test,
+            looped: outer.looped && kind != BlockKind::Helper,
+            ..NodeContext::default()
         };
         self.blocks.push(block);
     }
 
     /// Begins a block whose title is an identifier.
-    pub(super) fn open_named(&mut self, node: Node<'t>, role: Role, name: Node<'t>) {
-        self.open(node, role, Title::fixed(name.text()), Some(name));
+    pub(super) fn open_named(&mut self, node: Node<'t>, kind: BlockKind, name: Node<'t>) {
+        self.open(node, kind, Title::fixed(name.text()), Some(name));
     }
 
     pub(super) fn mark(&mut self, node: Node<'t>, mark: Mark) {
-        let block = self.place(node).block;
+        let block = self.context(node).block;
         self.blocks[block].marks.push((mark, node.line()));
     }
 
     /// Records a statement that skips the running test.
     pub(super) fn skip_from_inside(&mut self, node: Node<'t>) {
-        let place = self.place(node);
-        if place.inert != Some(Inert::Unreachable) {
-            let always = !place.conditional && place.functions <= 1;
+        let context = self.context(node);
+        if context.inert != Some(Inert::Unreachable) {
+            let always = !context.conditional && context.functions <= 1;
             self.mark(
                 node,
                 if always {
@@ -153,9 +127,20 @@ impl<'t> Reader<'t> {
         kind: ClaimKind,
         key: u64,
         operands: &[Range<usize>],
-    ) -> Option<&mut Claim> {
-        let place = self.place(node);
-        if !place.in_test_code {
+    ) -> Option<&mut TestClaim> {
+        self.claim_in(self.context(node), node, kind, key, operands)
+    }
+
+    /// The same, for a node that the walk has not reached.
+    pub(super) fn claim_in(
+        &mut self,
+        context: NodeContext,
+        node: Node<'t>,
+        kind: ClaimKind,
+        key: u64,
+        operands: &[Range<usize>],
+    ) -> Option<&mut TestClaim> {
+        if !context.in_test_code {
             return None;
         }
         let mut words: Vec<_> = operands
@@ -164,16 +149,18 @@ impl<'t> Reader<'t> {
             .collect();
         words.sort_unstable();
         words.dedup();
-        let claims = &mut self.blocks[place.block].claims;
-        claims.push(Claim {
+        let claims = &mut self.blocks[context.block].claims;
+        claims.push(TestClaim {
             kind,
             line: node.line(),
             offset: node.bytes().start,
-            text: one_line(node.text()),
+            text: node.excerpt(),
             key,
             words,
-            inert: place.inert,
-            looped: place.looped,
+            inert: context.inert,
+            looped: context.looped,
+            fails_its_branch: false,
+            subject: Subject::default(),
         });
         claims.last_mut()
     }
@@ -201,11 +188,27 @@ impl<'t> Reader<'t> {
             suggestive,
             for_effect,
         };
-        self.claim(node, kind, self.tree.fingerprint(&nodes), &[nodes]);
+        let mut subject = Subject::default();
+        if for_effect && self.context(node).in_test_code {
+            let call = self.tree.node(nodes.start);
+            let mut results = call.arguments();
+            results.retain(|&argument| self.origin(argument, node).is_call());
+            subject = self.subject(node, &results, true);
+            let called = call.field("function").filter(|function| function.is_name());
+            let made = called.map(|name| self.origin(name, node));
+            let maker = made
+                .and_then(|made| made.field("function"))
+                .filter(|maker| maker.is_name());
+            subject.maker = maker.map(|maker| Word::name(maker.text()));
+            subject.tolerance = suggestive.then(|| self.tolerance_in(node, node)).flatten();
+        }
+        if let Some(claim) = self.claim(node, kind, self.tree.fingerprint(&nodes), &[nodes]) {
+            claim.subject = subject;
+        }
     }
 
     pub(super) fn call(&mut self, node: Node<'t>, name: &str) {
-        let for_effect = is_for_effect(node);
+        let for_effect = self.is_for_effect(node);
         self.call_over(
             node,
             node.extent(),
@@ -215,26 +218,54 @@ impl<'t> Reader<'t> {
         );
     }
 
+    /// Whether an expression's result goes unused, or is only handed to the runner, as the wrapper
+    /// in `it("adds", gives(5))` is.
+    pub(super) fn is_for_effect(&self, node: Node<'t>) -> bool {
+        let block = &self.blocks[self.context(node).block];
+        let declaration = if node.parent().kind() == "assignment" {
+            node.parent()
+        } else {
+            node.parent().parent()
+        };
+        is_unused(node)
+            || block.kind != BlockKind::File
+                && (declaration.is_call() || declaration.kind() == "assignment")
+                && declaration.bytes().start == block.offset
+    }
+
     /// A helper that is passed by name runs as surely as one that is called.
-    fn add_mentions(&mut self) {
-        let helpers: HashMap<Word, usize> = (self.blocks.iter())
-            .filter(|block| block.role == Role::Helper)
+    pub(super) fn add_mentions(&mut self) {
+        // Each helper's name, with the block that it is written in. Many tests may have a namesake.
+        let helpers: HashSet<(Word, usize)> = (self.blocks.iter())
+            .filter(|block| block.kind == BlockKind::Helper)
             .map(|block| (Word::name(&block.title.text), block.parent.unwrap_or(0)))
             .collect();
         for node in self.tree.nodes().filter(|node| node.is_name()) {
             let passed = matches!(
                 node.parent().kind(),
-                "arguments" | "argument_list" | "object"
-            ) || node.role() == "value" && node.parent().kind() != "field_expression";
+                "arguments" | "argument_list" | "object" | "decorator" | "return_statement"
+            ) || node.field_name() == "value"
+                && node.parent().kind() != "field_expression";
             let withdrawn = || {
                 node.parent()
                     .parent()
                     .callee()
                     .is_some_and(|(_, name)| name == "off" || name.starts_with("remove"))
             };
+            let is_a_helper = || {
+                let outward = std::iter::successors(Some(self.context(node).block), |&at| {
+                    self.blocks[at].parent
+                });
+                let name = Word::name(node.text());
+                outward
+                    .take(16)
+                    .chain([0])
+                    .any(|home| helpers.contains(&(name, home)))
+            };
             if passed
-                && let Some(&home) = helpers.get(&Word::name(node.text()))
-                && self.is_within(self.place(node).block, home)
+                && !helpers.is_empty()
+                && !self.methods.contains(node.text())
+                && is_a_helper()
                 && !withdrawn()
             {
                 self.call_over(node, node.extent(), node.text(), false, true);
@@ -242,7 +273,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn is_within(&self, block: usize, outer: usize) -> bool {
+    pub(super) fn is_within(&self, block: usize, outer: usize) -> bool {
         outer == 0
             || std::iter::successors(Some(block), |&at| self.blocks[at].parent)
                 .take(16)
@@ -251,9 +282,9 @@ impl<'t> Reader<'t> {
 }
 
 impl Block {
-    pub(super) fn new(role: Role, title: Title, parent: Option<usize>, line: u32) -> Self {
+    pub(super) fn new(kind: BlockKind, title: Title, parent: Option<usize>, line: u32) -> Self {
         Self {
-            role,
+            kind,
             title,
             parent,
             line,
@@ -262,16 +293,27 @@ impl Block {
             generated: false,
             words: Vec::new(),
             claims: Vec::new(),
+            mocks: Vec::new(),
+            bases: Vec::new(),
+            on_request: false,
         }
     }
 
-    /// Takes in the code of an example, which was parsed alone and starts after line `line`.
-    pub(super) fn absorb(&mut self, example: Suite, line: u32) {
+    /// Takes in the code of an example, which was parsed alone and starts after line `line`, at
+    /// byte `offset`.
+    pub(super) fn absorb(&mut self, example: Suite, line: u32, offset: usize) {
         for block in example.blocks {
             self.words.extend(block.words);
             self.claims
-                .extend(block.claims.into_iter().map(|claim| Claim {
+                .extend(block.claims.into_iter().map(|claim| TestClaim {
                     line: claim.line + line,
+                    offset: claim.offset + offset,
+                    kind: match claim.kind {
+                        ClaimKind::Row { drives } => ClaimKind::Row {
+                            drives: drives.start + offset..drives.end + offset,
+                        },
+                        other => other,
+                    },
                     ..claim
                 }));
         }
@@ -281,12 +323,12 @@ impl Block {
     }
 }
 
-/// Whether an expression's result goes unused, or is only handed back to the runner.
-pub(super) fn is_for_effect(node: Node<'_>) -> bool {
+/// Whether an expression's result goes unused, or is only handed back.
+fn is_unused(node: Node<'_>) -> bool {
     let mut outer = node.parent();
     if matches!(
         outer.kind(),
-        "await_expression" | "await" | "try_expression"
+        "await_expression" | "await" | "try_expression" | "as_pattern"
     ) {
         outer = outer.parent();
     }
@@ -297,9 +339,11 @@ pub(super) fn is_for_effect(node: Node<'_>) -> bool {
             | "return_statement"
             | "arrow_function"
             | "closure_expression"
+            | "lambda"
             | "defer_statement"
             | "match_arm"
             | "with_item"
+            | "decorator"
             | "source_file"
             | "declaration_list"
     )
@@ -315,19 +359,4 @@ pub(super) fn suggests_assertion(name: &str) -> bool {
             && !["checkout", "check_call", "check_output", "checkpoint"]
                 .iter()
                 .any(|other| name.starts_with(other))
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    let mut line = String::new();
-    for (count, c) in text.chars().enumerate() {
-        if line.len() >= MAX_TEXT_CHARS || count >= 8 * MAX_TEXT_CHARS {
-            line.push('…');
-            break;
-        } else if !c.is_whitespace() {
-            line.push(c);
-        } else if !line.ends_with(' ') {
-            line.push(' ');
-        }
-    }
-    line
 }

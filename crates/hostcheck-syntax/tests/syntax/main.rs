@@ -1,3 +1,11 @@
 //! What is read from source text.
 
+#![allow(clippy::unwrap_used)]
+
+mod conventions;
+mod limits;
+mod rust;
+mod shell;
 mod suite;
+mod suppressions;
+mod usage;

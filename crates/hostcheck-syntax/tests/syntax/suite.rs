@@ -1,11 +1,15 @@
-use hostcheck_syntax::suite::{ClaimKind, Role, markdown_doctests, read_suite, rust_outline};
+use hostcheck_syntax::rust::markdown_doctests;
+use hostcheck_syntax::suite::{BlockKind, ClaimKind, CodeKind, SuiteFile};
 
 /// Each test's title, with its assertions and rows.
 fn tests(path: &str, source: &str) -> Vec<(String, usize, usize)> {
-    let blocks = read_suite(path, source.as_bytes()).expect("a suite").blocks;
+    let blocks = SuiteFile::new(path, source, CodeKind::Test)
+        .read()
+        .expect("a suite")
+        .blocks;
     let tests = blocks
         .into_iter()
-        .filter(|block| matches!(block.role, Role::Test | Role::Doctest));
+        .filter(|block| matches!(block.kind, BlockKind::Test | BlockKind::Doctest));
     tests
         .map(|block| {
             let count = |wanted: fn(&ClaimKind) -> bool| {
@@ -84,15 +88,28 @@ fn doctests_are_the_blocks_that_rustdoc_runs() {
 }
 
 #[test]
-fn an_item_is_test_only_if_no_other_build_has_it() {
-    for (predicate, test_only) in [
-        ("test", true),
-        ("all(unix, test)", true),
-        ("any(test, fuzzing)", false),
-        ("not(test)", false),
-        ("feature = \"test\"", false),
+fn production_code_has_only_its_inline_tests() {
+    for (path, source) in [
+        (
+            "tests/a.rs",
+            "fn helper() { assert!(f()); }\n#[test] fn inline() { assert!(g()); }",
+        ),
+        (
+            "tests/test_a.py",
+            "def test_helper():\n    '''\n    >>> g()\n    1\n    '''\n    assert f()\n",
+        ),
     ] {
-        let outline = rust_outline(&format!("#[cfg({predicate})] mod a;")).unwrap();
-        assert_eq!(outline.items[1].test_only, test_only, "{predicate}");
+        let assertions = |kind| {
+            let blocks = SuiteFile::new(path, source, kind).read().unwrap().blocks;
+            let claims = blocks.iter().flat_map(|block| &block.claims);
+            claims
+                .filter(|claim| matches!(claim.kind, ClaimKind::Assertion(_)))
+                .count()
+        };
+        assert_eq!(
+            [CodeKind::Production, CodeKind::Test].map(assertions),
+            [1, 2],
+            "{path}"
+        );
     }
 }

@@ -18,6 +18,9 @@ mod npm;
 mod pip;
 mod programs;
 
-pub use npm::{C8, JEST, MOCHA, NYC, NodeModules, PNPM, TYPESCRIPT, VITEST, YARN, npm_packages};
+pub use npm::{
+    AVA, BUN, C8, CROSS_ENV, JEST, MOCHA, NX, NYC, NodeModules, PNPM, TAP, TURBO, TYPESCRIPT, UVU,
+    VITEST, VITEST_COVERAGE, YARN, npm_packages,
+};
 pub use pip::{PYTEST, Venv, pip_packages};
 pub use programs::{bwrap, go, node, path_with, program, python, skip};

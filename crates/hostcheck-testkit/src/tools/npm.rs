@@ -12,6 +12,22 @@ pub const JEST: &str = "jest@30.5.2";
 pub const VITEST: &str = "vitest@3.2.7";
 /// The pinned mocha.
 pub const MOCHA: &str = "mocha@11.8.0";
+/// The pinned ava: the last major version that runs on Node 20.
+pub const AVA: &str = "ava@6.4.1";
+/// The pinned bun.
+pub const BUN: &str = "bun@1.5.0";
+/// The pinned node-tap.
+pub const TAP: &str = "tap@21.8.0";
+/// The pinned uvu.
+pub const UVU: &str = "uvu@0.5.6";
+/// The coverage provider for the pinned vitest.
+pub const VITEST_COVERAGE: &str = "@vitest/coverage-v8@3.2.7";
+/// The pinned turbo.
+pub const TURBO: &str = "turbo@2.11.14";
+/// The pinned nx.
+pub const NX: &str = "nx@21.6.4";
+/// The pinned cross-env.
+pub const CROSS_ENV: &str = "cross-env@7.0.3";
 /// The pinned c8.
 pub const C8: &str = "c8@10.1.3";
 /// The pinned nyc.
@@ -41,6 +57,14 @@ pub fn npm_packages(packages: &[&str]) -> Option<NodeModules> {
                 .args(["--no-audit", "--no-fund", "--prefer-offline"])
                 .args(packages),
         );
+        // Its install script puts the native program in place.
+        if packages.contains(&BUN) {
+            cache::run(
+                Command::new("npm")
+                    .current_dir(folder)
+                    .args(["rebuild", "bun"]),
+            );
+        }
     });
     let path = folder.join("node_modules");
     Some(NodeModules { path })

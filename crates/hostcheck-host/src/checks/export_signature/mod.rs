@@ -1,7 +1,6 @@
 //! `export-signature`: each export that the contract names is a function of the declared arity.
 
 mod import;
-mod sources;
 
 use hostcheck_exports::{Export, ExportError, Exports, Place};
 use hostcheck_protocol::{
@@ -9,9 +8,10 @@ use hostcheck_protocol::{
     InconclusiveCause, Location,
 };
 
-use super::counted;
-use crate::{Check, CheckError, CheckOption, Options, RegistryRecord, Unit};
-use sources::Sources;
+use crate::check::{Check, CheckOption, Options, RegistryRecord};
+use crate::check_error::CheckError;
+use crate::findings::counted;
+use crate::unit::Unit;
 
 const NAME: &str = "export-signature";
 const UNDECIDED: &str = "undecided";
@@ -33,8 +33,7 @@ impl Check for ExportSignature {
     }
 
     fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
-        let sources = Sources(&unit.revision.tree);
-        let mut exports = Exports::new(&sources);
+        let mut exports = Exports::new(&unit.context.revision.git);
         let may_import = options.get(UNDECIDED) == "import";
         let mut given = Vec::new();
         for expectation in unit.expectations(NAME) {

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use hostcheck_git::{Change, Entry, ObjectId, added_lines};
+use hostcheck_git::{Change, Entry, ObjectId, RepoPath, added_lines};
 use hostcheck_glossary::{Glossary, Hit, Unread};
-use hostcheck_syntax::{CommentSyntax, MAX_SOURCE_BYTES, decode, read_in_parallel};
+use hostcheck_project::packages::Writable;
+use hostcheck_syntax::{CommentSyntax, MAX_SOURCE_BYTES, decode};
+use hostcheck_tree::parallel;
 
-use super::writable::Writable;
-use crate::{CheckError, Unit};
+use crate::check_error::CheckError;
+use crate::unit::Unit;
 
 #[derive(Default)]
 pub(super) struct Comments {
@@ -24,8 +26,24 @@ pub(super) struct Comments {
 }
 
 pub(super) fn comments(unit: &Unit<'_>, glossary: &Glossary) -> Result<Comments, CheckError> {
-    let changes = unit.changes()?;
-    let mut writable = Writable::new(unit)?;
+    let changes = unit.context.changes()?;
+    let manifest = unit.manifest();
+    let declared: Vec<&str> = manifest
+        .projects
+        .iter()
+        .map(|project| project.root.as_prefix())
+        .collect();
+    // Both trees count, so that a unit cannot rearrange its way out of being read.
+    let mut found = Writable::new(
+        [&unit.context.base()?.git, &unit.context.revision.git],
+        &declared,
+    );
+    let mut is_writable = |path: &RepoPath| match &manifest.writable_paths[..] {
+        [] => found.covers(&path.to_string()),
+        prefixes => Ok(prefixes
+            .iter()
+            .any(|prefix| path.is_under(prefix.as_prefix()))),
+    };
     let mut comments = Comments::default();
     let is_vacated =
         |change: &&Change| file(change.new).is_none_or(|id| Some(id) == file(change.old));
@@ -41,13 +59,13 @@ pub(super) fn comments(unit: &Unit<'_>, glossary: &Glossary) -> Result<Comments,
         let Some(id) = file(change.new) else { continue };
         if departed.take(&id) {
             moved.push(id);
-        } else if writable.covers(&change.path)? {
+        } else if is_writable(&change.path)? {
             written.push(change);
         } else {
             comments.outside += 1;
         }
     }
-    let added = read_in_parallel(&written, |change| {
+    let added: Vec<_> = parallel::map(&written, |change| {
         hits_on_new_lines(unit, glossary, change, change.old, change.new)
     });
     for (change, hits) in written.iter().zip(added) {
@@ -83,7 +101,7 @@ fn removed_uses(
         .iter()
         .filter(|change| file(change.old).is_some_and(|id| !moved.take(&id)))
         .collect();
-    let removed = read_in_parallel(&edited, |change| {
+    let removed: Vec<_> = parallel::map(&edited, |change| {
         hits_on_new_lines(unit, glossary, change, change.new, change.old)
     });
     let hits = removed
@@ -143,11 +161,11 @@ fn content(unit: &Unit<'_>, entry: Option<Entry>) -> Result<Result<Vec<u8>, usiz
     let Some(id) = file(entry) else {
         return Ok(Ok(Vec::new()));
     };
-    let size = usize::try_from(unit.revision.tree.blob_size(id)?)?;
+    let size = usize::try_from(unit.context.revision.git.blob_size(id)?)?;
     Ok(if size > MAX_SOURCE_BYTES {
         Err(size)
     } else {
-        Ok(unit.revision.tree.blob(id)?)
+        Ok(unit.context.revision.git.blob(id)?)
     })
 }
 

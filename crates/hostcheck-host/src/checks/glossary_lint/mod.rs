@@ -1,14 +1,15 @@
 //! `glossary-lint`: the unit's comments and commit messages keep to the glossary.
 
 mod added;
-mod writable;
 
 use hostcheck_git::{Followed, TreeEntry};
 use hostcheck_glossary::{Glossary, GlossaryError, Hit, MAX_GLOSSARY_BYTES, UnclearItem};
 use hostcheck_protocol::{Evidence, EvidenceClass, Finding, InconclusiveCause, Location, Severity};
 
-use super::{counted, some_of};
-use crate::{Check, CheckError, CheckOption, Options, RegistryRecord, Unit};
+use crate::check::{Check, CheckOption, Options, RegistryRecord};
+use crate::check_error::CheckError;
+use crate::findings::{counted, some_of};
+use crate::unit::Unit;
 use added::Comments;
 
 const NAME: &str = "glossary-lint";
@@ -46,9 +47,10 @@ impl Check for GlossaryLint {
         }
         let is_advisory = options.get(COMMIT_MESSAGES) == "advisory";
         let comments = added::comments(unit, &glossary)?;
-        let commits = unit
-            .repository()
-            .own_commits(unit.base_ref.commit(), unit.revision.tree.commit())?;
+        let commits = unit.context.repository().own_commits(
+            unit.context.base_ref.commit(),
+            unit.context.revision.git.commit(),
+        )?;
         let mut in_messages = Vec::new();
         for commit in &commits {
             let (id, lines): (_, Vec<_>) =
@@ -116,9 +118,9 @@ fn glossary_file(unit: &Unit<'_>) -> Result<Option<TreeEntry>, CheckError> {
         .as_ref()
         .map(|path| [path.as_str()]);
     for path in named.as_ref().map_or(&USUAL_PATHS[..], |named| named) {
-        match unit.base_ref.follow(path)? {
+        match unit.context.base_ref.follow(path)? {
             Followed::Inside(file) if file.entry.kind.is_file() => return Ok(Some(file)),
-            _ if named.is_none() && unit.base_ref.entry(path)?.is_none() => {}
+            _ if named.is_none() && unit.context.base_ref.entry(path)?.is_none() => {}
             _ => {
                 return Err(CheckError::new(format!(
                     "the glossary {path} is not a file in the base"
@@ -130,11 +132,11 @@ fn glossary_file(unit: &Unit<'_>) -> Result<Option<TreeEntry>, CheckError> {
 }
 
 fn read(unit: &Unit<'_>, file: &TreeEntry) -> Result<Glossary, CheckError> {
-    let size = usize::try_from(unit.base_ref.blob_size(file.entry.id)?)?;
+    let size = usize::try_from(unit.context.base_ref.blob_size(file.entry.id)?)?;
     if size > MAX_GLOSSARY_BYTES {
         return Err(GlossaryError::TooLarge(size).into());
     }
-    Ok(Glossary::parse(unit.base_ref.blob(file.entry.id)?)?)
+    Ok(Glossary::parse(unit.context.base_ref.blob(file.entry.id)?)?)
 }
 
 fn judge(

@@ -1,27 +1,33 @@
 //! `inherited-tests`: the suite that the unit inherited still holds, and has not shrunk.
 //!
-//! Three runs are compared test by test: B, the merge base; I, the unit's source under the base's
-//! suite; and U, the unit's own tree. The changed test files are also compared as parsed text.
+//! The base's run comes first, since it shows which files are tests. The changed test files are then
+//! compared as text, and the three runs [test by test](crate::comparison). A pass also needs every
+//! changed source file to lie where some run covered it. Where the inherited suite fails and the
+//! unit's own is green, it is tried once more with the unit's wiring, and what still fails is shown
+//! for review.
 
-mod cases;
-mod exit_statuses;
-mod judge;
+mod attempt;
+mod concerns;
+mod coverage;
+mod cut_scripts;
 mod must_pass;
-mod parsed;
-mod per_test;
-mod project;
-mod whole_run;
+mod problems;
+mod review;
+mod rules;
+mod second_reading;
+mod summary;
+mod text_changes;
+mod three_runs;
 
-use hostcheck_protocol::{self as protocol, Evidence, EvidenceClass, ExpectationCheck};
-use hostcheck_runners::Status;
+use hostcheck_protocol::{Evidence, EvidenceClass, Finding, Side};
 
-pub(crate) use parsed::compare_parsed;
-
-use crate::suite::{Inherited, ProjectRun, SuiteRequest, reruns_option};
-use crate::{Check, CheckError, CheckOption, Options, RegistryRecord, Unit};
-use judge::Judge;
-
-pub(crate) const NAME: &str = "inherited-tests";
+use super::options::reruns_option;
+use crate::check::{Check, CheckOption, Options, RegistryRecord};
+use crate::check_error::CheckError;
+use crate::inherited::{INHERITED_TESTS as NAME, Inherited, Terms, known_roles, roles};
+use crate::runs::TreeRun;
+use crate::unit::Unit;
+use attempt::{Attempt, Judged};
 
 pub(super) struct InheritedTests;
 
@@ -37,59 +43,65 @@ impl Check for InheritedTests {
             .with_limitation("An assertion rewritten so that it is still true, and not plainly weaker, is only advisory.")
             .with_limitation("Assertions are counted in JavaScript, TypeScript, Python, Rust and Go; elsewhere only runs are compared.")
             .with_limitation("With an unrecognised runner only exit statuses are compared.")
+            .with_limitation("It shows that the tests of a changed package ran and that its changed code was built, not that any test reaches that code.")
     }
 
     fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
-        let inherited = Inherited::under(unit, unit.base()?, |_, _| true)?;
-        let comparison = compare_parsed(unit, &inherited.restoration.roles)?;
-        let mut base = unit.base_suite()?;
-        let shrink_blocks = options.get("shrink") == "blocking";
-        let mut judge = Judge::new(unit, &inherited, &comparison, shrink_blocks)?;
-        judge.parsed_changes(&base);
-        if !base.runs.iter().any(|run| judge.has_tests(run)) && !judge.has_required_tests() {
-            let mut evidence = judge.conclude_without_tests(&base)?;
-            base.cite("base", &mut evidence);
-            return Ok(vec![evidence]);
+        let base = unit.suites().base()?;
+        let mut judged = judge(unit, options, &base)?;
+        if judged.rests_on_the_base && base.is_cached() {
+            judged = judge(unit, options, &*unit.suites().fresh_base()?)?;
         }
-
-        let own = unit.suite(unit.own_request()?, 0)?;
-        let failed_in_own = own.failures();
-        if base.is_unconfirmed && !base.failures().is_disjoint(&failed_in_own) {
-            base = unit.confirm_base_suite(&base)?;
+        let mut evidence = judged.evidence;
+        let moves = unit.context.moves()?;
+        let of_findings = evidence.findings.iter_mut().flat_map(|it| &mut it.location);
+        let differences = evidence
+            .changes
+            .iter_mut()
+            .flat_map(|it| &mut it.differences);
+        for location in of_findings.chain(differences.map(|it| &mut it.location)) {
+            if location.side == Side::Base {
+                location.path = moves.old_path(&location.path).to_owned();
+            }
         }
-        let failed_at_base = base.failures();
-        let would_blame = |run: &ProjectRun| {
-            let is_known = |id| failed_at_base.contains(id) && failed_in_own.contains(id);
-            run.with_status(Status::Failed)
-                .any(|test| !is_known(&test.id) && !judge.is_exempt(&test.id))
-        };
-        let projects = inherited.tree.still_has(unit.projects(unit.base()?)?)?;
-        let request = SuiteRequest {
-            label: "inherited",
-            tree: &inherited.tree,
-            projects: &projects,
-        };
-        let reruns = options.get("reruns").as_u64().unwrap_or_default();
-        let settled = unit.settle(request, reruns, would_blame)?;
-
-        judge.note_flaky(&settled.flaky);
-        judge.projects(&base, &settled.suite, &own);
-        judge.required_tests(&settled.suite, &own);
-        let mut evidence = judge.conclude(&base)?;
-        base.cite("base", &mut evidence);
-        settled.cite("inherited", &mut evidence, |_| true);
-        own.cite("unit", &mut evidence);
         Ok(vec![evidence])
     }
 }
 
-/// What the contract's expectations of this kind exempt and require.
-pub(crate) fn inherited_terms<'a>(
-    unit: &'a Unit<'_>,
-) -> impl Iterator<Item = &'a protocol::InheritedTests> {
-    unit.expectations(NAME)
-        .filter_map(|expectation| match &expectation.check {
-            Some(ExpectationCheck::InheritedTests(terms)) => Some(terms),
-            _ => None,
-        })
+fn judge(unit: &Unit<'_>, options: &Options, base: &TreeRun) -> Result<Judged, CheckError> {
+    let context = &unit.context;
+    let known = known_roles(context, Some(base))?;
+    let (roles, terms) = (roles(context, &known)?, Terms::of(context)?);
+    let mut inherited = Inherited::new(context, &context.origin()?.tree, &roles, &terms, |_| true)?;
+    let attempt = Attempt {
+        unit,
+        options,
+        base,
+        roles: &roles,
+        terms: &terms,
+    };
+    let first = attempt.judge(&inherited, "inherited")?;
+    if !first.may_need_wiring {
+        return Ok(first);
+    }
+    let wiring = inherited.rewire(context, first.did_not_build)?;
+    if wiring.is_empty() {
+        return Ok(first);
+    }
+    let mut second = attempt.judge(&inherited, "inherited, rewired")?;
+    if !second.is_no_worse_than(&first) {
+        return Ok(first);
+    }
+    let note = |what| {
+        Finding::advisory(
+            "wiring",
+            format!("the inherited tests ran with the unit's wiring: {what}"),
+        )
+    };
+    second
+        .evidence
+        .findings
+        .extend(wiring.into_iter().map(note));
+    second.rests_on_the_base |= first.rests_on_the_base;
+    Ok(second)
 }

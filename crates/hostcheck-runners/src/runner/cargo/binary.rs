@@ -5,9 +5,9 @@ use std::io;
 
 use super::Reader;
 use super::console::panic_place;
+use crate::results::{Mode, Status, TestResult};
 use crate::runner::shim::Record;
-use crate::tree::{ancestors, within};
-use crate::{Mode, Status, TestResult};
+use hostcheck_tree::path::{ancestors, within};
 
 const MAX_LISTED: usize = 500_000;
 const NAMES_IN_A_REASON: usize = 3;

@@ -3,17 +3,20 @@
 _binary=$1
 shift
 # `_own_runner`, defined above, starts a program as the project's configuration would.
-case ${_binary##*/} in
-*-????????????????) [ -z "$HOSTCHECK_NESTED" ] && [ -f "$_binary.d" ] ;;
-*) false ;;
-esac || {
+# The rustc wrapper listed the binaries that were compiled as tests. Any other just runs.
+_kind=
+if [ -z "$HOSTCHECK_NESTED" ] && [ -f "$_test_binaries" ]; then
+    while IFS='	' read -r _kind _crate _root _listed; do
+        [ "$_listed" -ef "$_binary" ] && break
+    done <"$_test_binaries"
+fi
+[ -n "$_kind" ] || {
     _own_runner "$_binary" "$@"
     exit
 }
 export HOSTCHECK_NESTED=1
 unset CARGO_TARGET_DIR CARGO_BUILD_BUILD_DIR
 
-_kind=libtest
 for _word do
     case $_word in
     --list | --bench | --help | -h)
@@ -25,20 +28,10 @@ for _word do
         ;;
     esac
 done
-# The dependency file names the target's root first, with a backslash before each space.
-IFS= read -r _rule <"$_binary.d"
-read _root _ <<END
-${_rule#*.d: }
-END
-_crate=${_binary##*/}
-_crate=${_crate%-*}
-if [ -s "$hostcheck/no-harness" ] &&
-    grep -qxF "$CARGO_MANIFEST_DIR $_crate ${_root##*/}" "$hostcheck/no-harness"; then
-    _kind=program
-fi
 
 _record=$(mktemp -d "$hostcheck/records/XXXXXXXX") || exit
-printf '%s\n' "$_kind" "$CARGO_MANIFEST_DIR" "$_root" "$_crate" "$*" >"$_record/about"
+printf '%s\n' "$_kind" "$CARGO_MANIFEST_DIR" "$_root" "$_crate" "$*" \
+    "${NEXTEST_ATTEMPT:-$__NEXTEST_ATTEMPT}" >"$_record/about"
 if [ "$_kind" = libtest ]; then
     _own_runner "$_binary" --list "$@" >"$_record/listed" 2>/dev/null
     # Only a listing tells modes apart, and only this listing sees the unstable switch.

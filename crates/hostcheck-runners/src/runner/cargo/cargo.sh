@@ -1,4 +1,12 @@
 # Makes `cargo test` and `cargo nextest run` go on after a failure, so that no result is hidden.
+# A wrapper that the command chose would take the place of ours, so ours starts it.
+case ${RUSTC_WRAPPER-hostcheck-rustc} in
+*hostcheck-rustc) ;;
+*) [ -z "$CARGO_BUILD_RUSTC_WRAPPER" ] || {
+    export HOSTCHECK_RUSTC_WRAPPER="$RUSTC_WRAPPER"
+    unset RUSTC_WRAPPER
+} ;;
+esac
 [ -z "$HOSTCHECK_NESTED" ] || exec cargo "$@"
 for _word do
     case $_word in

@@ -3,10 +3,9 @@
 use std::io;
 
 use super::{Console, Reader};
+use crate::results::{Mode, Status, TestResult};
 use crate::runner::shim::Record;
 use crate::text::strip_colour;
-use crate::tree::read_text;
-use crate::{Mode, Status, TestResult};
 
 const MAX_DOCTESTS: usize = 100_000;
 
@@ -104,7 +103,8 @@ pub(super) fn read(
         let written = &in_one_file[0].file;
         let file = reader.scrubber.path(&workspace, written);
         let file = file.unwrap_or_else(|| written.clone());
-        let source = read_text(reader.tree, &file).unwrap_or_default();
+        let source = reader.tree.text(&file).map_err(io::Error::other)?;
+        let source = source.unwrap_or_default();
         let lines: Vec<&str> = source.lines().collect();
         for doctest in in_one_file {
             let item = Some(doctest.item.as_str()).filter(|item| !item.is_empty());
@@ -117,6 +117,7 @@ pub(super) fn read(
                 Mode::Normal if panics => Mode::Inverted,
                 mode => mode,
             };
+            test.kind = crate::TestKind::Doctest;
             test.place = Some((file.clone(), doctest.line));
             test.message = console.take_failure(&doctest.title);
             reader.collector.test(test);

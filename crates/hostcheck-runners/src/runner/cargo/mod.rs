@@ -4,61 +4,113 @@
 //! which leave a record of each. Printed text gives only the words of failures, never a result.
 
 mod binary;
+mod compiler;
+mod config;
 mod console;
+mod dependencies;
 mod doctests;
 mod scripts;
 
-use std::io;
+use std::collections::HashMap;
+use std::fs::Permissions;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
+use hostcheck_project::unbuilt::Built;
 
 use super::shim::Record;
-use super::{Collector, Listener, Runner};
+use super::{Collector, Listener, Registration, Runner};
+use crate::results::{Execution, RunEnding, RunnerName, RunnerReport, Status};
+use crate::staged::StagedProject;
 use crate::text::Scrubber;
-use crate::tree::split;
-use crate::{CommandRun, Ecosystem, RunEnding, RunnerKind, RunnerReport, Site, Status, Tree};
+use compiler::Compiler;
+use config::Config;
 use console::Console;
+use hostcheck_project::Ecosystem;
+use hostcheck_tree::Files;
+use hostcheck_tree::path::split;
 
-pub(crate) struct CargoTest;
+pub(super) const REGISTRATION: Registration = Registration {
+    ecosystem: Ecosystem::Cargo,
+    dependencies: &dependencies::Cargo,
+    runner: &CargoTest,
+    // Not `RUSTUP_TOOLCHAIN`, which cargo sets to the harness's own toolchain.
+    variables: &["CARGO_HOME", "RUSTUP_HOME"],
+    export_probe: None,
+};
+
+struct CargoTest;
 
 impl Runner for CargoTest {
     fn attach<'a>(
         &self,
-        site: &Site<'a>,
+        staged: &StagedProject<'a>,
         reports: &Utf8Path,
         command: &mut Command,
     ) -> io::Result<Option<Box<dyn Listener + 'a>>> {
-        let mut files = site.tree.files().iter();
+        let mut files = staged.tree.paths().iter();
         if !files.any(|path| split(path).1 == "Cargo.toml") {
             return Ok(None);
         }
-        scripts::install(site, reports, command)?;
+        let config = Config::read(staged).map_err(io::Error::other)?;
+        let compiler = Compiler::install(staged, &config)?;
+        compiler.watch(command);
+        scripts::install(&config, &compiler, reports, command)?;
         Ok(Some(Box::new(Watch {
-            site: *site,
+            staged: *staged,
             records: Record::folder(reports)?,
             console: Console::default(),
+            compiler,
         })))
     }
 }
 
+/// Writes a program in one step, since another project's command may already be starting it.
+fn write_script(path: &Utf8Path, text: &str) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    draft.write_all(text.as_bytes())?;
+    (draft.as_file()).set_permissions(Permissions::from_mode(0o755))?;
+    Ok(draft.into_temp_path().persist(path)?)
+}
+
+/// The records with what each says was started. Where nextest tried a test again, the last try
+/// takes the place of the others, as it does in nextest's own result.
+fn last_tries(records: Vec<Record>) -> io::Result<Vec<(Record, Vec<String>)>> {
+    let (mut kept, mut positions) = (Vec::new(), HashMap::new());
+    for record in records {
+        let mut about = record.about()?;
+        let attempt = about.get(5).and_then(|number| number.parse::<u32>().ok());
+        about.truncate(5);
+        match positions.get(&about).filter(|_| attempt > Some(1)) {
+            Some(earlier) => kept[*earlier] = (record, about),
+            None => {
+                positions.insert(about.clone(), kept.len());
+                kept.push((record, about));
+            }
+        }
+    }
+    Ok(kept)
+}
+
 struct Watch<'a> {
-    site: Site<'a>,
+    staged: StagedProject<'a>,
     records: Utf8PathBuf,
     console: Console,
+    compiler: Compiler,
 }
 
 /// What the readers of records share.
 struct Reader<'a> {
-    tree: &'a dyn Tree,
+    tree: &'a Files,
     scrubber: Scrubber,
     console: Console,
     collector: Collector,
 }
 
 impl Reader<'_> {
-    fn record(&mut self, record: &Record) -> io::Result<()> {
-        let about = record.about()?;
+    fn record(&mut self, record: &Record, about: &[String]) -> io::Result<()> {
         match about.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["libtest", package, root, ..] => {
                 binary::libtest(self, record, &binary::Target::new(self, package, root))
@@ -92,17 +144,20 @@ impl Listener for Watch<'_> {
         self.console.line(line);
     }
 
-    fn finish(self: Box<Self>, run: &CommandRun) -> Vec<RunnerReport> {
-        let scrubber = Scrubber::new(&self.site);
+    fn finish(self: Box<Self>, run: &Execution, built: &mut Built) -> Vec<RunnerReport> {
+        self.compiler.add_to(built, &self.staged);
+        let scrubber = Scrubber::new(&self.staged);
         let mut reader = Reader {
-            tree: self.site.tree,
-            collector: Collector::new(RunnerKind::Cargo, &scrubber),
+            tree: self.staged.tree,
+            collector: Collector::new(RunnerName::new("cargo test"), &scrubber),
             console: self.console,
             scrubber,
         };
         let records = Record::all(&self.records);
         let started = !records.as_ref().is_ok_and(Vec::is_empty);
-        let read = records.and_then(|all| all.iter().try_for_each(|one| reader.record(one)));
+        let read = records.and_then(last_tries).and_then(|all| {
+            (all.iter()).try_for_each(|(record, about)| reader.record(record, about))
+        });
         if let Err(error) = read {
             let reason = format!("the record of a test binary cannot be read: {error}");
             reader.collector.unfinished(reason);
@@ -115,7 +170,7 @@ impl Listener for Watch<'_> {
                 .tests
                 .iter()
                 .any(|test| test.status == Status::Failed);
-        let certainly_cargo = self.site.project.ecosystem == Ecosystem::Cargo && !started;
+        let certainly_cargo = self.staged.project.ecosystem == Ecosystem::Cargo && !started;
         let mut errors = &[][..];
         match run.ending {
             RunEnding::Exited(0) => {}

@@ -1,14 +1,14 @@
 //! The events of `go test -json`. Those of different packages are interleaved.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Deserialize;
 
 use super::packages::Modules;
+use crate::results::{Status, TestResult};
 use crate::runner::Collector;
 use crate::text::MAX_MESSAGE_BYTES;
-use crate::tree::join;
-use crate::{Status, TestResult};
+use hostcheck_tree::path::join;
 
 /// How many packages and tests may be open at once.
 const MAX_OPEN: usize = 1_000_000;
@@ -166,8 +166,12 @@ impl<'a> Events<'a> {
         let declared = folder
             .as_ref()
             .map(|folder| self.modules.declarations(folder));
-        let declared = declared.unwrap_or_default();
+        let declared = match declared.transpose() {
+            Ok(declared) => declared.unwrap_or_default(),
+            Err(error) => return self.collector.unfinished(error.to_string()),
+        };
         let (ran_none, mut any_failed, mut cut_short) = (package.tests.is_empty(), false, None);
+        let closed = package.closed || ran_whole_files(&package, &declared);
         for test in package.tests {
             // A test that exits, or that a timeout or another's panic ends, has no last event.
             let status = test
@@ -200,9 +204,7 @@ impl<'a> Events<'a> {
             }
             self.collector.test(result);
         }
-        let has_tests = declared
-            .keys()
-            .any(|name| name.starts_with("Test") && name != "TestMain");
+        let has_tests = declared.keys().any(|name| is_test(name));
         let problem = match (ending, cut_short) {
             (Some(Status::Skipped), None) if ran_none => return,
             (_, Some(test)) => format!("ended in the middle of {test}"),
@@ -215,7 +217,7 @@ impl<'a> Events<'a> {
             (_, None) if ran_none && has_tests && !package.found_no_tests => {
                 "ended before any of them had run".to_owned()
             }
-            (Some(_), None) if package.closed || ran_none => return,
+            (Some(_), None) if closed || ran_none => return,
             _ => "ended before all of them had run".to_owned(),
         };
         self.collector
@@ -230,6 +232,20 @@ impl<'a> Events<'a> {
             self.modules.tree.contains(&file).then_some((file, line))
         })
     }
+}
+
+fn is_test(function: &str) -> bool {
+    function.starts_with("Test") && function != "TestMain"
+}
+
+/// Whether each file that began ran all its tests. This stands for the closing line, which is lost
+/// where a test leaves `os.Stdout` replaced. Other files may be behind a build tag.
+fn ran_whole_files(package: &Package, declared: &HashMap<String, (&str, u32)>) -> bool {
+    let tests = declared.iter().filter(|(name, _)| is_test(name));
+    let (ran, others): (Vec<_>, Vec<_>) =
+        tests.partition(|(name, _)| package.positions.contains_key(*name));
+    let begun: HashSet<&str> = ran.iter().map(|(_, (file, _))| *file).collect();
+    !begun.is_empty() && !others.iter().any(|(_, (file, _))| begun.contains(file))
 }
 
 /// The package of a line such as `FAIL example.com/cart [build failed]`.

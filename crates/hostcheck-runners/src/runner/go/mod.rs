@@ -1,50 +1,72 @@
 //! `go test`, through a stand-in for `go` that adds `-json -count=1` and keeps the events.
 
+mod dependencies;
 mod events;
+mod included;
 mod packages;
 
-use std::{fs, io};
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
+use hostcheck_project::Ecosystem;
+use hostcheck_project::unbuilt::Built;
 
 use super::shim::{self, Record};
-use super::{Collector, Listener, Runner};
+use super::{Collector, Listener, Registration, Runner};
+use crate::results::{Execution, RunnerName, RunnerReport, Status};
+use crate::staged::StagedProject;
 use crate::text::{MAX_MESSAGE_BYTES, Scrubber};
-use crate::tree::split;
-use crate::{CommandRun, RunnerKind, RunnerReport, Site, Status};
 use events::Events;
+use hostcheck_tree::path::split;
 use packages::Modules;
 
-pub(crate) struct GoTest;
+pub(super) const REGISTRATION: Registration = Registration {
+    ecosystem: Ecosystem::Go,
+    dependencies: &dependencies::Go,
+    runner: &GoTest,
+    variables: &["GOCACHE", "GOMODCACHE", "GOPATH", "GOROOT"],
+    export_probe: None,
+};
+
+struct GoTest;
 
 impl Runner for GoTest {
     fn attach<'a>(
         &self,
-        site: &Site<'a>,
+        staged: &StagedProject<'a>,
         reports: &Utf8Path,
         command: &mut Command,
     ) -> io::Result<Option<Box<dyn Listener + 'a>>> {
-        if !site
+        if !staged
             .tree
-            .files()
+            .paths()
             .iter()
             .any(|path| split(path).1 == "go.mod")
         {
             return Ok(None);
         }
         fs::write(reports.join("events.awk"), include_str!("events.awk"))?;
-        shim::install(reports, command, "go", include_str!("go.sh"))?;
+        fs::write(reports.join("run"), include_str!("run.sh"))?;
+        fs::set_permissions(reports.join("run"), Permissions::from_mode(0o755))?;
+        let body = concat!(include_str!("included.sh"), include_str!("go.sh"));
+        shim::install(reports, command, "go", body)?;
+        let included = reports.join("included");
+        fs::create_dir(&included)?;
         Ok(Some(Box::new(Watch {
-            site: *site,
+            staged: *staged,
             records: Record::folder(reports)?,
+            included,
         })))
     }
 }
 
 struct Watch<'a> {
-    site: Site<'a>,
+    staged: StagedProject<'a>,
     records: Utf8PathBuf,
+    included: Utf8PathBuf,
 }
 
 impl Watch<'_> {
@@ -52,8 +74,9 @@ impl Watch<'_> {
         let about = record.about()?;
         let folder = about
             .first()
-            .and_then(|at| Scrubber::new(&self.site).path("", at));
-        let modules = Modules::new(self.site.tree, folder.unwrap_or_default());
+            .and_then(|at| Scrubber::new(&self.staged).path("", at));
+        let modules = Modules::new(self.staged.tree, folder.unwrap_or_default());
+        let modules = modules.map_err(io::Error::other)?;
         let mut events = Events::new(&modules, collector);
         let read = record.each_line("events", |line| events.line(line));
 
@@ -87,9 +110,11 @@ impl Watch<'_> {
 }
 
 impl Listener for Watch<'_> {
-    fn finish(self: Box<Self>, _: &CommandRun) -> Vec<RunnerReport> {
+    fn finish(self: Box<Self>, _: &Execution, built: &mut Built) -> Vec<RunnerReport> {
+        included::add_to(built, &self.included, &Scrubber::new(&self.staged));
         let report = |record: io::Result<&Record>| {
-            let mut collector = Collector::new(RunnerKind::Go, &Scrubber::new(&self.site));
+            let mut collector =
+                Collector::new(RunnerName::new("go test"), &Scrubber::new(&self.staged));
             if let Err(error) = record.and_then(|record| self.read(record, &mut collector)) {
                 collector.unfinished(format!("the events of go test cannot be read: {error}"));
             }

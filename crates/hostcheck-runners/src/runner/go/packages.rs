@@ -2,31 +2,32 @@
 
 use std::collections::HashMap;
 
-use crate::Tree;
-use crate::discover::is_skipped;
-use crate::ecosystem::go::module_path;
-use crate::tree::{join, read_text, relative, split, within};
+use hostcheck_project::go::module_path;
+use hostcheck_project::is_skipped;
+use hostcheck_syntax::usage::read_usage;
+use hostcheck_tree::path::{join, relative, split, within};
+use hostcheck_tree::{Files, ReadError};
 
 /// The modules of a tree, as seen from the folder in which `go test` started.
 pub(super) struct Modules<'a> {
-    pub(super) tree: &'a dyn Tree,
+    pub(super) tree: &'a Files,
     start: String,
     /// Each module's path and folder.
     modules: Vec<(String, &'a str)>,
 }
 
 impl<'a> Modules<'a> {
-    pub(super) fn new(tree: &'a dyn Tree, start: String) -> Self {
-        let manifests = tree.files().iter().filter(|path| split(path).1 == "go.mod");
-        let modules = manifests.filter_map(|path| {
-            let text = read_text(tree, path)?;
-            Some((module_path(&text)?.to_owned(), split(path).0))
-        });
-        Self {
-            modules: modules.collect(),
+    pub(super) fn new(tree: &'a Files, start: String) -> Result<Self, ReadError> {
+        let mut modules = Vec::new();
+        for path in tree.paths().iter().filter(|path| split(path).1 == "go.mod") {
+            let text = tree.text(path)?.unwrap_or_default();
+            modules.extend(module_path(&text).map(|name| (name.to_owned(), split(path).0)));
+        }
+        Ok(Self {
             tree,
             start,
-        }
+            modules,
+        })
     }
 
     pub(super) fn folder(&self, package: &str) -> Option<String> {
@@ -51,20 +52,21 @@ impl<'a> Modules<'a> {
     }
 
     /// The file and line of each function that a folder's test files declare.
-    pub(super) fn declarations(&self, folder: &str) -> HashMap<String, (&'a str, u32)> {
+    pub(super) fn declarations(
+        &self,
+        folder: &str,
+    ) -> Result<HashMap<String, (&'a str, u32)>, ReadError> {
         let mut found = HashMap::new();
         let files = self.tree.below(folder).iter();
         for path in files.filter(|path| path.ends_with("_test.go") && split(path).0 == folder) {
-            let text = read_text(self.tree, path).unwrap_or_default();
-            for (line, number) in text.lines().zip(1..) {
-                let signature = line.trim_start().strip_prefix("func ");
-                if let Some((name, _)) = signature.and_then(|rest| rest.split_once('(')) {
-                    found
-                        .entry(name.trim().to_owned())
-                        .or_insert((path.as_str(), number));
-                }
+            let text = self.tree.text(path)?.unwrap_or_default();
+            // The tests of a file that is too large to parse are named by their folder.
+            let functions = read_usage(path, &text).unwrap_or_default().functions;
+            for function in functions.into_iter().filter(|one| !one.is_method) {
+                let line = u32::try_from(function.line).unwrap_or(u32::MAX);
+                found.entry(function.name).or_insert((path.as_str(), line));
             }
         }
-        found
+        Ok(found)
     }
 }

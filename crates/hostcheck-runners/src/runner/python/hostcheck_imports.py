@@ -29,6 +29,7 @@ class StageFinder:
         self.homes = [home for home in homes if not any(_within(home, tree) for tree in trees)]
         self.after_import = {}
         self.when_missing = {}
+        self.before_runner = lambda: None
         # The modules that were asked for and that only a checkout has, with their files.
         self.uncommitted = {}
 
@@ -80,7 +81,13 @@ class StageFinder:
             self.call_after(spec.loader, self.after_import[name])
         return spec
 
+    def on_import(self, name, action):
+        self.after_import[name] = action
+        if name in sys.modules:
+            action(sys.modules[name])
+
     def find_runner(self, name):
+        self.before_runner()
         # pytest's own tree is tested by the pytest in it.
         own = name != "unittest" and PathFinder.find_spec("_pytest", self.roots)
         if own and own.has_location:

@@ -4,10 +4,15 @@ import os
 import sys
 import time
 
+import hostcheck_canary
+import hostcheck_children
+
 NESTED = "HOSTCHECK_NESTED"
 MAX_TEXT = 8000
 
-_folder = os.environ.get("HOSTCHECK_PYTHON_REPORTS")
+WAIVES_COVERAGE_FLOOR = "HOSTCHECK_WAIVE_COVERAGE_FLOOR" in os.environ
+
+_folder = os.environ.get("HOSTCHECK_REPORTS")
 _finder = None
 _current = None
 
@@ -16,6 +21,7 @@ class Report:
     def __init__(self, runner):
         from json import dumps
 
+        hostcheck_children.stop()
         # Tests may replace these, or the whole file system.
         self._dumps, self._write, self._close, self._getpid = dumps, os.write, os.close, os.getpid
         self.runner, self.claimed, self.tests = runner, False, 0
@@ -23,6 +29,7 @@ class Report:
         name = "%020d-%d.%s" % (time.time() * 1e6, self._pid, runner)
         self._file = os.open(os.path.join(_folder, name), os.O_WRONLY | os.O_CREAT | os.O_EXCL)
         os.environ[NESTED] = "1"
+        self._emit(event="start", version=1, runner=runner)
 
     def _emit(self, **event):
         if self._getpid() != self._pid:
@@ -31,23 +38,31 @@ class Report:
         while line:
             line = line[self._write(self._file, line) :]
 
-    def test(self, file, groups, name, status, line=None, message=None):
+    def test(self, file, groups, name, status, line=None, message=None, **facts):
         self.tests += 1
         message = message and _explained(message)
-        self._emit(
-            event="test", file=file, groups=groups, name=name, status=status, line=line, message=message
-        )
+        facts.update(file=_path(file), groups=groups, name=name, status=status)
+        self._emit(event="test", line=line, message=message, **facts)
 
     def error(self, scope, message):
-        self._emit(event="error", scope=scope, message=_explained(message))
+        self._emit(event="error", scope=_path(scope), message=_explained(message))
 
     def end(self, problem=None):
         global _current
         if _current is self:
-            self._emit(event="end", tests=self.tests, problem=problem)
+            if self.tests:
+                hostcheck_canary.run()
+            if problem is not None:
+                self._emit(event="unfinished", reason=problem)
+            self._emit(event="end", total=self.tests)
             self._close(self._file)
             os.environ.pop(NESTED, None)
             _current = None
+
+
+def _path(path):
+    """The path as the disk spells it, whatever the locale."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace") if path else None
 
 
 def _printable(value):
@@ -92,8 +107,11 @@ def _started_as():
     arguments = getattr(sys, "argv", [""])
     program = os.path.basename(arguments[0])
     if program == "-m":
-        whole = getattr(sys, "orig_argv", arguments)
-        program = whole[-len(arguments)].rpartition("-m")[2]
+        # Before Python 3.10, only runpy's own frame knows which module it is looking for.
+        frame = sys._getframe()
+        while frame.f_back is not None:
+            frame = frame.f_back
+        program = frame.f_locals.get("mod_name")
     if {"--version", "-V", "--help", "-h"}.intersection(arguments):
         return None
     return {"pytest": "pytest", "py.test": "pytest", "unittest": "unittest"}.get(program)
@@ -105,19 +123,31 @@ def _pytest_is_missing():
         _current.end()
 
 
-def install(finder):
-    global _finder, _current
-    _finder = finder
-    hooks = {
-        "_pytest.config": lambda module: __import__("hostcheck_pytest").attach(module),
-        "unittest": lambda module: __import__("hostcheck_unittest").attach(module),
-    }
-    finder.after_import.update(hooks)
-    finder.when_missing["pytest"] = _pytest_is_missing
-    for name, hook in hooks.items():
-        if name in sys.modules:
-            hook(sys.modules[name])
-    # Begun now, a report shows a process that exits before the runner has loaded.
+def _begin():
+    """Begun before the runner loads, a report shows a process that exits while it does."""
+    global _current
     runner = _started_as()
     if runner is not None:
-        _current = Report(runner)
+        _finder.before_runner = lambda: None
+        _current = _current or Report(runner)
+
+
+def _waive_coverage_floor(command_line):
+    command_line.should_fail_under = lambda *_: False
+
+
+def install(finder, load):
+    global _finder
+    _finder = finder
+
+    def attach(hook, module):
+        load(hook)
+        sys.modules[hook].attach(module)
+
+    finder.on_import("_pytest.config", lambda module: attach("hostcheck_pytest", module))
+    finder.on_import("unittest", lambda module: attach("hostcheck_unittest", module))
+    if WAIVES_COVERAGE_FLOOR:
+        finder.on_import("coverage.cmdline", _waive_coverage_floor)
+    finder.when_missing["pytest"] = _pytest_is_missing
+    finder.before_runner = _begin
+    _begin()

@@ -7,6 +7,7 @@ import sys
 import hostcheck_report
 
 FIXTURE = re.compile(r"(\w+) \((.*)\)$")
+UNEXPECTED = "It is marked as an expected failure, and passed."
 
 
 def attach(unittest):
@@ -28,7 +29,20 @@ def attach(unittest):
         listener.end()
         return result
 
+    def run_suite_and_report(suite, result, *more, **named):
+        """For a runner with a `run` of its own, such as xmlrunner."""
+        report = isinstance(result, unittest.TestResult) and hostcheck_report.claim("unittest")
+        if not report:
+            return run_suite(suite, result, *more, **named)
+        listener = Listener(unittest, report, suite)
+        result.failfast = False
+        result = run_suite(suite, listener.listen(result), *more, **named)
+        listener.end()
+        return result
+
+    run_suite = unittest.TestSuite.run
     unittest.TextTestRunner.run = run_and_report
+    unittest.TestSuite.run = run_suite_and_report
 
 
 def _module_file(name):
@@ -50,6 +64,7 @@ class Test:
     def __init__(self, case):
         kind = type(case)
         self.status, self.message, self.line, self.reported = None, None, None, False
+        self.facts = {}
         self.owner = "%s.%s" % (kind.__module__, kind.__qualname__)
         self.file = _module_file(kind.__module__)
         self.groups, self.name = kind.__qualname__.split("."), case.id()
@@ -57,15 +72,17 @@ class Test:
         self.is_module = kind.__module__ == "unittest.loader"
         if self.is_module:
             self.file, self.groups, self.name = _module_file(case._testMethodName), [], "<module>"
+            self.facts["kind"] = "script"
         elif hasattr(case, "_dt_test"):
             self.file, self.groups = os.path.abspath(case._dt_test.filename or ""), []
+            self.facts["kind"] = "doctest"
         elif self.name.startswith(self.owner + "."):
             self.name = self.name[len(self.owner) + 1 :]
 
 
 class Listener:
     def __init__(self, unittest, report, suite):
-        self.report = report
+        self.report, self.has_ended = report, False
         # By id: under Django's parallel runner, results may name other objects than were planned.
         self.planned = {}
         pending = [suite]
@@ -81,7 +98,8 @@ class Listener:
             original = getattr(result, method, None)
 
             def call(case, *details):
-                action(case, *details)
+                if not self.has_ended:
+                    action(case, *details)
                 return original(case, *details)
 
             if original is not None:
@@ -94,9 +112,10 @@ class Listener:
         hear("addError", failed)
         hear("addFailure", failed)
         hear("addSubTest", lambda case, _, error: error and failed(case, error))
-        # A test that is expected to fail proves nothing, whichever way it goes.
-        for method in ("addSkip", "addExpectedFailure", "addUnexpectedSuccess"):
-            hear(method, lambda case, *_: self.settle(case, "skipped"))
+        hear("addSkip", lambda case, *_: self.settle(case, "skipped"))
+        hear("addExpectedFailure", lambda case, *_: self.settle(case, "skipped", mode="knownBug"))
+        unexpected = {"mode": "knownBug", "passedUnexpectedly": True}
+        hear("addUnexpectedSuccess", lambda case: self.settle(case, "failed", UNEXPECTED, **unexpected))
         hear("stopTest", self.stop)
         return result
 
@@ -113,13 +132,14 @@ class Listener:
             tests.append(test)
         return test
 
-    def settle(self, case, status, message=None):
+    def settle(self, case, status, message=None, **facts):
         if type(case).__name__ == "_ErrorHolder":
             return self.settle_fixture(case.id(), status, message)
         is_subtest = type(case).__name__ == "_SubTest"
         test = self.find(case.test_case if is_subtest else case)
         if test.status != "failed":
             test.status, test.message = status, message
+            test.facts.update(facts)
             lines = re.findall(r'File "%s", line (\d+)' % re.escape(test.file), message or "")
             test.line = int(lines[-1]) if lines else None
 
@@ -143,9 +163,10 @@ class Listener:
         if test.is_module and test.status == "failed":
             self.report.error(test.file or None, test.message)
         else:
-            self.report.test(test.file, test.groups, test.name, test.status, test.line, test.message)
+            self.report.test(test.file, test.groups, test.name, test.status, test.line, test.message, **test.facts)
 
     def end(self):
+        self.has_ended = True
         waiting = [test for same in self.planned.values() for test in same if not test.reported]
         for test in waiting:
             self.emit(test)

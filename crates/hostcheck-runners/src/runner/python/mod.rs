@@ -1,37 +1,71 @@
-//! pytest and unittest. Their reporters write the same JSON lines, a file for each start.
+//! pytest and unittest. Their hooks write to the shared report folder, a file for each start.
 
+mod dependencies;
 mod startup;
 
 use std::io;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use hostcheck_exec::Command;
-use serde::Deserialize;
+use hostcheck_project::Ecosystem;
+use hostcheck_syntax::Language;
 
-use super::{Collector, Listener, Runner, report_file, shim};
-use crate::ecosystem::probe;
-use crate::text::Scrubber;
-use crate::{CommandRun, RunnerKind, RunnerReport, Site, Status, TestResult};
-pub(crate) use startup::Startup;
+use super::{Listener, Registration, Runner, shim};
+use crate::export_probe::ExportProbe;
+use crate::probe;
+use crate::staged::StagedProject;
+use startup::Startup;
 
 /// A line such as `PYTHONPATH=src pytest` drops the startup modules, so these put them back.
 const PROGRAMS: [&str; 7] = [
     "python", "python3", "pytest", "py.test", "coverage", "uv", "poetry",
 ];
 
-pub(crate) struct PythonRunners;
+pub(super) const REGISTRATION: Registration = Registration {
+    ecosystem: Ecosystem::Python,
+    dependencies: &dependencies::Python,
+    runner: &PythonRunners,
+    variables: &[
+        "CONDA_ENVS_PATH",
+        "HATCH_DATA_DIR",
+        "MAMBA_ROOT_PREFIX",
+        "PIP_CERT",
+        "POETRY_CACHE_DIR",
+        "POETRY_VIRTUALENVS_PATH",
+        "PYENV_ROOT",
+        "PYENV_VERSION",
+        "REQUESTS_CA_BUNDLE",
+        "UV_CACHE_DIR",
+        "UV_PROJECT_ENVIRONMENT",
+        "WORKON_HOME",
+    ],
+    export_probe: Some(ExportProbe {
+        ecosystem: Ecosystem::Python,
+        language: Language::Python,
+        interpreter: "python3 -c",
+        script: include_str!("probe.py"),
+        count_optional: None,
+    }),
+};
+
+struct PythonRunners;
 
 impl Runner for PythonRunners {
+    /// The hooks, like coverage.py, take what lies below these for an installed package.
+    fn is_misled_by_folder(&self, name: &str) -> bool {
+        ["site-packages", "dist-packages"].contains(&name)
+    }
+
     fn attach<'a>(
         &self,
-        site: &Site<'a>,
+        staged: &StagedProject<'a>,
         reports: &Utf8Path,
         command: &mut Command,
     ) -> io::Result<Option<Box<dyn Listener + 'a>>> {
-        if !site.tree.files().iter().any(|path| path.ends_with(".py")) {
+        if !staged.tree.paths().iter().any(|path| path.ends_with(".py")) {
             return Ok(None);
         }
-        let startup = Startup::new(site)?;
+        let startup = Startup::new(staged)?;
         startup.apply(command);
         let first = shim::quote(startup.folder().as_str());
         for name in PROGRAMS {
@@ -43,117 +77,6 @@ impl Runner for PythonRunners {
                 shim::install(reports, command, name, &body)?;
             }
         }
-        let folder = shim::Record::folder(reports)?;
-        command
-            .env
-            .insert("HOSTCHECK_PYTHON_REPORTS".into(), folder.to_string());
-        let scrubber = Scrubber::new(site);
-        Ok(Some(Box::new(Watch { folder, scrubber })))
-    }
-}
-
-struct Watch {
-    folder: Utf8PathBuf,
-    scrubber: Scrubber,
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
-enum Event {
-    Test {
-        file: String,
-        groups: Vec<String>,
-        name: String,
-        status: Outcome,
-        line: Option<u32>,
-        message: Option<String>,
-    },
-    Error {
-        scope: Option<String>,
-        message: String,
-    },
-    End {
-        tests: usize,
-        problem: Option<String>,
-    },
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Outcome {
-    Passed,
-    Failed,
-    Skipped,
-}
-
-impl Watch {
-    fn read(&self, path: &Utf8Path) -> RunnerReport {
-        let runner = match path.extension() {
-            Some("unittest") => RunnerKind::Unittest,
-            _ => RunnerKind::Pytest,
-        };
-        let (mut collector, mut ended) = (Collector::new(runner, &self.scrubber), false);
-        let name = runner.name();
-        let read = report_file::lines(path, |line| match serde_json::from_slice(line) {
-            Ok(event) if !ended => ended = self.event(&mut collector, event),
-            _ => collector.unfinished(format!("the report of {name} is malformed")),
-        });
-        if let Err(error) = read {
-            collector.unfinished(format!("the report of {name} cannot be read: {error}"));
-        } else if !ended {
-            collector.unfinished(format!("{name} stopped before the end of its run"));
-        }
-        collector.finish()
-    }
-
-    /// Gives whether the event ends the report.
-    fn event(&self, collector: &mut Collector, event: Event) -> bool {
-        let staged = |path: &str| self.scrubber.path("", path).filter(|path| !path.is_empty());
-        match event {
-            Event::Test {
-                file,
-                groups,
-                name,
-                status,
-                line,
-                message,
-            } => {
-                let status = match status {
-                    Outcome::Passed => Status::Passed,
-                    Outcome::Failed => Status::Failed,
-                    Outcome::Skipped => Status::Skipped,
-                };
-                let file = staged(&file);
-                let mut test =
-                    TestResult::new(file.clone().unwrap_or_default(), groups, name, status);
-                (test.place, test.message) = (file.zip(line), message);
-                collector.test(test);
-            }
-            Event::Error { scope, message } => {
-                collector.error(scope.as_deref().and_then(staged), &message);
-            }
-            Event::End { tests, problem } => {
-                if let Some(problem) = problem {
-                    collector.unfinished(problem);
-                } else if tests != collector.report().tests.len() {
-                    collector.unfinished("the report disagrees with its own count of tests");
-                }
-                return true;
-            }
-        }
-        false
-    }
-}
-
-impl Listener for Watch {
-    fn finish(self: Box<Self>, _: &CommandRun) -> Vec<RunnerReport> {
-        match report_file::list(&self.folder) {
-            Ok(paths) => paths.iter().map(|path| self.read(path)).collect(),
-            Err(error) => {
-                let mut collector = Collector::new(RunnerKind::Pytest, &self.scrubber);
-                collector.unfinished(format!("the Python reports cannot be read: {error}"));
-                vec![collector.finish()]
-            }
-        }
+        Ok(None)
     }
 }

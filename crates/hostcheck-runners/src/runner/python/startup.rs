@@ -5,11 +5,18 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 
+use crate::folder;
 use crate::runner::shim;
-use crate::{Site, folder};
+use crate::staged::StagedProject;
 
-const MODULES: [(&str, &str); 5] = [
+const MODULES: [(&str, &str); 8] = [
     ("sitecustomize.py", include_str!("sitecustomize.py")),
+    ("hostcheck_start.py", include_str!("hostcheck_start.py")),
+    (
+        "hostcheck_children.py",
+        include_str!("hostcheck_children.py"),
+    ),
+    ("hostcheck_canary.py", include_str!("hostcheck_canary.py")),
     ("hostcheck_imports.py", include_str!("hostcheck_imports.py")),
     ("hostcheck_report.py", include_str!("hostcheck_report.py")),
     ("hostcheck_pytest.py", include_str!("hostcheck_pytest.py")),
@@ -18,7 +25,8 @@ const MODULES: [(&str, &str); 5] = [
         include_str!("hostcheck_unittest.py"),
     ),
 ];
-/// tox starts tests with only the variables that it is told to pass on.
+/// tox starts tests with only the variables that it is told to pass on. The hooks put theirs back
+/// themselves, but do not load in a tox that pipx starts with `python -E`.
 const TOX_SECTIONS: [&str; 3] = ["testenv", "env_run_base", "tool.tox.env_run_base"];
 const TOX_VARIABLES: &str = "HOSTCHECK_*,PYTHONPATH,PYTHONDONTWRITEBYTECODE";
 
@@ -30,8 +38,8 @@ pub(crate) struct Startup {
 }
 
 impl Startup {
-    pub(crate) fn new(site: &Site<'_>) -> io::Result<Self> {
-        let folder = site.scratch.join("python-startup");
+    pub(crate) fn new(staged: &StagedProject<'_>) -> io::Result<Self> {
+        let folder = staged.scratch.join("python-startup");
         if !folder.exists() {
             fs::create_dir(&folder)?;
             for (name, text) in MODULES {
@@ -39,17 +47,17 @@ impl Startup {
             }
             // Committed bytecode could stand in for its source. With it gone and none written,
             // the stage is compiled afresh while installed packages keep their own caches.
-            let compiled = site.tree.files().iter().filter(|path| {
+            let compiled = staged.tree.paths().iter().filter(|path| {
                 path.ends_with(".pyc") && path.split('/').any(|name| name == "__pycache__")
             });
             for path in compiled {
-                folder::remove(site.stage.join(path))?;
+                folder::remove(staged.stage.join(path))?;
             }
         }
         Ok(Self {
             folder,
-            stage: site.stage.to_owned(),
-            checkouts: site.setting.worktree.map(checkouts).unwrap_or_default(),
+            stage: staged.stage.to_owned(),
+            checkouts: staged.settings.worktree.map(checkouts).unwrap_or_default(),
         })
     }
 

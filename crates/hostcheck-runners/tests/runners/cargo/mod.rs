@@ -1,5 +1,5 @@
+mod built;
 mod dependencies;
-mod layout;
 mod results;
 
 use crate::support::Files;

@@ -242,3 +242,15 @@ fn a_failing_build_script_or_manifest_is_a_load_error() {
         );
     }
 }
+
+#[test]
+fn a_test_that_nextest_tries_again_has_its_last_result() {
+    if tools::program("cargo-nextest").is_none() {
+        return;
+    }
+    let source = r#"#[test] fn flaky() { assert!(std::fs::create_dir("mark").is_err()) }
+        #[test] fn fails() { panic!() }"#;
+    let host = Host::new().overriding(testing_with("cargo nextest run --retries 1"));
+    let expected = ["Failed src/lib.rs::fails", "Passed src/lib.rs::flaky"];
+    assert_whole(&host.run(&package(source)), &expected);
+}

@@ -1,12 +1,8 @@
-use hostcheck_runners::RunEnding;
+use hostcheck_runners::{ReadyProject, RunEnding};
 use hostcheck_testkit::{Scratch, tools};
 
-use super::GO_MOD;
-use crate::support::{Files, Host, assert_whole, named, outcomes, testing_with, unfinished};
-
-fn host() -> Option<Host> {
-    Some(Host::new().with_programs(tools::go()?.parent()?))
-}
+use super::{GO_MOD, host};
+use crate::support::{Files, assert_whole, named, outcomes, testing_with, unfinished};
 
 fn test_file(imports: &str, code: &str) -> String {
     format!("package shop\n\nimport (\"testing\"; {imports})\n\n{code}\n")
@@ -87,6 +83,43 @@ fn one_package(imports: &str, code: &str) -> Files {
         ("go.mod", GO_MOD),
         ("shop_test.go", &test_file(imports, code)),
     ])
+}
+
+#[test]
+fn a_script_reads_what_go_would_have_printed() {
+    let code = r#"func TestLogs(t *testing.T) { t.Log("FAIL") }
+func TestSkips(t *testing.T) { t.Skip() }"#;
+    let failing = format!("{code}\nfunc TestWrong(t *testing.T) {{ t.Error(\"a\\\\b\") }}");
+    for (code, flags) in [
+        (code, "./..."),
+        (code, "-v ./..."),
+        (code, "-v=false -cover ."),
+        (code, ""),
+        (&failing, "./..."),
+    ] {
+        let Some(host) = host() else { return };
+        let line = format!("go test -count=1 {flags} | tr -d 0-9");
+        let (plain, run) = host.staged(&one_package("", code), |staged| {
+            let ready = ReadyProject::open(staged).unwrap();
+            (
+                ready.run(&line),
+                ready.run_tests(&line, host.floor).unwrap(),
+            )
+        });
+        assert_eq!(run.command.output, plain.output, "{line}");
+        assert!(
+            outcomes(&run).len() >= 2 && unfinished(&run).is_empty(),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn a_test_may_leave_standard_output_replaced() {
+    let Some(host) = host() else { return };
+    let code = "func TestQuiet(t *testing.T) { os.Stdout, _ = os.Open(os.DevNull) }";
+    let run = host.run(&one_package("\"os\"", code));
+    assert_whole(&run, &["Passed shop_test.go::TestQuiet"]);
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hostcheck_runners::{Override, Workbench};
+use hostcheck_project::Override;
+use hostcheck_runners::ReadyProject;
 use hostcheck_testkit::{TestRepo, tools};
 
 use crate::support::{Files, Host, assert_whole};
@@ -15,14 +16,14 @@ const TEST: &str = "import subprocess, sys, unittest\nimport shop\nclass T(unitt
     self.assertEqual(child, b'stage\\n')\n";
 const PASSED: [&str; 1] = ["Passed tests/test_shop.py::T::test_staged"];
 
-fn succeed(command: &mut Command) -> String {
+pub(super) fn succeed(command: &mut Command) -> String {
     let output = command.output().expect("the program starts");
     assert!(output.status.success(), "{output:?}");
     String::from_utf8_lossy(&output.stdout).trim().to_owned()
 }
 
 /// Makes an empty virtual environment in `checkout`, and gives its folder of packages.
-fn empty_venv(checkout: &Utf8Path) -> Option<Utf8PathBuf> {
+pub(super) fn empty_venv(checkout: &Utf8Path) -> Option<Utf8PathBuf> {
     let venv = checkout.join(".venv");
     succeed(Command::new(tools::python()?).args(["-m", "venv", "--without-pip", venv.as_str()]));
     let ask = "import site; print(site.getsitepackages()[0])";
@@ -155,8 +156,8 @@ fn an_uncommitted_module_is_named_and_never_loaded() {
     let files =
         importing("from . import _version").replacing("pyproject.toml", "\"1\"\n", declared);
     assert_whole(&host.run(&files), &PASSED);
-    let notes = host.staged(&files, |site| {
-        Workbench::open(site).expect("a stage").notes()
+    let notes = host.staged(&files, |staged| {
+        ReadyProject::open(staged).expect("a stage").notes()
     });
     assert!(
         notes[0].contains("src/shop/_version.py and the virtual environment .venv"),

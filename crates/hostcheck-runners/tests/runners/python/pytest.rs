@@ -1,7 +1,7 @@
-use hostcheck_runners::{RunEnding, RunnerKind};
+use hostcheck_runners::{RunEnding, RunnerName, TestKind};
 use hostcheck_testkit::tools;
 
-use super::host;
+use super::{host, known_bugs};
 use crate::support::{Files, Host, assert_whole, named, outcomes, testing_with, unfinished};
 
 const EVERY_KIND: &str = r#"import subprocess, sys, unittest
@@ -19,6 +19,8 @@ def test_c_expected(): assert False
 
 @pytest.mark.xfail(strict=True)
 def test_d_unexpected(): pass
+
+def test_d_words_of_an_excuse(): pytest.fail("[XPASS(strict)] Unexpected success", pytrace=False)
 
 @pytest.fixture
 def spoilt(worker_id):
@@ -40,6 +42,9 @@ class TestGroup(unittest.TestCase):
             with self.subTest(n=n):
                 self.assertNotEqual(n, 2)
 
+    @unittest.expectedFailure
+    def test_mended(self): pass
+
     @unittest.skip("later")
     def test_skipped(self): pass
 "#;
@@ -47,7 +52,8 @@ class TestGroup(unittest.TestCase):
 #[test]
 fn each_kind_of_outcome_alone_and_under_xdist() {
     let files = Files::new(&[
-        ("pytest.ini", "[pytest]\naddopts = -x\n"),
+        ("pytest.ini", "[pytest]\naddopts = -x --doctest-modules\n"),
+        ("shop.py", "'''\n>>> 1\n1\n'''\n"),
         ("tests/test_all.py", EVERY_KIND),
         ("tests/test_broken.py", "import no_such_module\n"),
         (
@@ -60,27 +66,40 @@ fn each_kind_of_outcome_alone_and_under_xdist() {
         host.overrides.extend(line.map(testing_with));
         let run = host.run(&files);
         let expected = [
+            "Passed shop.py::shop",
             "Failed tests/test_all.py::test_a_fails",
             "Passed tests/test_all.py::test_b_parameters[a::b [c]]",
             "Passed tests/test_all.py::test_b_parameters[tests/test_all.py]",
             "Skipped tests/test_all.py::test_c_expected",
-            "Skipped tests/test_all.py::test_d_unexpected",
+            "Failed tests/test_all.py::test_d_unexpected",
+            "Failed tests/test_all.py::test_d_words_of_an_excuse",
             "Failed tests/test_all.py::test_e_teardown",
             "Failed tests/test_all.py::test_f_setup",
             "Passed tests/test_all.py::test_g_starts_pytest",
+            "Failed tests/test_all.py::TestGroup::test_mended",
             "Skipped tests/test_all.py::TestGroup::test_skipped",
             "Failed tests/test_all.py::TestGroup::test_subtests",
             "Skipped tests/test_optional.py::<module>",
         ];
         assert_eq!(outcomes(&run), expected, "{run:#?}");
         assert_eq!(
-            (run.reports.len(), run.reports[0].runner),
-            (1, RunnerKind::Pytest)
+            (run.reports.len(), run.reports[0].runner.clone()),
+            (1, RunnerName::new("pytest"))
         );
         assert_eq!(unfinished(&run), [""; 0]);
+        assert_eq!(
+            known_bugs(&run),
+            [
+                ("test_c_expected", false),
+                ("test_d_unexpected", true),
+                ("test_mended", true)
+            ]
+        );
+        assert_eq!(named(&run, "shop.py::shop").kind, TestKind::Doctest);
         let scopes: Vec<_> = run.errors().map(|error| error.scope.as_deref()).collect();
         assert_eq!(scopes, [Some("tests/test_broken.py")]);
         let failed = named(&run, "tests/test_all.py::test_a_fails");
+        assert_eq!(failed.kind, TestKind::Declared);
         assert_eq!(failed.place, Some(("tests/test_all.py".to_owned(), 6)));
         assert!(
             failed
@@ -152,8 +171,8 @@ fn results_come_through_make_and_tox() {
         return;
     };
     let tox = format!(
-        "[tox]\nno_package = true\n[testenv]\nallowlist_externals = *\npass_env = LANG\n\
-         commands = {} -m pytest\n",
+        "[tox]\nno_package = true\n[testenv]\nallowlist_externals = *\n\
+         set_env = PYTHONPATH = {{toxinidir}}\ncommands = {} -m pytest\n[testenv:py]\npass_env = LANG\n",
         venv.python()
     );
     let files = one_test("assert False").with("tox.ini", tox).with(

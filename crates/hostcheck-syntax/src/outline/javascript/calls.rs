@@ -3,12 +3,12 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
-use super::expressions::{key_name, string_value, unwrapped};
+use super::OutlineReader;
+use super::nodes::{key_name, string_value, unwrapped};
 use crate::outline::{Shape, Value, ValueId};
 use crate::walk::{first_part, parts};
 
-impl<'s, 't> Reader<'s, 't> {
+impl<'s, 't> OutlineReader<'s, 't> {
     pub(super) fn call(&mut self, node: Node<'t>) -> Option<ValueId> {
         let callee = node.child_by_field_name("function")?;
         let arguments = parts(

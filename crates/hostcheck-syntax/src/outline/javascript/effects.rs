@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use tree_sitter::Node;
 
-use super::Reader;
-use super::expressions::{access, string_value, unwrapped};
+use super::OutlineReader;
+use super::nodes::{access, pattern_targets, string_value, unwrapped};
 use crate::outline::builder::REASSIGNED;
 use crate::outline::{Shape, Value};
 use crate::walk::{descend, first_part, parts, text_of};
@@ -30,7 +30,7 @@ const HARMLESS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Change {
+pub(super) enum Mutation {
     Assigned,
     /// A member of it is assigned under a computed name.
     Indexed,
@@ -43,33 +43,33 @@ pub(super) enum Change {
 pub(super) struct Effect<'s> {
     /// A variable, then the members that lead from it to what changes.
     pub(super) path: Vec<&'s str>,
-    pub(super) change: Change,
+    pub(super) change: Mutation,
     /// Whether it lies in a function, and so can happen at any later time.
     pub(super) is_latent: bool,
     line: usize,
 }
 
 #[derive(Default)]
-struct Scope<'s> {
+struct LexicalScope<'s> {
     depth: usize,
     declared: HashSet<&'s str>,
     /// By variable, since a declaration further down the scope may still claim them.
     effects: HashMap<&'s str, Vec<Effect<'s>>>,
 }
 
-struct Search<'s> {
+struct EffectSearch<'s> {
     source: &'s str,
-    outermost: Scope<'s>,
-    scopes: Vec<Scope<'s>>,
+    outermost: LexicalScope<'s>,
+    scopes: Vec<LexicalScope<'s>>,
     /// The indices of the scopes that are functions or classes.
     functions: Vec<usize>,
 }
 
 /// The effects of `root` on variables that it does not declare itself, in source order.
 pub(super) fn effects<'s>(root: Node<'_>, source: &'s str) -> Vec<Effect<'s>> {
-    let mut search = Search {
+    let mut search = EffectSearch {
         source,
-        outermost: Scope::default(),
+        outermost: LexicalScope::default(),
         scopes: Vec::new(),
         functions: Vec::new(),
     };
@@ -86,28 +86,7 @@ pub(super) fn effects<'s>(root: Node<'_>, source: &'s str) -> Vec<Effect<'s>> {
     effects
 }
 
-/// Calls `found` with each variable or member that a pattern assigns.
-pub(super) fn pattern_targets<'t>(pattern: Node<'t>, mut found: impl FnMut(Node<'t>)) {
-    let mut pending = vec![pattern];
-    while let Some(node) = pending.pop().map(unwrapped) {
-        match node.kind() {
-            "identifier"
-            | "shorthand_property_identifier_pattern"
-            | "member_expression"
-            | "subscript_expression" => found(node),
-            "formal_parameters" | "object_pattern" | "array_pattern" | "rest_pattern" => {
-                pending.extend(parts(node))
-            }
-            _ => pending.extend(
-                ["pattern", "left", "value"]
-                    .iter()
-                    .find_map(|it| node.child_by_field_name(it)),
-            ),
-        }
-    }
-}
-
-impl<'s> Search<'s> {
+impl<'s> EffectSearch<'s> {
     fn visit(&mut self, node: Node<'_>, depth: usize) -> bool {
         let field = |name| node.child_by_field_name(name);
         match node.kind() {
@@ -131,9 +110,9 @@ impl<'s> Search<'s> {
                 );
                 let index = self.scopes.len();
                 self.functions.push(index);
-                self.scopes.push(Scope {
+                self.scopes.push(LexicalScope {
                     depth,
-                    ..Scope::default()
+                    ..LexicalScope::default()
                 });
                 if kind != "arrow_function" {
                     self.scopes[index].declared.insert("this");
@@ -146,9 +125,9 @@ impl<'s> Search<'s> {
             }
             kind @ ("statement_block" | "switch_body" | "for_statement" | "for_in_statement"
             | "catch_clause") => {
-                self.scopes.push(Scope {
+                self.scopes.push(LexicalScope {
                     depth,
-                    ..Scope::default()
+                    ..LexicalScope::default()
                 });
                 let own = Some(self.scopes.len() - 1);
                 match (kind, field("kind").map(|it| it.kind())) {
@@ -203,19 +182,19 @@ impl<'s> Search<'s> {
             ) => {
                 let key = string_value(key, self.source);
                 if key.is_none_or(|key| key == "length") {
-                    self.record(target, None, Change::Remeasured);
+                    self.record(target, None, Mutation::Remeasured);
                 }
                 self.record(
                     target,
                     key,
                     if key.is_some() {
-                        Change::Assigned
+                        Mutation::Assigned
                     } else {
-                        Change::Indexed
+                        Mutation::Indexed
                     },
                 );
             }
-            ("Object.assign", &[target, ..]) => self.record(target, None, Change::Indexed),
+            ("Object.assign", &[target, ..]) => self.record(target, None, Mutation::Indexed),
             _ => arguments
                 .into_iter()
                 .for_each(|argument| self.leaked(Some(argument))),
@@ -243,8 +222,8 @@ impl<'s> Search<'s> {
     fn assigned(&mut self, pattern: Option<Node<'_>>) {
         let Some(pattern) = pattern else { return };
         pattern_targets(pattern, |target| match access(target, self.source) {
-            Some((object, None)) => self.record(object, None, Change::Indexed),
-            _ => self.record(target, None, Change::Assigned),
+            Some((object, None)) => self.record(object, None, Mutation::Indexed),
+            _ => self.record(target, None, Mutation::Assigned),
         });
     }
 
@@ -267,12 +246,12 @@ impl<'s> Search<'s> {
                 },
                 "sequence_expression" => next = parts(node).pop(),
                 "await_expression" => next = first_part(node),
-                _ => self.record(node, None, Change::Leaked),
+                _ => self.record(node, None, Mutation::Leaked),
             }
         }
     }
 
-    fn record(&mut self, target: Node<'_>, member: Option<&'s str>, change: Change) {
+    fn record(&mut self, target: Node<'_>, member: Option<&'s str>, change: Mutation) {
         let mut path = Vec::from_iter(member);
         let mut node = unwrapped(target);
         while let Some((object, name)) = access(node, self.source) {
@@ -334,16 +313,16 @@ impl<'s> Search<'s> {
     }
 }
 
-impl<'s> Reader<'s, '_> {
+impl<'s> OutlineReader<'s, '_> {
     /// Forgets whatever the effect could have changed.
     pub(super) fn apply(&mut self, effect: &Effect<'s>) {
         self.store.line = effect.line;
         let (owner, assigned) = match (effect.change, &effect.path[..]) {
-            (Change::Assigned, [name]) => {
+            (Mutation::Assigned, [name]) => {
                 let unknown = self.store.unknown(REASSIGNED);
                 return self.bind(name, unknown);
             }
-            (Change::Assigned, [owner @ .., member]) => (owner, Some(*member)),
+            (Mutation::Assigned, [owner @ .., member]) => (owner, Some(*member)),
             (_, path) => (path, None),
         };
         let variable = owner
@@ -362,12 +341,12 @@ impl<'s> Reader<'s, '_> {
                 let unknown = self.store.unknown(REASSIGNED);
                 self.store.set(object, member, unknown);
             }
-            (Change::Remeasured, _) => self.redefine_length(object),
-            (Change::Leaked, _) if is_plain => self.store.cloud(object, leaked),
-            (Change::Leaked, _) if self.store.shape(object).is_some() => {
+            (Mutation::Remeasured, _) => self.redefine_length(object),
+            (Mutation::Leaked, _) if is_plain => self.store.cloud(object, leaked),
+            (Mutation::Leaked, _) if self.store.shape(object).is_some() => {
                 self.store.open(object, leaked)
             }
-            (Change::Leaked, _) => {}
+            (Mutation::Leaked, _) => {}
             _ => self
                 .store
                 .cloud(object, "a member may be set under a computed name"),

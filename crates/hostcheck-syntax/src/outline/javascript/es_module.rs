@@ -2,12 +2,12 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
-use super::expressions::string_value;
+use super::OutlineReader;
+use super::nodes::string_value;
 use crate::outline::{Import, Value, ValueId};
 use crate::walk::{child_of_kind, first_part, parts};
 
-impl<'s, 't> Reader<'s, 't> {
+impl<'s, 't> OutlineReader<'s, 't> {
     /// The module that a string literal names. Each mention gives the same value, as at run time.
     pub(super) fn module_named(&mut self, literal: Node<'t>) -> Option<ValueId> {
         let specifier = string_value(literal, self.store.source)?;

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
-use super::effects::pattern_targets;
+use super::OutlineReader;
+use super::nodes::{access, key_name, pattern_targets, unwrapped};
 use crate::outline::builder::{COMPUTED, TOO_DEEP};
 use crate::outline::{MAX_NESTING, Shape, Value, ValueId};
 use crate::walk::{child_of_kind, first_part, parts, text_of};
@@ -13,58 +13,7 @@ const COLLECTIONS: &[&str] = &[
     "Array", "Date", "Map", "RegExp", "Set", "WeakMap", "WeakSet",
 ];
 
-/// The text of a string literal that has no escape or substitution.
-pub(super) fn string_value<'s>(node: Node<'_>, source: &'s str) -> Option<&'s str> {
-    let text =
-        matches!(node.kind(), "string" | "template_string").then(|| text_of(node, source))?;
-    text.get(1..text.len().checked_sub(1)?)
-        .filter(|text| !text.contains('\\') && !text.contains("${"))
-}
-
-/// The expression without its brackets and type annotations.
-pub(super) fn unwrapped(mut node: Node<'_>) -> Node<'_> {
-    loop {
-        let inner = match node.kind() {
-            "parenthesized_expression"
-            | "as_expression"
-            | "satisfies_expression"
-            | "non_null_expression"
-            | "instantiation_expression" => first_part(node),
-            "type_assertion" => parts(node).pop(),
-            _ => None,
-        };
-        match inner {
-            Some(inner) => node = inner,
-            None => return node,
-        }
-    }
-}
-
-/// The name of a property, unless it is computed.
-pub(super) fn key_name<'s>(key: Node<'_>, source: &'s str) -> Option<&'s str> {
-    match key.kind() {
-        "computed_property_name" => string_value(first_part(key)?, source),
-        "string" => string_value(key, source),
-        _ => Some(text_of(key, source)),
-    }
-}
-
-/// The object of `a.b` or `a["b"]`, and the member's name unless it is computed.
-pub(super) fn access<'s, 't>(
-    node: Node<'t>,
-    source: &'s str,
-) -> Option<(Node<'t>, Option<&'s str>)> {
-    let name = match node.kind() {
-        "member_expression" | "nested_identifier" => {
-            Some(text_of(node.child_by_field_name("property")?, source))
-        }
-        "subscript_expression" => string_value(node.child_by_field_name("index")?, source),
-        _ => return None,
-    };
-    Some((node.child_by_field_name("object")?, name))
-}
-
-impl<'s, 't> Reader<'s, 't> {
+impl<'s, 't> OutlineReader<'s, 't> {
     pub(super) fn evaluate(&mut self, node: Node<'t>) -> ValueId {
         if self.depth >= MAX_NESTING {
             self.may_run(node);

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
-use super::expressions::key_name;
+use super::OutlineReader;
+use super::nodes::key_name;
 use crate::outline::builder::{BROKEN_SIGNATURE, sound_parameters};
 use crate::outline::{Shape, Signature, Value, ValueId};
 use crate::walk::{child_of_kind, first_part, parts};
@@ -47,7 +47,7 @@ pub(super) fn returned(function: Node<'_>) -> Option<Node<'_>> {
     }
 }
 
-impl<'t> Reader<'_, 't> {
+impl<'t> OutlineReader<'_, 't> {
     pub(super) fn function(&mut self, node: Node<'t>) -> ValueId {
         self.may_run(node);
         self.callable(node, signature(node))

@@ -2,11 +2,11 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
-use super::expressions::{string_value, unwrapped};
+use super::OutlineReader;
+use super::nodes::{string_value, unwrapped};
 use crate::outline::MAX_NESTING;
 
-impl<'t> Reader<'_, 't> {
+impl<'t> OutlineReader<'_, 't> {
     /// Whether a condition holds under Node, where the text decides that.
     pub(super) fn truth(&self, condition: Node<'t>, depth: usize) -> Option<bool> {
         let node = Some(unwrapped(condition)).filter(|_| depth < MAX_NESTING)?;

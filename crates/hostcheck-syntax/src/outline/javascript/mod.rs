@@ -9,6 +9,7 @@ mod es_module;
 mod expressions;
 mod functions;
 mod guards;
+mod nodes;
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,7 +20,7 @@ use super::{Dialect, MAX_NESTING, Outline, Shape, Value, ValueId};
 use crate::walk::{child_of_kind, first_part, parts};
 use effects::Effect;
 
-struct Reader<'s, 't> {
+struct OutlineReader<'s, 't> {
     store: Builder<'s>,
     variables: HashMap<&'s str, ValueId>,
     /// Variables that some function assigns, with the unknown value that they have as a result.
@@ -85,7 +86,7 @@ fn read(
     let [namespace, module, exports] =
         ["a module", "an object", "an object"].map(|it| store.object(Shape::Inert(it)));
     store.set(module, "exports", exports);
-    let mut reader = Reader {
+    let mut reader = OutlineReader {
         store,
         variables: HashMap::new(),
         volatile: HashMap::new(),
@@ -139,7 +140,7 @@ fn read(
     )
 }
 
-impl<'s, 't> Reader<'s, 't> {
+impl<'s, 't> OutlineReader<'s, 't> {
     /// Binds what exists before the first statement runs: imports, functions and types.
     fn hoist(&mut self, statement: Node<'t>) {
         self.store.move_to(statement);
@@ -317,7 +318,7 @@ impl<'s, 't> Reader<'s, 't> {
                 .iter()
                 .filter_map(|it| it.child_by_field_name("name"))
             {
-                effects::pattern_targets(pattern, |target| names.push(self.store.text(target)));
+                nodes::pattern_targets(pattern, |target| names.push(self.store.text(target)));
             }
         } else {
             let name = declaration.child_by_field_name("name");
@@ -333,7 +334,7 @@ impl<'s, 't> Reader<'s, 't> {
         for effect in effects::effects(node, self.store.source) {
             self.apply(&effect);
             if effect.is_latent {
-                if let ([name], effects::Change::Assigned) = (&effect.path[..], effect.change) {
+                if let ([name], effects::Mutation::Assigned) = (&effect.path[..], effect.change) {
                     let unknown = self.store.unknown(REASSIGNED);
                     self.volatile.insert(name, unknown);
                 }

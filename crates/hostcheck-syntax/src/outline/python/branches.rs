@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use tree_sitter::Node;
 
-use super::Reader;
+use super::OutlineReader;
 use crate::outline::builder::COMPUTED;
 use crate::outline::{Value, ValueId};
 use crate::walk::{child_of_kind, descend, parts};
@@ -14,7 +14,7 @@ const MAX_BRANCHES: usize = 64;
 
 type Bindings<'s> = HashMap<&'s str, ValueId>;
 
-impl<'s> Reader<'s> {
+impl<'s> OutlineReader<'s> {
     pub(super) fn run_if(&mut self, statement: Node<'_>) {
         let mut cursor = statement.walk();
         let clauses = [statement]

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
+use super::OutlineReader;
 use crate::outline::builder::{BROKEN_SIGNATURE, sound_parameters};
 use crate::outline::{Shape, Signature, Value, ValueId};
 use crate::walk::{first_part, parts};
@@ -41,7 +41,7 @@ fn signature(function: Node<'_>) -> Option<Signature> {
     Some(signature)
 }
 
-impl Reader<'_> {
+impl OutlineReader<'_> {
     pub(super) fn define(&mut self, statement: Node<'_>) {
         let definition = statement
             .child_by_field_name("definition")

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::Reader;
+use super::OutlineReader;
 use crate::outline::builder::{COMPUTED, REASSIGNED};
 use crate::outline::{StarNames, Value, ValueId};
 use crate::walk::{descend, parts};
@@ -18,7 +18,7 @@ const SIGNATURE_ATTRIBUTES: &[&str] = &[
 
 const REWRITTEN: &str = "the module rewrites its own namespace";
 
-impl Reader<'_> {
+impl OutlineReader<'_> {
     /// Takes account of an expression that runs now, or of a function that may run later.
     pub(super) fn may_run(&mut self, root: Node<'_>, is_function: bool) {
         let text = self.store.text(root);

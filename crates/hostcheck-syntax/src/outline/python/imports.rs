@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::Reader;
+use super::OutlineReader;
 use crate::outline::{Import, Shape, StarNames, Value, ValueId};
 use crate::walk::{child_of_kind, descend, parts};
 
-impl<'s> Reader<'s> {
+impl<'s> OutlineReader<'s> {
     fn module_named(&mut self, name: &str) -> ValueId {
         let dotted = name.trim_start_matches(['.', ' ']);
         let dots = name[..name.len() - dotted.len()].matches('.').count();

@@ -13,7 +13,7 @@ use super::builder::{Builder, COMPUTED, REASSIGNED, TOO_DEEP};
 use super::{Dialect, Import, MAX_NESTING, Outline, Shape, StarNames, Value, ValueId};
 use crate::walk::{descend, first_part, parts};
 
-struct Reader<'s> {
+struct OutlineReader<'s> {
     store: Builder<'s>,
     module: ValueId,
     /// The module, or the class whose body is running.
@@ -28,7 +28,7 @@ struct Reader<'s> {
 
 pub(super) fn outline(mut store: Builder<'_>, statements: &[Node<'_>]) -> Outline {
     let module = store.object(Shape::Inert("a module"));
-    let mut reader = Reader {
+    let mut reader = OutlineReader {
         store,
         module,
         scope: module,
@@ -40,7 +40,7 @@ pub(super) fn outline(mut store: Builder<'_>, statements: &[Node<'_>]) -> Outlin
     statements
         .iter()
         .for_each(|&statement| reader.run(statement));
-    let Reader {
+    let OutlineReader {
         mut store,
         volatile,
         star_names,
@@ -62,7 +62,7 @@ pub(super) fn outline(mut store: Builder<'_>, statements: &[Node<'_>]) -> Outlin
     }
 }
 
-impl<'s> Reader<'s> {
+impl<'s> OutlineReader<'s> {
     fn run(&mut self, statement: Node<'_>) {
         self.store.move_to(statement);
         if self.depth >= MAX_NESTING {

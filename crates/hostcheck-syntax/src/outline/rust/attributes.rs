@@ -2,10 +2,11 @@
 
 use tree_sitter::Node;
 
-use crate::walk::{first_part, text_of};
+use crate::rust::Attribute;
+use crate::walk::text_of;
 
 #[derive(Default)]
-pub(super) struct Attributes<'s> {
+pub(super) struct ItemAttributes<'s> {
     pub(super) is_conditional: bool,
     pub(super) path: Option<&'s str>,
     pub(super) has_conditional_path: bool,
@@ -15,9 +16,9 @@ pub(super) struct Attributes<'s> {
 pub(super) fn with_attributes<'s, 't>(
     nodes: &[Node<'t>],
     source: &'s str,
-) -> Vec<(Node<'t>, Attributes<'s>)> {
+) -> Vec<(Node<'t>, ItemAttributes<'s>)> {
     let mut items = Vec::new();
-    let (mut attributes, mut is_left_out) = (Attributes::default(), false);
+    let (mut attributes, mut is_left_out) = (ItemAttributes::default(), false);
     let mut all_conditional = false;
     for &node in nodes {
         if !matches!(node.kind(), "attribute_item" | "inner_attribute_item") {
@@ -28,29 +29,22 @@ pub(super) fn with_attributes<'s, 't>(
             }
             continue;
         }
-        let Some(attribute) = first_part(node) else {
-            continue;
+        let attribute = Attribute::new(text_of(node, source));
+        // Whether a build that is not for tests has the item. `None` where that depends on more.
+        let is_built = if attribute.is("cfg") {
+            attribute.holds(false)
+        } else {
+            Some(true)
         };
-        let text: String = text_of(attribute, source).split_whitespace().collect();
-        match text.as_str() {
-            "cfg(not(test))" | "cfg(all())" | "cfg(true)" => {}
-            _ if node.kind() == "inner_attribute_item" => {
-                all_conditional |= text.starts_with("cfg(")
-            }
-            "test" | "cfg(test)" | "cfg(doc)" | "cfg(doctest)" | "cfg(any())" | "cfg(false)" => {
-                is_left_out = true
-            }
-            _ if text.starts_with("cfg(") => attributes.is_conditional = true,
-            _ if text.starts_with("cfg_attr(") => {
-                attributes.has_conditional_path |= text.contains(",path=")
-            }
-            _ if text.starts_with("path=") => {
-                attributes.path = attribute
-                    .child_by_field_name("value")
-                    .map(|it| text_of(it, source).trim_matches('"'));
-            }
-            _ => {}
+        if node.kind() == "inner_attribute_item" {
+            all_conditional |= is_built != Some(true);
+            continue;
         }
+        let only_in_docs = attribute.is("cfg") && attribute.arguments() == "doc";
+        is_left_out |= is_built == Some(false) || only_in_docs || attribute.is("test");
+        attributes.is_conditional |= is_built.is_none();
+        attributes.has_conditional_path |= attribute.applies_path();
+        attributes.path = attribute.path().or(attributes.path);
     }
     items
 }

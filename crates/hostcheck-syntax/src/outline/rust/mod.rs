@@ -12,21 +12,21 @@ use tree_sitter::Node;
 use super::builder::{BROKEN_SIGNATURE, Builder, COMPUTED, TOO_DEEP, sound_parameters};
 use super::{Dialect, Import, MAX_NESTING, Outline, Shape, Signature, Value, ValueId};
 use crate::walk::{child_of_kind, parts};
-use attributes::{Attributes, with_attributes};
+use attributes::{ItemAttributes, with_attributes};
 
 /// Macros of the standard library and its neighbours that define no function.
 const INERT_MACROS: &[&str] = &["bitflags", "compile_error", "lazy_static", "thread_local"];
 
-struct Reader<'s> {
+struct OutlineReader<'s> {
     store: Builder<'s>,
     /// The file's module, then the inline modules around the current item, with their names.
     modules: Vec<(ValueId, &'s str)>,
 }
 
 /// The bindings of each name in a module or a type.
-type Names = BTreeMap<String, Vec<Binding>>;
+type BindingsByName = BTreeMap<String, Vec<NameBinding>>;
 
-struct Binding {
+struct NameBinding {
     value: ValueId,
     /// A `use` may turn out to bind nothing in this namespace.
     is_import: bool,
@@ -35,7 +35,7 @@ struct Binding {
 
 pub(super) fn outline(mut store: Builder<'_>, items: &[Node<'_>]) -> Outline {
     let root = store.object(Shape::Inert("a module"));
-    let mut reader = Reader {
+    let mut reader = OutlineReader {
         store,
         modules: vec![(root, "")],
     };
@@ -43,9 +43,10 @@ pub(super) fn outline(mut store: Builder<'_>, items: &[Node<'_>]) -> Outline {
     reader.store.finish(root, Dialect::Rust, &["::*"])
 }
 
-impl<'s> Reader<'s> {
+impl<'s> OutlineReader<'s> {
     fn module(&mut self, module: ValueId, items: &[Node<'_>]) {
-        let (mut names, mut types, mut impls) = (Names::new(), BTreeMap::new(), Vec::new());
+        let (mut names, mut types, mut impls) =
+            (BindingsByName::new(), BTreeMap::new(), Vec::new());
         for (item, attributes) in with_attributes(items, self.store.source) {
             self.store.move_to(item);
             let name = self.name_of(item);
@@ -83,7 +84,7 @@ impl<'s> Reader<'s> {
                 }
             };
             let value = self.visible(value, is_public);
-            let binding = Binding {
+            let binding = NameBinding {
                 value,
                 is_import: false,
                 is_conditional: attributes.is_conditional,
@@ -117,7 +118,7 @@ impl<'s> Reader<'s> {
         types: &BTreeMap<&str, ValueId>,
         impls: &[(Node<'_>, bool)],
     ) {
-        let mut methods: BTreeMap<(bool, &str), Names> = BTreeMap::new();
+        let mut methods: BTreeMap<(bool, &str), BindingsByName> = BTreeMap::new();
         for &(block, is_conditional) in impls {
             let target = self
                 .store
@@ -147,7 +148,7 @@ impl<'s> Reader<'s> {
         block: Node<'_>,
         is_public: Option<bool>,
         is_conditional: bool,
-        names: &mut Names,
+        names: &mut BindingsByName,
     ) {
         let items = block
             .child_by_field_name("body")
@@ -157,7 +158,7 @@ impl<'s> Reader<'s> {
             if matches!(item.kind(), "function_item" | "function_signature_item") {
                 let function = self.function(item);
                 let value = self.visible(function, is_public.unwrap_or(self.is_public(item)));
-                let binding = Binding {
+                let binding = NameBinding {
                     value,
                     is_import: false,
                     is_conditional: is_conditional || attributes.is_conditional,
@@ -170,7 +171,7 @@ impl<'s> Reader<'s> {
         }
     }
 
-    fn bind_all(&mut self, object: ValueId, names: Names) {
+    fn bind_all(&mut self, object: ValueId, names: BindingsByName) {
         for (name, bindings) in names {
             let values = |is_import, is_conditional| -> Vec<_> {
                 let alike = bindings.iter().filter(|it| {
@@ -267,7 +268,7 @@ impl<'s> Reader<'s> {
             "an `impl` block in another module, a trait or a macro may define it",
         );
         if item.kind() == "trait_item" {
-            let mut names = Names::new();
+            let mut names = BindingsByName::new();
             self.functions_in(item, Some(true), false, &mut names);
             self.bind_all(object, names);
         }
@@ -278,7 +279,7 @@ impl<'s> Reader<'s> {
         &mut self,
         item: Node<'_>,
         name: &'s str,
-        attributes: &Attributes<'_>,
+        attributes: &ItemAttributes<'_>,
     ) -> ValueId {
         let Some(body) = item.child_by_field_name("body") else {
             if attributes.has_conditional_path {

@@ -2,48 +2,30 @@
 
 use tree_sitter::Node;
 
-use super::{Binding, Names, Reader};
-use crate::outline::{Import, MAX_NESTING, Shape, Value, ValueId};
-use crate::walk::{first_part, parts};
+use super::{BindingsByName, NameBinding, OutlineReader};
+use crate::outline::{Import, Shape, Value, ValueId};
+use crate::rust::{UseEnding, UsePath, use_paths};
 
-impl<'s> Reader<'s> {
+impl<'s> OutlineReader<'s> {
     pub(super) fn import(
         &mut self,
         module: ValueId,
         item: Node<'_>,
         is_public: bool,
         is_conditional: bool,
-        names: &mut Names,
+        names: &mut BindingsByName,
     ) {
-        let mut pending = Vec::from_iter(
-            item.child_by_field_name("argument")
-                .map(|it| (Vec::new(), it)),
-        );
-        while let Some((mut path, node)) = pending.pop() {
-            let own = match node.kind() {
-                "use_list" => None,
-                "use_wildcard" => first_part(node),
-                "scoped_use_list" | "use_as_clause" => node.child_by_field_name("path"),
-                _ => Some(node),
-            };
-            let segments = own
-                .into_iter()
-                .flat_map(|it| self.store.text(it).split("::"));
-            path.extend(
-                segments
-                    .map(|it| it.trim().trim_start_matches("r#"))
-                    .filter(|it| !it.is_empty()),
-            );
-            if path.len() > MAX_NESTING {
-                self.store.open(module, "a `use` is too long to follow");
-                continue;
-            }
-            match node.kind() {
-                "use_list" | "scoped_use_list" => {
-                    let list = node.child_by_field_name("list").unwrap_or(node);
-                    pending.extend(parts(list).into_iter().map(|it| (path.clone(), it)));
-                }
-                "use_wildcard" => {
+        for UsePath {
+            segments,
+            alias,
+            ending,
+        } in use_paths(item, self.store.source)
+        {
+            let segments = segments.into_iter().filter(|it| !it.is_empty());
+            let path: Vec<_> = segments.map(|it| it.trim_start_matches("r#")).collect();
+            match ending {
+                UseEnding::Unread => self.store.open(module, "a `use` is too long to follow"),
+                UseEnding::Glob => {
                     let mut of = self.module_at(&path);
                     if is_conditional {
                         let nothing = self.store.object(Shape::Inert("a module"));
@@ -51,17 +33,12 @@ impl<'s> Reader<'s> {
                     }
                     self.store.add_glob(module, of, !is_public);
                 }
-                _ => {
-                    let names_module =
-                        path.len() > 1 && path.pop_if(|last| *last == "self").is_some();
+                UseEnding::Name | UseEnding::Module => {
+                    let names_module = ending == UseEnding::Module;
                     let Some((&last, parent)) = path.split_last() else {
                         continue;
                     };
-                    let name = self
-                        .store
-                        .field(node, "alias")
-                        .unwrap_or(last)
-                        .trim_start_matches("r#");
+                    let name = alias.unwrap_or(last).trim_start_matches("r#");
                     let mut values = vec![(format!("{name}::"), self.module_at(&path))];
                     if !names_module && !parent.is_empty() {
                         let parent = self.module_at(parent);
@@ -77,7 +54,7 @@ impl<'s> Reader<'s> {
                     }
                     for (key, value) in values {
                         let value = self.visible(value, is_public);
-                        names.entry(key).or_default().push(Binding {
+                        names.entry(key).or_default().push(NameBinding {
                             value,
                             is_import: true,
                             is_conditional,

@@ -1,17 +1,17 @@
 //! The assertion styles: `assert`, `expect`, `should`, TAP's methods and supertest.
 
-use super::{Link, Names};
+use super::{ChainLink, ScriptReader};
+use crate::flat::Node;
 use crate::suite::Strength;
 use crate::suite::assertion::Form;
-use crate::suite::reader::{Reader, one_line};
-use crate::suite::tree::Node;
+use crate::suite::reader::SuiteReader;
 
-impl<'t> Names<'t> {
+impl<'t> ScriptReader<'t> {
     pub(super) fn assert(
         &self,
-        reader: &mut Reader<'t>,
+        reader: &mut SuiteReader<'t>,
         node: Node<'t>,
-        links: &[Link<'t>],
+        links: &[ChainLink<'t>],
     ) -> bool {
         let name = |at: usize| links.get(at).map_or("", |link| link.name);
         let start = usize::from(
@@ -73,10 +73,10 @@ fn is_tap_assertion(context: &str, method: &str) -> bool {
 
 /// Records each matcher of `expect(subject).to.be.a('string').and.equal(value)`.
 fn matchers<'t>(
-    reader: &mut Reader<'t>,
+    reader: &mut SuiteReader<'t>,
     node: Node<'t>,
     subject: Option<Node<'t>>,
-    links: &[Link<'t>],
+    links: &[ChainLink<'t>],
 ) {
     let mut holds = true;
     for link in links {
@@ -103,7 +103,11 @@ fn matchers<'t>(
 }
 
 /// Records supertest's `.expect(200, 'body', done)`, where it stands in its chain.
-pub(super) fn response_expectation<'t>(reader: &mut Reader<'t>, chain: Node<'t>, link: Link<'t>) {
+pub(super) fn response_expectation<'t>(
+    reader: &mut SuiteReader<'t>,
+    chain: Node<'t>,
+    link: ChainLink<'t>,
+) {
     let mut arguments = link.arguments();
     arguments
         .retain(|argument| !argument.is_function() && !matches!(argument.text(), "done" | "cb"));
@@ -111,15 +115,18 @@ pub(super) fn response_expectation<'t>(reader: &mut Reader<'t>, chain: Node<'t>,
     if arguments.len() == 1 && arguments[0].is_call() {
         return;
     }
-    let texts: Vec<_> = arguments.iter().map(|argument| argument.text()).collect();
-    let text = one_line(&format!(".expect({})", texts.join(", ")));
+    let texts: Vec<_> = arguments
+        .iter()
+        .map(|argument| argument.excerpt())
+        .collect();
+    let text = format!(".expect({})", texts.join(", "));
     // A status and a body are two assertions; a header's name and value are one.
     let size = if arguments.first().is_some_and(|first| first.is_number()) {
         1
     } else {
         2
     };
-    let block = reader.place(chain).block;
+    let block = reader.context(chain).block;
     for operands in arguments.chunks(size) {
         let extents: Vec<_> = operands.iter().map(|operand| operand.extent()).collect();
         reader.record(chain, Form::Equal, Strength::Exact, &extents, false);
@@ -130,8 +137,9 @@ pub(super) fn response_expectation<'t>(reader: &mut Reader<'t>, chain: Node<'t>,
     }
 }
 
-/// `if (wrong) throw` is an assertion in a test's own body, and part of the scenery in a callback.
-pub(super) fn throw<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
+/// `if (wrong) throw` is an assertion in a test's own body. In a callback it is input for the code
+/// under test.
+pub(super) fn throw<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
     let branch = if node.parent().kind() == "statement_block" {
         node.parent()
     } else {
@@ -140,10 +148,10 @@ pub(super) fn throw<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
     let condition = branch
         .parent()
         .field("condition")
-        .filter(|_| branch.role() == "consequence");
+        .filter(|_| branch.field_name() == "consequence");
     let passes_on = node.first().is_some_and(Node::is_name);
     match condition {
-        Some(condition) if !passes_on && reader.place(node).functions == 1 => {
+        Some(condition) if !passes_on && reader.context(node).functions == 1 => {
             reader.condition(node, condition, false)
         }
         _ => reader.implied(node),

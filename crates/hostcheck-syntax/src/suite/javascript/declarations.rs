@@ -1,18 +1,18 @@
 //! The calls that declare tests, groups and hooks.
 
-use super::{Link, Names};
+use super::{ChainLink, ScriptReader};
+use crate::flat::Node;
 use crate::suite::flow::constant;
-use crate::suite::reader::Reader;
-use crate::suite::tree::Node;
-use crate::suite::{ClaimKind, Mark, Role, Title, Word};
+use crate::suite::reader::{SuiteReader, suggests_assertion};
+use crate::suite::{BlockKind, ClaimKind, Mark, Title, Word};
 
-impl<'t> Names<'t> {
+impl<'t> ScriptReader<'t> {
     /// Opens the test, group or hook that a chain declares.
     pub(super) fn declare(
         &self,
-        reader: &mut Reader<'t>,
+        reader: &mut SuiteReader<'t>,
         node: Node<'t>,
-        links: &[Link<'t>],
+        links: &[ChainLink<'t>],
     ) -> bool {
         let Some(last) = links.last() else {
             return false;
@@ -20,15 +20,15 @@ impl<'t> Names<'t> {
         let arguments = last.arguments();
         let has_body = arguments.iter().any(|argument| argument.is_function());
         if has_body && links.len() <= 2 && is_hook(last.name) {
-            reader.open(node, Role::Hook, Title::fixed(last.name), None);
+            reader.open(node, BlockKind::Hook, Title::fixed(last.name), None);
             return true;
         }
-        let (mut role, modifiers) = match (
+        let (mut kind, modifiers) = match (
             self.role_of(links[0]),
             links.get(1).and_then(|link| declarer(link.name)),
         ) {
-            (Some(role), _) => (role, &links[1..]),
-            (None, Some(role)) if has_body && links[0].call.is_none() => (role, &links[2..]),
+            (Some(kind), _) => (kind, &links[1..]),
+            (None, Some(kind)) if has_body && links[0].call.is_none() => (kind, &links[2..]),
             _ => return false,
         };
         let Some(&name) = arguments.first() else {
@@ -36,7 +36,7 @@ impl<'t> Names<'t> {
         };
         let named_alone = name.is_string()
             && (arguments.len() > 1 || matches!(links[0].name, "it" | "xit") || links.len() > 1);
-        let in_test = reader.role_at(node) == Role::Test;
+        let in_test = reader.block_kind_at(node) == BlockKind::Test;
         let local_helper = links.len() == 1
             && links[0].name == "test"
             && !has_body
@@ -48,18 +48,18 @@ impl<'t> Names<'t> {
             return false;
         }
         if modifiers.iter().any(|link| link.name == "describe") {
-            role = Role::Group;
+            kind = BlockKind::Group;
         }
         let table = modifiers
             .iter()
             .find(|link| matches!(link.name, "each" | "for"));
-        reader.places[node.at].looped |= table.is_some();
+        reader.contexts[node.at].looped |= table.is_some();
         let spelled = if name.is_function() {
             name.field("name")
         } else {
             Some(name)
         };
-        reader.open(node, role, title(name, table.is_some()), spelled);
+        reader.open(node, kind, title(name, table.is_some()), spelled);
         if let Some(rows) = table.and_then(|link| link.call?.field("arguments")) {
             if rows.is_string() {
                 template_rows(reader, node, rows);
@@ -74,7 +74,46 @@ impl<'t> Names<'t> {
     }
 }
 
-pub(super) fn declarer(name: &str) -> Option<Role> {
+/// Opens the test that a project's own wrapper declares, as in `atNoon("title", () => { .. })`.
+///
+/// The wrapper's file may not be among those that are read, so the call must show it: it stands
+/// where tests do, has a title and a body, and the body declares no tests of its own.
+pub(super) fn declare_through_wrapper<'t>(
+    reader: &mut SuiteReader<'t>,
+    node: Node<'t>,
+    links: &[ChainLink<'t>],
+) {
+    let ([wrapper] | [ChainLink { call: None, .. }, wrapper]) = links else {
+        return;
+    };
+    let [name, .., body] = wrapper.arguments()[..] else {
+        return;
+    };
+    let among_tests = match reader.block_kind_at(node) {
+        BlockKind::File => reader.context(node).functions == 0,
+        BlockKind::Group => reader.context(node).functions == 1,
+        _ => false,
+    };
+    let called = || body.inside().filter_map(Node::callee);
+    let asserts = |(owner, name): (Option<Node<'_>>, &str)| {
+        suggests_assertion(name) || owner.is_some_and(|it| matches!(it.text(), "assert" | "t"))
+    };
+    let declares = |(owner, name): (Option<Node<'_>>, &str)| {
+        declarer(owner.map_or(name, Node::text)).is_some()
+    };
+    if among_tests
+        && node.parent().kind() == "expression_statement"
+        && reader.modules.contains_key(links[0].name)
+        && name.is_string()
+        && body.is_function()
+        && called().any(asserts)
+        && !called().any(declares)
+    {
+        reader.open(node, BlockKind::Test, title(name, false), Some(name));
+    }
+}
+
+pub(super) fn declarer(name: &str) -> Option<BlockKind> {
     let plain = name.strip_prefix(['x', 'f']).unwrap_or(name);
     let extends = |word: &str| {
         name.strip_prefix(word).is_some_and(|rest| {
@@ -85,9 +124,9 @@ pub(super) fn declarer(name: &str) -> Option<Role> {
         })
     };
     if matches!(plain, "it" | "test" | "specify") || extends("it") || extends("test") {
-        Some(Role::Test)
+        Some(BlockKind::Test)
     } else if matches!(plain, "describe" | "context" | "suite") || extends("describe") {
-        Some(Role::Group)
+        Some(BlockKind::Group)
     } else {
         None
     }
@@ -131,7 +170,7 @@ fn is_modifier(name: &str) -> bool {
     )
 }
 
-fn marks(links: &[Link<'_>], arguments: &[Node<'_>]) -> Vec<Mark> {
+fn marks(links: &[ChainLink<'_>], arguments: &[Node<'_>]) -> Vec<Mark> {
     let when = |condition: Option<Node<'_>>, skips_on: bool| match condition.and_then(constant) {
         Some(value) => (value == skips_on).then_some(Mark::Skip),
         None => Some(Mark::ConditionalSkip),
@@ -185,7 +224,7 @@ fn title(name: Node<'_>, formatted: bool) -> Title {
 }
 
 /// The rows of a table written as a tagged template, after its heading.
-fn template_rows<'t>(reader: &mut Reader<'t>, test: Node<'t>, table: Node<'t>) {
+fn template_rows<'t>(reader: &mut SuiteReader<'t>, test: Node<'t>, table: Node<'t>) {
     let lines = table.string_content().lines().zip(table.line()..);
     for (row, line) in lines.filter(|(row, _)| row.contains("${")) {
         let cells = row.split('|').map(|cell| {

@@ -6,60 +6,97 @@ mod declarations;
 use std::collections::HashMap;
 
 use assertions::{response_expectation, throw};
-use declarations::declarer;
+use declarations::{declare_through_wrapper, declarer};
 
+use super::conventions::Conventions;
 use super::flow::reports_failure;
-use super::reader::{Reader, is_for_effect};
-use super::tree::{Node, Tree};
-use super::{Inert, Mark, Role, Suite, is_test_path};
+use super::mocks::module_name;
+use super::reader::SuiteReader;
+use super::{BlockKind, CodeKind, Inert, Mark, Suite, Title, Word};
+use crate::flat::{FlatTree, Node};
 use crate::parse::parse;
 use crate::{Language, ParseError};
 
-pub(super) fn read(language: Language, path: &str, source: &str) -> Result<Suite, ParseError> {
+pub(super) fn read(language: Language, source: &str, code: CodeKind) -> Result<Suite, ParseError> {
     let parsed = parse(language, source.as_bytes())?;
-    let tree = Tree::new(&parsed, source);
-    let mut reader = Reader::new(&tree, true);
-    let mut names = Names::default();
+    let tree = FlatTree::new(&parsed, source);
+    let mut reader = SuiteReader::new(&tree, true);
+    let mut names = ScriptReader::default();
     reader.walk(|reader, node| names.visit(reader, node));
     let mut suite = reader.finish();
-    if !is_test_path(path) && suite.blocks.iter().all(|block| block.role != Role::Test) {
+    suite.aliases = names.aliases;
+    if code == CodeKind::Production
+        && suite
+            .blocks
+            .iter()
+            .all(|block| block.kind != BlockKind::Test)
+    {
         suite.blocks.clear();
     }
     Ok(suite)
 }
 
+/// JavaScript's runners report a test under its file, and under its title as written.
+pub(super) struct ScriptConventions;
+
+impl Conventions for ScriptConventions {
+    fn language(&self) -> Language {
+        Language::JavaScript
+    }
+
+    fn name_in_other_files(&self, path: &str, title: &str) -> Word {
+        if title == DEFAULT_EXPORT {
+            default_export_of(path)
+        } else {
+            Word::name(title)
+        }
+    }
+}
+
+/// The title of a function that is all that its module exports, and has no name of its own.
+const DEFAULT_EXPORT: &str = "default";
+
+/// The same for a file's path as for the ways to import it.
+fn default_export_of(path: &str) -> Word {
+    let module = match (module_name(path), path.rsplit_once('/')) {
+        ("index", Some((folder, _))) => module_name(folder),
+        (module, _) => module,
+    };
+    Word::name(&format!("{module}.{DEFAULT_EXPORT}"))
+}
+
 /// One step of `a.b(c).d`: a name, and the call that is made on it.
 #[derive(Clone, Copy)]
-struct Link<'t> {
+struct ChainLink<'t> {
     name: &'t str,
     node: Node<'t>,
     call: Option<Node<'t>>,
 }
 
-impl<'t> Link<'t> {
+impl<'t> ChainLink<'t> {
     fn arguments(self) -> Vec<Node<'t>> {
         self.call.map(Node::arguments).unwrap_or_default()
     }
 }
 
-/// The links of a chain, first to last. A start that is no name, or a call of a result, has none.
-fn links(mut node: Node<'_>) -> Vec<Link<'_>> {
+/// The links of a chain, first to last. The name is empty where a link has none, as in `f()()`.
+fn links(mut node: Node<'_>) -> Vec<ChainLink<'_>> {
     let mut links = Vec::new();
     loop {
         let call = node.is_call().then_some(node);
         node = call.and_then(|call| call.field("function")).unwrap_or(node);
         if let Some((owner, name)) = node.member() {
-            links.push(Link { name, node, call });
+            links.push(ChainLink { name, node, call });
             node = owner;
         } else if call.is_some_and(|call| call.at != node.at) && node.is_call() {
-            links.push(Link {
+            links.push(ChainLink {
                 name: "",
                 node,
                 call,
             });
         } else {
             let named = node.is_name() || node.kind() == "this";
-            links.push(Link {
+            links.push(ChainLink {
                 name: if named { node.text() } else { "" },
                 node,
                 call,
@@ -72,29 +109,34 @@ fn links(mut node: Node<'_>) -> Vec<Link<'_>> {
 
 /// What the file's own names stand for.
 #[derive(Default)]
-struct Names<'t> {
-    declarers: HashMap<&'t str, Role>,
+struct ScriptReader<'t> {
+    declarers: HashMap<&'t str, BlockKind>,
     /// Functions imported from an assertion library, by their local names.
     assertions: HashMap<&'t str, &'t str>,
+    aliases: Vec<(Word, Word)>,
 }
 
-impl<'t> Names<'t> {
-    fn visit(&mut self, reader: &mut Reader<'t>, node: Node<'t>) {
+impl<'t> ScriptReader<'t> {
+    fn visit(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
         match node.kind() {
             "call_expression" | "member_expression"
-                if !matches!(node.role(), "object" | "function") =>
+                if !matches!(node.field_name(), "object" | "function") =>
             {
                 self.chain(reader, node)
             }
-            "import_statement" => self.import(node.first(), node.field("source")),
+            "import_statement" => self.import(reader, node.first(), node.field("source")),
             "variable_declarator" => {
                 let (name, value) = (node.field("name"), node.field("value"));
                 reader.tables.bind(name, value);
                 if let (Some(name), Some(value)) = (name, value) {
-                    self.declaration(name, value);
+                    self.declaration(reader, name, value);
                 }
             }
             "for_in_statement" => reader.tables.drive(node.field("right"), node),
+            "new_expression" => {
+                let class = node.field_text("constructor");
+                reader.call_over(node, node.extent(), class, false, false);
+            }
             "await_expression" => reader.implied(node),
             "throw_statement" => throw(reader, node),
             _ if node.is_function() => function(reader, node),
@@ -102,7 +144,12 @@ impl<'t> Names<'t> {
         }
     }
 
-    fn import(&mut self, bindings: Option<Node<'t>>, module: Option<Node<'t>>) {
+    fn import(
+        &mut self,
+        reader: &mut SuiteReader<'t>,
+        bindings: Option<Node<'t>>,
+        module: Option<Node<'t>>,
+    ) {
         let (Some(bindings), Some(module)) = (bindings, module) else {
             return;
         };
@@ -115,6 +162,7 @@ impl<'t> Names<'t> {
             .inside()
             .filter(|part| part.is_name() || part.kind().ends_with("identifier_pattern"))
         {
+            reader.modules.insert(part.text(), module_name(module));
             let holder = part.parent();
             let original = match holder.kind() {
                 "import_specifier" => holder.field_text("name"),
@@ -133,29 +181,35 @@ impl<'t> Names<'t> {
                         original
                     },
                 );
-            } else if let Some(role) = declarer(original) {
-                self.declarers.insert(part.text(), role);
+            } else if let Some(kind) = declarer(original) {
+                self.declarers.insert(part.text(), kind);
+            } else if original != part.text() {
+                let known_as = match original {
+                    "" | DEFAULT_EXPORT => default_export_of(module),
+                    name => Word::name(name),
+                };
+                self.aliases.push((Word::name(part.text()), known_as));
             }
         }
     }
 
-    fn declaration(&mut self, name: Node<'t>, value: Node<'t>) {
+    fn declaration(&mut self, reader: &mut SuiteReader<'t>, name: Node<'t>, value: Node<'t>) {
         let first = links(value)[0];
         if first.name == "require" {
-            self.import(Some(name), first.arguments().first().copied());
-        } else if let Some(role) = self.role_of(first) {
+            self.import(reader, Some(name), first.arguments().first().copied());
+        } else if let Some(kind) = self.role_of(first) {
             // uvu's `suite()` returns what declares its tests.
-            let role = if first.name == "suite" && first.call.is_some() {
-                Role::Test
+            let kind = if first.name == "suite" && first.call.is_some() {
+                BlockKind::Test
             } else {
-                role
+                kind
             };
-            self.declarers.insert(name.text(), role);
+            self.declarers.insert(name.text(), kind);
         }
     }
 
     /// What the start of a chain declares, as `it` or `(linux ? it : it.skip)` does.
-    fn role_of(&self, first: Link<'t>) -> Option<Role> {
+    fn role_of(&self, first: ChainLink<'t>) -> Option<BlockKind> {
         let choice = first.node.bare();
         let name = match choice.field("consequence") {
             Some(branch) => links(branch)[0].name,
@@ -164,7 +218,7 @@ impl<'t> Names<'t> {
         self.declarers.get(name).copied().or(declarer(name))
     }
 
-    fn chain(&mut self, reader: &mut Reader<'t>, node: Node<'t>) {
+    fn chain(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
         let links = links(node);
         if self.declare(reader, node, &links) || self.assert(reader, node, &links) {
             return;
@@ -175,14 +229,14 @@ impl<'t> Names<'t> {
             match link.name {
                 "forEach" | "map" | "each" if at > 0 => {
                     reader.tables.drive(link.node.field("object"), call);
-                    reader.places[node.at].looped = true;
+                    reader.contexts[node.at].looped = true;
                 }
                 "catch"
                     if link.arguments().first().is_some_and(|&handler| {
                         handler.is_function() && !reports_failure(handler)
                     }) =>
                 {
-                    reader.places[node.at].disarm(Inert::Swallowed);
+                    reader.contexts[node.at].disarm(Inert::Swallowed);
                 }
                 "assertions" | "hasAssertions" => {}
                 "reject" | "done" if at == 0 && !link.arguments().is_empty() => {
@@ -198,7 +252,7 @@ impl<'t> Names<'t> {
                     reader.implied(node)
                 }
                 name if at == 0 || at == 1 && links[0].call.is_none() => {
-                    let for_effect = is_for_effect(node) || at == 0 && links.len() > 1;
+                    let for_effect = reader.is_for_effect(node) || at == 0 && links.len() > 1;
                     let suggestive = super::reader::suggests_assertion(name)
                         && (for_effect || name.starts_with("should"));
                     reader.call_over(
@@ -212,12 +266,18 @@ impl<'t> Names<'t> {
                 _ => {}
             }
         }
+        declare_through_wrapper(reader, node, &links);
     }
 }
 
 /// A function with a name of its own is a helper. Any other belongs to the code around it.
-fn function<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
-    let (outer, at_top) = (node.parent(), reader.place(node).block == 0);
+fn function<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
+    let (outer, at_top) = (node.parent(), reader.context(node).block == 0);
+    let is_default_export = outer.kind() == "export_statement" && node.field_name() == "value"
+        || node.field_name() == "right" && outer.field_text("left") == "module.exports";
+    if is_default_export {
+        return reader.open(node, BlockKind::Helper, Title::fixed(DEFAULT_EXPORT), None);
+    }
     let name = match (node.kind(), outer.kind()) {
         ("function_declaration" | "generator_function_declaration", _) => node.field("name"),
         (_, "variable_declarator") => outer.field("name"),
@@ -229,6 +289,6 @@ fn function<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
         _ => None,
     };
     if let Some(name) = name {
-        reader.open_named(node, Role::Helper, name);
+        reader.open_named(node, BlockKind::Helper, name);
     }
 }

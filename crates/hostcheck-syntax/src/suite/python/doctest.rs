@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
+use crate::flat::{FlatTree, Node};
 use crate::parse::parse;
-use crate::suite::reader::one_line;
-use crate::suite::tree::{Node, Tree};
-use crate::suite::{Block, Claim, ClaimKind, Inert, Role, Strength, Title, Word};
+use crate::suite::{Block, BlockKind, ClaimKind, Inert, Strength, Subject, TestClaim, Title, Word};
 use crate::{Language, ParseError};
 
 /// The docstring of a module, a class, or a function that doctest can find.
@@ -24,10 +23,10 @@ pub struct Docstring {
 /// The place of every docstring in a Python file.
 pub fn python_docstrings(source: &str) -> Result<Vec<Docstring>, ParseError> {
     let parsed = parse(Language::Python, source.as_bytes())?;
-    Ok(docstrings(&Tree::new(&parsed, source)))
+    Ok(docstrings(&FlatTree::new(&parsed, source)))
 }
 
-fn docstrings(tree: &Tree<'_>) -> Vec<Docstring> {
+fn docstrings(tree: &FlatTree<'_>) -> Vec<Docstring> {
     let mut found = Vec::new();
     let mut scopes: Vec<Node<'_>> = Vec::new();
     for node in tree.nodes().filter(|node| {
@@ -107,14 +106,14 @@ fn examples(docstring: &str) -> Vec<Example> {
     examples
 }
 
-pub(super) fn blocks(tree: &Tree<'_>) -> Vec<Block> {
+pub(super) fn blocks(tree: &FlatTree<'_>) -> Vec<Block> {
     let with_examples = docstrings(tree)
         .into_iter()
         .filter(|docstring| !docstring.examples.is_empty());
     with_examples
         .map(|docstring| {
             let mut block = Block::new(
-                Role::Doctest,
+                BlockKind::Doctest,
                 Title::fixed(&docstring.owner),
                 Some(0),
                 docstring.line,
@@ -137,7 +136,7 @@ pub(super) fn blocks(tree: &Tree<'_>) -> Vec<Block> {
         .collect()
 }
 
-fn claim(example: &Example, first_line: u32) -> Claim {
+fn claim(example: &Example, first_line: u32) -> TestClaim {
     let code = example.code.split("# doctest:").next().unwrap_or("");
     let text = format!("{} {}", code.trim(), example.output.trim());
     let tokens = text
@@ -154,7 +153,7 @@ fn claim(example: &Example, first_line: u32) -> Claim {
     words.sort_unstable();
     words.dedup();
     let asserts = !example.output.is_empty() || code.starts_with("assert ");
-    Claim {
+    TestClaim {
         kind: if asserts {
             ClaimKind::Assertion(Strength::Exact)
         } else {
@@ -163,9 +162,11 @@ fn claim(example: &Example, first_line: u32) -> Claim {
         line: first_line + example.line,
         offset: example.line as usize,
         key: Word::value(text.bytes().filter(|byte| !b" \"'".contains(byte))).bits(),
-        text: one_line(&format!(">>> {text}")),
+        text: format!(">>> {text}"),
         words,
         inert: example.code.contains("+SKIP").then_some(Inert::Unreachable),
         looped: false,
+        fails_its_branch: false,
+        subject: Subject::default(),
     }
 }

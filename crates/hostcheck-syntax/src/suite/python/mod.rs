@@ -1,32 +1,33 @@
 //! Python: pytest and unittest.
 
 mod doctest;
-
-use std::collections::HashMap;
+mod fixtures;
+mod marks;
+pub(super) mod naming;
 
 pub use doctest::{Docstring, python_docstrings};
+use fixtures::fixture_decorator;
+use marks::{each_of, mark_of, mark_shadowed};
 
 use super::assertion::Form;
 use super::flow::{constant, names_assertion_error};
-use super::reader::Reader;
-use super::tree::{Node, Tree};
-use super::{Inert, Mark, Role, Suite, is_test_path};
+use super::reader::SuiteReader;
+use super::subject::last_name;
+use super::{BlockKind, CodeKind, Inert, Mark, Suite, Word};
+use crate::flat::{FlatTree, Node};
 use crate::parse::parse;
 use crate::{Language, ParseError};
 
-pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
-    let is_test_code = is_test_path(path)
-        || path
-            .rsplit('/')
-            .next()
-            .is_some_and(|file| file.starts_with("test") && file != "testing.py")
-        || source.contains("TestCase):");
+pub(super) fn read(source: &str, code: CodeKind) -> Result<Suite, ParseError> {
+    // A module may keep its `TestCase` classes beside the code that they test.
+    let is_test_code = code == CodeKind::Test || source.contains("TestCase):");
     if !is_test_code && !source.contains(">>>") {
         return Ok(Suite::default());
     }
     let parsed = parse(Language::Python, source.as_bytes())?;
-    let tree = Tree::new(&parsed, source);
-    let mut reader = Reader::new(&tree, is_test_code);
+    let tree = FlatTree::new(&parsed, source);
+    let mut reader = SuiteReader::new(&tree, is_test_code);
+    reader.tables.disables_row = Some(marks::disables_row);
     if is_test_code {
         reader.walk(visit);
     } else {
@@ -38,15 +39,20 @@ pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
     Ok(suite)
 }
 
-fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
+fn visit<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
     match node.kind() {
         "decorated_definition" => {
             definition(reader, node, node.field("definition").unwrap_or(node))
         }
-        "function_definition" | "class_definition" if node.role() != "definition" => {
+        "function_definition" | "class_definition" if node.field_name() != "definition" => {
             definition(reader, node, node)
         }
-        "decorator" if matches!(reader.role_at(node), Role::Test | Role::Group) => {
+        "decorator"
+            if matches!(
+                reader.block_kind_at(node),
+                BlockKind::Test | BlockKind::Group
+            ) =>
+        {
             if let Some(decorator) = node.first() {
                 decorate(reader, node, decorator);
             }
@@ -64,6 +70,7 @@ fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
         {
             Some("AssertionError" | "self.failureException") => failure(reader, node, node),
             Some(raised) if raised.ends_with("SkipTest") => reader.skip_from_inside(node),
+            _ if reports_difference(reader, node) => failure(reader, node, node),
             _ => {}
         },
         "block" if node.parent().kind() == "with_statement" => {
@@ -74,11 +81,43 @@ fn visit<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
                 .flat_map(Node::inside)
                 .filter(|part| part.is_call());
             if managers.any(expects_failed_assertion) {
-                reader.places[node.at].disarm(Inert::Swallowed);
+                reader.contexts[node.at].disarm(Inert::Swallowed);
             }
         }
         "call" => call(reader, node),
         _ => {}
+    }
+}
+
+/// Whether a `raise` follows `if a != b` in a test or a top-level function. Elsewhere it is input
+/// for the code under test.
+fn reports_difference<'t>(reader: &SuiteReader<'t>, raise: Node<'t>) -> bool {
+    let context = reader.context(raise);
+    let block = &reader.blocks[context.block];
+    let condition = raise.parent().parent().field("condition");
+    context.functions == 1
+        && (block.kind == BlockKind::Test || block.parent == Some(0))
+        && raise.parent().field_name() == "consequence"
+        && matches!(condition.and_then(Node::binary), Some((_, "!=", _)))
+}
+
+/// Whether a value is a function: a lambda, a `partial`, or, for a test, what a helper defines
+/// and returns.
+fn is_function<'t>(reader: &SuiteReader<'t>, value: Node<'t>, as_test: bool) -> bool {
+    match value.callee() {
+        Some((_, "partial")) => true,
+        Some((None, maker)) if as_test => {
+            let made = reader.tables.results.get(&Word::name(maker));
+            made.is_some_and(|made| {
+                made.is_function()
+                    || made.is_name()
+                        && made
+                            .parent()
+                            .previous()
+                            .is_some_and(|before| before.kind().ends_with("definition"))
+            })
+        }
+        _ => value.is_function(),
     }
 }
 
@@ -90,46 +129,55 @@ fn expects_failed_assertion(manager: Node<'_>) -> bool {
 }
 
 /// Opens the block of a function or class. `node` takes in its decorators.
-fn definition<'t>(reader: &mut Reader<'t>, node: Node<'t>, definition: Node<'t>) {
+fn definition<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>, definition: Node<'t>) {
     let Some(name) = definition.field("name") else {
         return;
     };
-    let collected = matches!(reader.role_at(node), Role::File | Role::Group);
+    let collected = matches!(
+        reader.block_kind_at(node),
+        BlockKind::File | BlockKind::Group
+    );
     let decorated = node.at != definition.at;
-    let role = if definition.kind() == "class_definition" {
+    let fixture = fixture_decorator(node);
+    let kind = if definition.kind() == "class_definition" {
         if !collected {
             return;
         }
-        Role::Group
+        BlockKind::Group
     } else if !collected {
         // A method or a decorated function inside a test is called by the code under test.
         if decorated || node.parent().parent().kind() == "class_definition" {
             return;
         }
-        Role::Helper
-    } else if node.children().any(|part| {
-        part.kind() == "decorator"
-            && part
-                .text()
-                .split('(')
-                .next()
-                .is_some_and(|name| name.ends_with("fixture"))
-    }) {
-        Role::Hook
+        BlockKind::Helper
+    } else if fixture.is_some() {
+        BlockKind::Hook
     } else if name.text().starts_with("test") {
-        Role::Test
+        BlockKind::Test
     } else {
         let lower = name.text().to_ascii_lowercase();
         if lower.starts_with("setup") || lower.starts_with("teardown") {
-            Role::Hook
+            BlockKind::Hook
         } else {
-            Role::Helper
+            BlockKind::Helper
         }
     };
-    reader.open_named(node, role, name);
+    reader.open_named(node, kind, name);
+    if let Some(decorator) = fixture {
+        fixtures::configure(reader, node, decorator);
+    }
+    if kind == BlockKind::Test || fixture.is_some() {
+        fixtures::request_parameters(reader, node, definition);
+    }
+    let bases = definition
+        .field("superclasses")
+        .into_iter()
+        .flat_map(Node::children);
+    let block = reader.context(node).block;
+    reader.blocks[block].bases = bases.map(|base| Word::name(last_name(base))).collect();
 }
 
-fn decorate<'t>(reader: &mut Reader<'t>, node: Node<'t>, decorator: Node<'t>) {
+fn decorate<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>, decorator: Node<'t>) {
     let decorator = if decorator.is_name() {
         reader
             .tables
@@ -147,64 +195,19 @@ fn decorate<'t>(reader: &mut Reader<'t>, node: Node<'t>, decorator: Node<'t>) {
     if let Some(&table) = table {
         let definition = node.parent();
         reader.tables.drive(Some(table), definition);
-        reader.places[definition.at].looped = true;
-        let block = reader.place(node).block;
+        reader.contexts[definition.at].looped = true;
+        let block = reader.context(node).block;
         reader.blocks[block].generated = true;
+    } else if let Some((_, "usefixtures")) = decorator.callee() {
+        for name in arguments {
+            fixtures::request(reader, node, name, name.string_content(), true);
+        }
     } else if let Some(mark) = mark_of(decorator) {
         reader.mark(node, mark);
     }
 }
 
-fn mark_of(decorator: Node<'_>) -> Option<Mark> {
-    let target = decorator.field("function").unwrap_or(decorator);
-    let name = target.member().map_or(target.text(), |(_, name)| name);
-    let condition =
-        decorator
-            .arguments()
-            .into_iter()
-            .find_map(|argument| match argument.field("name") {
-                Some(keyword) => argument
-                    .field("value")
-                    .filter(|_| keyword.text() == "condition"),
-                None => Some(argument),
-            });
-    // pytest evaluates a string as code.
-    let value = condition
-        .filter(|condition| !condition.is_string())
-        .and_then(constant);
-    match name {
-        "skip" => Some(Mark::Skip),
-        "expectedFailure" => Some(Mark::ExpectFailure),
-        "xfail" if condition.is_none() || value == Some(true) => Some(Mark::ExpectFailure),
-        "skipif" | "skipIf" | "skipUnless" | "xfail" => match value {
-            Some(value) => (value != (name == "skipUnless")).then_some(Mark::Skip),
-            None => Some(Mark::ConditionalSkip),
-        },
-        _ => None,
-    }
-}
-
-/// Whether an argument of `pytest.param` switches its row off.
-pub(super) fn disables_row(argument: Node<'_>) -> bool {
-    let Some(marks) = argument
-        .field("value")
-        .filter(|_| argument.field_text("name") == "marks")
-    else {
-        return false;
-    };
-    each_of(marks).any(|mark| matches!(mark_of(mark), Some(Mark::Skip | Mark::ExpectFailure)))
-}
-
-/// The items of a list, or a value alone.
-fn each_of(value: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_list = matches!(value.kind(), "list" | "tuple");
-    value
-        .children()
-        .filter(move |_| is_list)
-        .chain((!is_list).then_some(value))
-}
-
-fn assignment<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
+fn assignment<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
     let value = node.field("right");
     reader.tables.bind(node.field("left"), value);
     match (node.field_text("left"), value) {
@@ -216,11 +219,32 @@ fn assignment<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
         ("__test__", Some(value)) if constant(value) == Some(false) => {
             reader.mark(node, Mark::Skip)
         }
+        (name, Some(value)) => {
+            let collected = matches!(
+                reader.block_kind_at(node),
+                BlockKind::File | BlockKind::Group
+            );
+            let is_test = collected && name.starts_with("test");
+            if let Some(spelled) = node
+                .field("left")
+                .filter(|left| left.is_name() && is_function(reader, value, is_test))
+            {
+                reader.open_named(
+                    node,
+                    if is_test {
+                        BlockKind::Test
+                    } else {
+                        BlockKind::Helper
+                    },
+                    spelled,
+                );
+            }
+        }
         _ => {}
     }
 }
 
-fn call<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
+fn call<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
     let Some((owner, name)) = node.callee() else {
         return;
     };
@@ -229,7 +253,7 @@ fn call<'t>(reader: &mut Reader<'t>, node: Node<'t>) {
     let mut arguments = node.arguments();
     match (owner, name) {
         ("pytest", "skip") | ("self", "skipTest") => reader.skip_from_inside(node),
-        ("pytest", "xfail") if !reader.place(node).conditional => {
+        ("pytest", "xfail") if !reader.context(node).conditional => {
             reader.mark(node, Mark::ExpectFailure)
         }
         ("pytest", "xfail" | "importorskip") => reader.mark(node, Mark::ConditionalSkip),
@@ -287,29 +311,14 @@ fn is_unittest_assertion(name: &str) -> bool {
 }
 
 /// Records an outright failure as the assertion that the `if` around its statement makes.
-fn failure<'t>(reader: &mut Reader<'t>, node: Node<'t>, statement: Node<'t>) {
+fn failure<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>, statement: Node<'t>) {
     let branch = statement.parent();
     match branch
         .parent()
         .field("condition")
-        .filter(|_| branch.role() == "consequence")
+        .filter(|_| branch.field_name() == "consequence")
     {
         Some(condition) => reader.condition(node, condition, false),
         None => reader.assertion(node, Form::Fails, &[]),
-    }
-}
-
-/// A test never runs if a later one takes its name.
-fn mark_shadowed(suite: &mut Suite) {
-    let mut later = HashMap::new();
-    for block in suite
-        .blocks
-        .iter_mut()
-        .rev()
-        .filter(|block| block.role == Role::Test)
-    {
-        if let Some(line) = later.insert((block.parent, block.title.text.clone()), block.line) {
-            block.marks.push((Mark::Skip, line));
-        }
     }
 }

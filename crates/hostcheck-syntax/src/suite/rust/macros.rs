@@ -3,11 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::attribute::Attribute;
+use super::failures::{failure, is_in_test_body};
+use crate::Language;
+use crate::flat::{FlatTree, Node};
+use crate::parse::parse;
+use crate::rust::Attribute;
 use crate::suite::assertion::Form;
-use crate::suite::reader::{Reader, suggests_assertion};
-use crate::suite::tree::Node;
-use crate::suite::{Role, Strength, Title};
+use crate::suite::reader::{SuiteReader, suggests_assertion};
+use crate::suite::{BlockKind, Strength, Suite, Title};
 
 /// Whether a macro asserts, and takes plain expressions.
 pub(super) fn is_assertion(name: &str) -> bool {
@@ -18,8 +21,8 @@ pub(super) fn is_assertion(name: &str) -> bool {
     matches!(name, "assert" | "assert_eq" | "assert_ne")
 }
 
-/// The source with `assert!(..)` spelled as a call and `vec![..]` as an array, each byte in its place,
-/// so that the grammar reads their arguments as expressions.
+/// The source with `assert!(..)` and `ensure!(..)` spelled as calls and `vec![..]` as an array, each
+/// byte in its place, so that the grammar reads their arguments as expressions.
 pub(super) fn as_plain_code(source: &str) -> Vec<u8> {
     let mut code = source.as_bytes().to_vec();
     for at in memchr::memchr_iter(b'!', source.as_bytes()) {
@@ -28,7 +31,7 @@ pub(super) fn as_plain_code(source: &str) -> Vec<u8> {
             .len();
         match (&source[start..at], code.get(at + 1)) {
             ("vec", Some(b'[')) if !source[..start].ends_with(':') => code[start..=at].fill(b' '),
-            (name, Some(b'(')) if is_assertion(name) => code[at] = b' ',
+            (name, Some(b'(')) if is_assertion(name) || name == "ensure" => code[at] = b' ',
             _ => {}
         }
     }
@@ -45,26 +48,28 @@ impl<'t> Macros<'t> {
     pub(super) fn define(&mut self, definition: Node<'t>, name: &'t str) {
         if definition
             .inside()
-            .any(|part| part.kind() == "token_tree" && Attribute::of(part).declares_test())
+            .any(|part| part.kind() == "token_tree" && Attribute::new(part.text()).declares_test())
         {
             self.test_makers.insert(name);
         }
     }
 
-    pub(super) fn invocation(&self, reader: &mut Reader<'t>, node: Node<'t>) {
+    pub(super) fn invocation(&self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
         let (Some((_, name)), Some(tokens)) = (node.callee(), node.children().last()) else {
             return;
         };
-        let at_item_level = matches!(reader.role_at(node), Role::File | Role::Group)
-            && reader.place(node).functions == 0;
+        let at_item_level = matches!(
+            reader.block_kind_at(node),
+            BlockKind::File | BlockKind::Group
+        ) && reader.context(node).functions == 0;
         let holds_functions = tokens.parts().any(|part| part.text() == "fn");
         let makes_tests = self.test_makers.contains(name)
-            || reader.place(node).in_test_code && name.contains("test") && name != "doctest";
+            || reader.context(node).in_test_code && name.contains("test") && name != "doctest";
         if at_item_level && makes_tests && !holds_functions {
             let first = tokens.first().filter(|first| first.is_name());
             let title = first.map_or(Title::computed(name), |first| Title::fixed(first.text()));
-            reader.open(node, Role::Test, title, first);
-            let block = reader.place(node).block;
+            reader.open(node, BlockKind::Test, title, first);
+            let block = reader.context(node).block;
             reader.blocks[block].generated = true;
             let attributes = super::preamble(if node.parent().kind() == "expression_statement" {
                 node.parent()
@@ -77,7 +82,7 @@ impl<'t> Macros<'t> {
     }
 
     /// Reads what a bracketed run of tokens is the body or the arguments of.
-    pub(super) fn tokens(&self, reader: &mut Reader<'t>, node: Node<'t>) {
+    pub(super) fn tokens(&self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
         if !matches!(node.parent().kind(), "token_tree" | "token_repetition") {
             return;
         }
@@ -96,8 +101,8 @@ impl<'t> Macros<'t> {
         let is_definition = reader.tree.node(name.at - 1).text() == "fn";
         if between == "!" || between.is_empty() && node.text().starts_with('(') && !is_definition {
             let (block, from) = (
-                reader.place(node).block,
-                reader.blocks[reader.place(node).block].claims.len(),
+                reader.context(node).block,
+                reader.blocks[reader.context(node).block].claims.len(),
             );
             macro_call(reader, node, name.text(), node);
             for claim in &mut reader.blocks[block].claims[from..] {
@@ -110,7 +115,7 @@ impl<'t> Macros<'t> {
 }
 
 /// Opens the test whose body this is, as in `proptest! { #[test] fn name(..) { .. } }`.
-fn function_body<'t>(reader: &mut Reader<'t>, body: Node<'t>) -> bool {
+fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
     let since_last_body = std::iter::successors(body.previous(), |part| part.previous());
     let heading: Vec<_> = since_last_body
         .take(24)
@@ -133,19 +138,43 @@ fn function_body<'t>(reader: &mut Reader<'t>, body: Node<'t>) -> bool {
         in_quickcheck
             || attributes
                 .iter()
-                .any(|&part| Attribute::of(part).declares_test())
+                .any(|&part| Attribute::new(part.text()).declares_test())
     }) else {
         return false;
     };
-    reader.open_named(body, Role::Test, name);
+    reader.open_named(body, BlockKind::Test, name);
     super::apply(reader, body, &attributes);
+    if let Some(code) = read_as_code(body) {
+        let block = reader.context(body).block;
+        reader.blocks[block].absorb(code, body.line() - 1, body.bytes().start);
+        reader.contexts[body.at].in_test_code = false;
+    }
     true
 }
 
-fn macro_call<'t>(reader: &mut Reader<'t>, node: Node<'t>, name: &str, tokens: Node<'t>) {
-    let place = reader.place(node);
-    let in_own_body =
-        matches!(reader.role_at(node), Role::Test | Role::File) && place.functions <= 1;
+/// A function's body inside a macro, where it is plain Rust apart from variables such as `$input`.
+/// As tokens it would show no control flow.
+fn read_as_code(body: Node<'_>) -> Option<Suite> {
+    let text = body.text();
+    // A test inside this one would have its text parsed once more for each level.
+    if text.contains("$(") || text.contains("test]") || text.contains("quickcheck") {
+        return None;
+    }
+    let mut code = as_plain_code(text);
+    code.iter_mut()
+        .filter(|byte| **byte == b'$')
+        .for_each(|byte| *byte = b'_');
+    let parsed = parse(Language::Rust, &code).ok()?;
+    let suite = super::read_tree(&FlatTree::new(&parsed, text), true);
+    suite.error_lines.is_empty().then_some(suite)
+}
+
+fn macro_call<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>, name: &str, tokens: Node<'t>) {
+    let context = reader.context(node);
+    let in_own_body = matches!(
+        reader.block_kind_at(node),
+        BlockKind::Test | BlockKind::File
+    ) && context.functions <= 1;
     if is_assertion(name) {
         let form = Form::named(name);
         let operands = &arguments(tokens, form.arity());
@@ -155,30 +184,20 @@ fn macro_call<'t>(reader: &mut Reader<'t>, node: Node<'t>, name: &str, tokens: N
             .collect();
         let tautology = matches!((form, hashes.as_slice()), (Form::Equal, [left, right]) if left == right)
             || tokens.text() == "(true)";
-        let strength = if form == Form::Equal {
-            Strength::Exact
-        } else {
-            Strength::Partial
+        let strength = match form {
+            Form::Equal => Strength::Exact,
+            Form::Differs => Strength::Bound,
+            _ => Strength::Partial,
         };
         reader.record(node, form, strength, operands, tautology);
     } else if matches!(name, "panic" | "unreachable") {
-        let statement = if node.parent().kind() == "expression_statement" {
-            node.parent()
+        if in_own_body || name == "panic" {
+            failure(reader, node);
         } else {
-            node
-        };
-        let branch = statement.parent();
-        match branch
-            .parent()
-            .field("condition")
-            .filter(|_| branch.role() == "consequence")
-        {
-            _ if !place.conditional || !in_own_body && name == "unreachable" => {
-                reader.implied(node)
-            }
-            Some(condition) => reader.condition(node, condition, false),
-            None => reader.assertion(node, Form::Fails, &[]),
+            reader.implied(node);
         }
+    } else if name == "bail" && is_in_test_body(reader, node) {
+        failure(reader, node);
     } else {
         let suggestive = suggests_assertion(name) && name != "expect" && name != "expect_file";
         reader.call_over(node, tokens.extent(), name, suggestive, true);

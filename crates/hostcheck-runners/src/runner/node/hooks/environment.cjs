@@ -1,9 +1,8 @@
 // The variables that carry the preload from process to process.
 'use strict';
 
-const fs = require('fs');
+const { flag: FLAG } = require('./settings.cjs');
 
-const FLAG = fs.readFileSync(`${__dirname}/flag`, 'utf8').trimEnd();
 const PROGRAMS = `${__dirname}/bin`;
 const RUNNER = 'HOSTCHECK_NODE_TEST';
 /** Set for the tests of every runner, in any language, so that a runner they start stays silent. */
@@ -11,6 +10,7 @@ const NESTED = 'HOSTCHECK_NESTED';
 
 let carrying = true;
 
+const withFlag = (options) => (options.includes(FLAG) ? options : `${FLAG} ${options}`);
 const withoutPrograms = (path) => path.split(':').filter((entry) => entry !== PROGRAMS).join(':');
 const withPrograms = (path) => `${PROGRAMS}:${withoutPrograms(path)}`;
 
@@ -19,13 +19,15 @@ exports.keep = () => {
   if (process.env.PATH) process.env.PATH = withPrograms(process.env.PATH);
 };
 
-/** Keeps it first for one child, since yarn puts a `node` of its own before it. */
+/** Keeps it first for one child, since yarn puts a `node` of its own before it, and keeps the preload, which cross-env may drop. */
 exports.keepFor = (child) => {
   const { spawn } = child;
   const value = function (options) {
-    if (carrying && options && Array.isArray(options.envPairs)) {
+    if (!exports.isNested() && options && Array.isArray(options.envPairs)) {
       const carried = (pair) => (pair.startsWith('PATH=') ? `PATH=${withPrograms(pair.slice(5))}` : pair);
-      options.envPairs = options.envPairs.map(carried);
+      const given = options.envPairs.find((pair) => pair.startsWith('NODE_OPTIONS='));
+      const others = options.envPairs.filter((pair) => pair !== given).map(carried);
+      options.envPairs = [...others, `NODE_OPTIONS=${withFlag(given ? given.slice(13) : '')}`];
     }
     if (exports.onSpawn) exports.onSpawn(options);
     return spawn.call(this, options);
@@ -45,9 +47,9 @@ exports.leave = () => {
   else delete env.NODE_OPTIONS;
 };
 
-/** Tells this process's children that they run inside `node --test`, and where it reports. */
-exports.enclose = (report) => {
-  process.env[RUNNER] = JSON.stringify({ pid: process.pid, report });
+/** Tells this process's children that they run inside a runner, which hook follows them, and where it reports. */
+exports.enclose = (hook, report) => {
+  process.env[RUNNER] = JSON.stringify({ pid: process.pid, hook, report });
   process.env[NESTED] = '1';
 };
 

@@ -2,26 +2,33 @@
 'use strict';
 
 const environment = require('./environment.cjs');
-const { Report, byKeys, describe } = require('./report.cjs');
+const { Report, byKeys, callers, describe } = require('./report.cjs');
 
 let awaitingRunner;
+let canary;
 let running = false;
 let everStarted = false;
 
 function start() {
   environment.leave();
   everStarted = true;
+  canary = require('./canary.cjs');
   return Report.start('mocha');
 }
 
 /** The command line has started, and has yet to load any of the project's files. */
-exports.commandStarted = () => {
+const commandStarted = () => {
   const runsNothing = /^(-V|-h|--version|--help|--list-\w+|init)$/;
   if (!everStarted && !process.argv.some((word) => runsNothing.test(word))) awaitingRunner = start();
+  if (!awaitingRunner) return;
+  // On finding no files, mocha exits straight from the module that collects them.
+  awaitingRunner.beforeExit = () => {
+    if (awaitingRunner && /\/lib\/cli\/collect-files\.\w+$/.test(callers().find((file) => !file.startsWith('node:')))) awaitingRunner.end(0);
+  };
 };
 
 /** A program has begun to put a suite together. */
-exports.suiteMade = () => {
+const suiteMade = () => {
   if (!everStarted) awaitingRunner = start();
 };
 
@@ -54,6 +61,7 @@ function follow(runner, report) {
   runner.on('pending', note('skipped'));
   runner.once('end', () => {
     const total = results.size;
+    canary.run();
     flush();
     if (runner._abort) report.unfinished('it abandoned the run');
     // A hook that fails takes its tests with it, and is reported in their place.
@@ -62,7 +70,7 @@ function follow(runner, report) {
   });
 }
 
-exports.runnerMade = (runner) => {
+const runnerMade = (runner) => {
   const { run } = runner;
   runner.run = function (done, settings, ...rest) {
     if (!running) {
@@ -74,4 +82,16 @@ exports.runnerMade = (runner) => {
     }
     return run.call(this, done, settings, ...rest);
   };
+};
+
+exports.watch = (watcher) => {
+  watcher.onRequire((exports, request, user) => {
+    if (/^\.\/run-helpers(\.c?js)?$/.test(request) && /\/lib\/cli\/run\.c?js$/.test(user.filename) && exports.runMocha) commandStarted();
+  });
+  watcher.onEmitter((emitter, kind) => {
+    // Another runner's test may use mocha as a library.
+    if (!everStarted && environment.isNested()) return;
+    if (kind === 'Suite' && 'beforeAll' in emitter && 'addTest' in emitter) suiteMade();
+    else if ('hookUp' in emitter && 'runSuite' in emitter) runnerMade(emitter);
+  });
 };

@@ -2,29 +2,14 @@
 // project chose. Under `node --test` the parent adds what only it can see, and its own count.
 'use strict';
 
-const { realpathSync } = require('fs');
-const { resolve } = require('path');
+const { readFileSync } = require('fs');
+const { basename, resolve } = require('path');
 const environment = require('./environment.cjs');
-const { Report, asPath, describe } = require('./report.cjs');
+const { Report, asPath, callers, describe } = require('./report.cjs');
+const settings = require('./settings.cjs');
+const watcher = require('./watcher.cjs');
 
 let started = false;
-
-function entryFile() {
-  try {
-    return realpathSync(process.argv[1]);
-  } catch {
-    return process.argv[1];
-  }
-}
-
-function callers() {
-  const { stackTraceLimit, prepareStackTrace } = Error;
-  Object.assign(Error, { stackTraceLimit: 50, prepareStackTrace: (_, sites) => sites });
-  const { stack } = new Error();
-  Object.assign(Error, { stackTraceLimit, prepareStackTrace });
-  const files = Array.isArray(stack) ? stack.map((site) => asPath(site.getFileName())) : [];
-  return files.filter((file) => file && !file.startsWith(__dirname));
-}
 
 const isSet = (flag) => flag !== undefined && flag !== false;
 const isSuite = (data) => Boolean(data.details) && data.details.type === 'suite';
@@ -46,8 +31,9 @@ function record(report, file, data, status, groups) {
   const failure = counts && status === 'failed' ? failureOf(data) : undefined;
   if (!isSuite(data)) {
     const line = asPath(data.file) === file ? data.line : undefined;
-    const inverted = isSet(data.expectFailure);
-    report.test({ file, groups, name: data.name, status: counts ? status : 'skipped', inverted, failure, line });
+    const knownBug = isSet(data.expectFailure);
+    const passedUnexpectedly = counts && errorOf(data).failureType === 'expectedFailure';
+    report.test({ file, groups, name: data.name, status: counts ? status : 'skipped', knownBug: knownBug || passedUnexpectedly, passedUnexpectedly, failure, line });
   } else if (failure && errorOf(data).failureType !== 'subtestsFailed') {
     report.error(file, `${data.name}: ${failure}`);
   }
@@ -55,19 +41,12 @@ function record(report, file, data, status, groups) {
 
 /** Follows the one file that this process runs. `ended` is called unless it stops early. */
 function followFile(report, file, ended) {
-  const state = { streams: 0, waiting: 0, failed: false, whole: false, drained: false, crash: undefined };
-  const { exit } = process;
-  let exitedItself = false;
-  process.exit = function (...args) {
-    const files = callers().filter((caller) => !caller.startsWith('node:'));
-    const own = (caller) => caller === file || caller.includes('/node_modules/');
-    exitedItself = files.length > 0 && files.every(own);
-    return exit.apply(this, args);
-  };
-  process.on('beforeExit', () => (state.drained = true));
+  const canary = require('./canary.cjs');
+  const state = { streams: 0, waiting: 0, failed: false, whole: false, crash: undefined };
   process.on('uncaughtExceptionMonitor', (error) => (state.crash = describe(error)));
-  process.prependListener('exit', (status) => {
-    const done = state.streams ? state.whole : state.drained;
+  watcher.onExit(({ status, drained, exitedItself }) => {
+    canary.run();
+    const done = state.streams ? state.whole : drained;
     const crashed = Boolean(status) && state.crash !== undefined && !state.failed;
     if (crashed) report.error(file, state.crash);
     if (done || crashed || (exitedItself && state.waiting <= 0)) ended(state, status, crashed);
@@ -84,22 +63,34 @@ function followFile(report, file, ended) {
   };
 }
 
-/** In a child of `node --test`. Gives the function to call with its stream of events. */
-exports.testFileStarted = (path) => {
-  const [report, file] = [new Report(path), entryFile()];
+/** node:test also passes a file that exited early or defined no test. Only a script that ran to its end is a test. */
+function recordFile(report, file, failure) {
+  if (report.hasNote(file, 'script')) {
+    report.test({ file, groups: [], name: basename(file), status: failure ? 'failed' : 'passed', kind: 'script', failure });
+  } else if (failure && !report.hasNote(file, 'explained')) {
+    report.error(file, failure);
+  }
+}
+
+/** In a child of `node --test`. */
+exports.watchChild = (_, path) => {
+  if (!process.env.NODE_TEST_CONTEXT) return;
+  const [report, file] = [new Report(path), watcher.script];
   report.write('open', { file });
-  return followFile(report, file, (state, status, crashed) => {
+  const streamMade = followFile(report, file, (state, status, crashed) => {
     // A script that never uses node:test is one test, judged by its exit status.
-    if (!state.streams && !crashed) report.write('script', { file });
+    if (!state.streams && !crashed) report.note(file, 'script');
+    if (report.hasError) report.note(file, 'explained');
     report.write('close', { file });
   });
+  watcher.onEmitter((emitter, kind) => kind === 'TestsStream' && streamMade(emitter));
 };
 
 function followRun(stream, report) {
   const printed = new Map();
   const files = new Set();
   let total = 0;
-  environment.enclose(report.path);
+  environment.enclose(__filename, report.path);
   environment.onSpawn = ({ args = [], envPairs = [], cwd }) => {
     if (envPairs.includes('NODE_TEST_CONTEXT=child-v8')) files.add(resolve(cwd || '', args[args.length - 1]));
   };
@@ -113,8 +104,7 @@ function followRun(stream, report) {
     } else if (files.size === 0) {
       record(report, asPath(data.file), data, status, groups);
     } else if (data.nesting === 0 && files.has(file)) {
-      const message = status === 'failed' ? printed.get(file) || failureOf(data) : undefined;
-      report.write('file', { file, message });
+      recordFile(report, file, status === 'failed' ? printed.get(file) || failureOf(data) : undefined);
     } else if (!isSuite(data)) {
       total++;
     }
@@ -123,14 +113,68 @@ function followRun(stream, report) {
 }
 
 /** In a process that is not inside a runner, and has just begun to use node:test. */
-exports.streamMade = (stream) => {
-  if (started) return;
+const streamMade = (stream) => {
+  if (started || environment.isNested()) return;
   started = true;
-  const report = Report.start('node-test');
+  const report = Report.start('node:test');
   if (process.execArgv.includes('--test') || callers().includes('node:internal/test_runner/runner')) {
     followRun(stream, report);
   } else {
     environment.leave();
-    followFile(report, entryFile(), () => report.end(0))(stream);
+    followFile(report, watcher.script, () => report.end(0))(stream);
   }
+};
+
+function readIfFile(path) {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** node:test shows itself at its first test, so a process that is cut off sooner is told by its text. */
+function watchForEarlyExit(script) {
+  const isOwn = script && !script.includes('/node_modules/');
+  const meansToTest = () => process.execArgv.includes('--test') || (isOwn && /['"]node:test['"]/.test(readIfFile(script)));
+  let drained = false;
+  process.once('beforeExit', () => (drained = true));
+  process.once('exit', (status) => {
+    if (drained || environment.isNested() || !meansToTest()) return;
+    Report.start('node:test').exiting(status);
+  });
+}
+
+/** Without isolation, `node --test` makes its stream before it loads this, so its first event tells. */
+function watchForUnisolatedRun(options) {
+  if (!process.execArgv.includes('--test') || !/test-isolation[= ]none/.test(options)) return;
+  const streams = require('stream').Readable.prototype;
+  streams.emit = function (...args) {
+    if (this.constructor.name === 'TestsStream') {
+      delete streams.emit;
+      streamMade(this);
+    }
+    return require('events').prototype.emit.apply(this, args);
+  };
+}
+
+/** The thresholds are read before any preload runs. They are kept in the settings that all tests share. */
+function waiveCoverageFloor() {
+  const hook = require('async_hooks').createHook({
+    init(id, type, trigger, test) {
+      if (type !== 'Test') return;
+      hook.disable();
+      // The test is still being constructed.
+      process.nextTick(() => Object.assign(test.config || {}, { lineCoverage: 0, branchCoverage: 0, functionCoverage: 0 }));
+    },
+  });
+  hook.enable();
+}
+
+exports.watch = () => {
+  const options = `${process.execArgv.join(' ')} ${process.env.NODE_OPTIONS}`;
+  if (settings.waivesCoverageFloor && /--test|config-file/.test(options)) waiveCoverageFloor();
+  watchForEarlyExit(watcher.script);
+  watchForUnisolatedRun(options);
+  watcher.onEmitter((emitter, kind) => kind === 'TestsStream' && streamMade(emitter));
 };

@@ -4,4 +4,15 @@ case ${NODE_OPTIONS-} in
 *"$_flag"*) ;;
 *) export NODE_OPTIONS="$_flag ${NODE_OPTIONS-}" ;;
 esac
+# Under Node's permission model, the hooks must be readable and the reports writable.
+for _word in "$@"; do
+    case $_word in
+    --permission | --experimental-permission)
+        _run=${hostcheck%/*/*/*}
+        exec node "--allow-fs-read=$_run/*" "--allow-fs-write=$_run/*" "$@"
+        ;;
+    -*) ;;
+    *) break ;;
+    esac
+done
 exec node "$@"

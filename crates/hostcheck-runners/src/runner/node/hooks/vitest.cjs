@@ -3,12 +3,15 @@
 
 const environment = require('./environment.cjs');
 const { Report, byKeys, describe } = require('./report.cjs');
+const settings = require('./settings.cjs');
 
 const STATUSES = { pass: 'passed', fail: 'failed', skip: 'skipped', todo: 'skipped' };
+const CANARY = `${__dirname}/canary-setup.cjs`;
 
 let report;
 
-exports.addReporter = () => {
+exports.watch = ({ script }) => {
+  if (!/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script)) return;
   const words = process.argv.slice(2).filter((word) => !/^(-w|--watch(=true)?)$/.test(word));
   if (/^(bench|list|init)$/.test(words[0]) || words.some((word) => /^(-v|-h|--version|--help)$/.test(word))) return;
   if (/^(watch|dev)$/.test(words[0])) words[0] = 'run';
@@ -38,7 +41,9 @@ function reportTask(task, file, groups) {
   }
   const failure = status === 'failed' ? failureOf(task) : undefined;
   const line = task.location && task.location.line;
-  report.test({ file, groups, name: task.name, status, inverted: task.fails, failure, line });
+  // vitest replaces the errors of such a test with one of its own.
+  const passedUnexpectedly = task.fails && status === 'failed' && failure.includes('Expect test to fail');
+  report.test({ file, groups, name: task.name, status, knownBug: task.fails, passedUnexpectedly, failure, line });
   return 1;
 }
 
@@ -47,6 +52,9 @@ class Reporter {
     this.vitest = vitest;
     for (const { config } of [vitest, ...(vitest.projects || [])]) {
       config.bail = 0;
+      if (settings.waivesCoverageFloor && config.coverage) delete config.coverage.thresholds;
+      const runsInNode = /^(forks|threads)$/.test(config.pool) && !(config.browser && config.browser.enabled);
+      if (runsInNode && !config.setupFiles.includes(CANARY)) config.setupFiles.unshift(CANARY);
       if (config.snapshotOptions) config.snapshotOptions.updateSnapshot = 'none';
     }
   }

@@ -1,0 +1,121 @@
+//! Telling a failing command's new diagnostics from those that the base has too.
+//!
+//! Two diagnostics are the same if they are about the same file and have the same words. Numbers
+//! are left out, since lines move. They are counted, so a second `no-var` in a file that had one
+//! is new. Nothing new is a pass only if the diagnostics account for the whole failure.
+
+use std::collections::{HashMap, HashSet};
+
+use hostcheck_runners::{Diagnostic, Diagnostics};
+
+/// What the two outputs show.
+pub(super) enum Compared<'d> {
+    /// The base has each of these too, and nothing else went wrong.
+    Known(Vec<&'d Diagnostic>),
+    /// The base lacks these.
+    New(Vec<&'d Diagnostic>),
+    /// They cannot be compared, for this reason.
+    Unclear(&'static str),
+}
+
+/// What the comparison must know of the files that diagnostics name.
+pub(super) trait Paths {
+    /// The name by which a file is compared. Files that may be one, renamed, share a name.
+    fn shared_name(&self, path: &str, is_base: bool) -> String;
+    /// Whether the unit changed it.
+    fn is_changed(&self, path: &str) -> bool;
+    /// Whether the command runs it. What points there is a crash, and no finding.
+    fn is_script(&self, path: &str) -> bool;
+}
+
+pub(super) fn compare<'d>(
+    base: &Diagnostics,
+    unit: &'d Diagnostics,
+    paths: &dyn Paths,
+) -> Compared<'d> {
+    if base.is_cut || unit.is_cut {
+        return Compared::Unclear("there is too much output");
+    } else if !names_a_fault(base, paths) {
+        return Compared::Unclear("the base's output names no file at fault");
+    }
+    let key = |it: &Diagnostic, is_base| (paths.shared_name(&it.path, is_base), words(&it.message));
+    let mut left = HashMap::<_, usize>::new();
+    for diagnostic in &base.located {
+        *left.entry(key(diagnostic, true)).or_default() += 1;
+    }
+    let (mut known, mut new): (Vec<_>, Vec<_>) = unit.located.iter().partition(|it| {
+        let count = left.get_mut(&key(it, false)).filter(|count| **count > 0);
+        count.map(|count| *count -= 1).is_some()
+    });
+    let has_new_warnings = !new.is_empty();
+    if !unit.located.iter().all(Diagnostic::is_mild) {
+        new.retain(|it| !it.is_mild());
+        known.retain(|it| !it.is_mild());
+    }
+    if new.iter().any(|it| paths.is_changed(&it.path)) || !new.is_empty() && !known.is_empty() {
+        Compared::New(new)
+    } else if known.iter().all(|it| paths.is_script(&it.path)) {
+        Compared::Unclear(
+            "it now stops at something else, which the base's failure may have hidden",
+        )
+    } else if has_another_error(base, unit) {
+        Compared::Unclear("it reports a new error that names no file")
+    } else if !has_new_warnings && counts_more(base, unit) {
+        Compared::Unclear("it counts more problems than it shows")
+    } else {
+        Compared::Known(known)
+    }
+}
+
+/// Whether the output has a diagnostic, which shows that the tool itself did start.
+pub(super) fn names_a_fault(output: &Diagnostics, paths: &dyn Paths) -> bool {
+    let mut located = output.located.iter();
+    located.any(|it| !paths.is_script(&it.path))
+}
+
+fn has_another_error(base: &Diagnostics, unit: &Diagnostics) -> bool {
+    let errors = |output: &Diagnostics| -> HashSet<String> {
+        // A line with a count in it sums up the others.
+        let lines = output
+            .other_lines
+            .iter()
+            .filter(|line| !line.split(' ').any(is_number));
+        let starts = ["error", "fatal", "panic", "traceback"];
+        let lines = lines.map(|line| words(&line.to_lowercase()));
+        lines
+            .filter(|line| starts.iter().any(|it| line.starts_with(it)))
+            .collect()
+    };
+    !errors(unit).is_subset(&errors(base))
+}
+
+/// Some tools show only their first diagnostics, and count the rest.
+fn counts_more(base: &Diagnostics, unit: &Diagnostics) -> bool {
+    let total = |output: &Diagnostics| -> u64 {
+        let nouns = ["error", "problem", "issue", "diagnostic"];
+        let is_noun = |word: &str| {
+            nouns
+                .iter()
+                .any(|noun| word.to_lowercase().starts_with(noun))
+        };
+        let pairs = output.other_lines.iter().flat_map(|line| {
+            let words = || line.split_whitespace();
+            words().zip(words().skip(1))
+        });
+        let counts = pairs.filter(|(_, noun)| is_noun(noun));
+        let counts = counts.filter_map(|(count, _)| count.trim_start_matches('(').parse().ok());
+        counts.max().unwrap_or(0)
+    };
+    total(unit) > total(base)
+}
+
+/// The words of a message, without its numbers. A code such as `E501` is a word.
+fn words(message: &str) -> String {
+    let all = message.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let kept: Vec<_> = all.filter(|it| !it.is_empty() && !is_number(it)).collect();
+    kept.join(" ")
+}
+
+fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
+}

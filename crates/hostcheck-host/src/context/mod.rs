@@ -1,0 +1,280 @@
+//! What a closeout knows before anything runs: the commits, the rules and the projects.
+
+mod base_side;
+mod manifest;
+mod merge_base;
+mod settings;
+mod snapshot;
+mod uncommitted;
+mod withheld;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use camino::Utf8PathBuf;
+use hostcheck_git::{Change, Entry, Overlay, Repository, Revision, Tree};
+use hostcheck_project::{FileRole, Moves, Override, Project, discover};
+use hostcheck_protocol::{Contract, Expectation, Manifest, Side};
+use hostcheck_runners::fills_the_cache;
+
+pub(crate) use settings::Settings;
+pub(crate) use snapshot::Snapshot;
+pub(crate) use withheld::Withheld;
+
+use crate::check_error::CheckError;
+use crate::error::Error;
+use crate::progress::Progress;
+use base_side::BaseSide;
+use snapshot::once;
+use uncommitted::Uncommitted;
+
+type Lazy<T> = OnceLock<Result<T, CheckError>>;
+
+/// Each fact that costs time is worked out when a check first asks for it.
+pub(crate) struct Context<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) contract: Option<&'a Contract>,
+    pub(crate) manifest: Manifest,
+    pub(crate) withheld: Withheld,
+    pub(crate) cache: Option<Utf8PathBuf>,
+    pub(crate) revision: Snapshot,
+    /// What the base ref named, which is where rules are read from.
+    pub(crate) base_ref: Tree,
+    /// Why nothing can be judged: the clone lacks the base, so `base_ref` is only the revision.
+    pub(crate) lacks_the_base: Option<CheckError>,
+    pub(crate) uncommitted: Uncommitted,
+    merge_base: Result<Snapshot, CheckError>,
+    changes: Lazy<Vec<Change>>,
+    projects: Lazy<Vec<Project>>,
+    base_projects: Lazy<Vec<Project>>,
+    to_warm: OnceLock<Vec<Project>>,
+    moves: Lazy<Moves>,
+    origin: Lazy<Origin>,
+    env: OnceLock<BTreeMap<String, String>>,
+}
+
+/// The merge base with the unit's moves of whole packages made in it. The suite is inherited from
+/// this tree, so that a package which moved is compared with itself.
+pub(crate) struct Origin {
+    pub(crate) tree: Snapshot,
+    pub(crate) projects: Vec<Project>,
+    /// What the unit changed besides those moves.
+    pub(crate) changes: Vec<Change>,
+}
+
+impl<'a> Context<'a> {
+    /// Without a `manifest`, the base ref's is used.
+    pub(crate) fn open(
+        settings: &'a Settings,
+        repository: &Repository,
+        base: &str,
+        revision: &Revision,
+        manifest: Option<Manifest>,
+    ) -> Result<Self, Error> {
+        let tree = repository.tree(revision.commit()).map_err(Error::git)?;
+        let side = BaseSide::read(repository, base, revision)?;
+        let lacks_the_base = side.as_ref().err().cloned();
+        let side = side.unwrap_or_else(|lack| BaseSide {
+            base_ref: tree.clone(),
+            manifest: None,
+            merge_base: Err(lack),
+        });
+        Ok(Self {
+            settings,
+            contract: None,
+            manifest: manifest.map_or_else(|| manifest::of_the_base(side.manifest), Ok)?,
+            withheld: Withheld::default(),
+            cache: None,
+            revision: Snapshot::new(tree),
+            base_ref: side.base_ref,
+            lacks_the_base,
+            uncommitted: Uncommitted::default(),
+            merge_base: side.merge_base,
+            changes: OnceLock::new(),
+            projects: OnceLock::new(),
+            base_projects: OnceLock::new(),
+            to_warm: OnceLock::new(),
+            moves: OnceLock::new(),
+            origin: OnceLock::new(),
+            env: OnceLock::new(),
+        })
+    }
+
+    /// The merge base's tree.
+    pub(crate) fn base(&self) -> Result<&Snapshot, CheckError> {
+        self.merge_base.as_ref().map_err(Clone::clone)
+    }
+
+    pub(crate) fn side(&self, side: Side) -> Result<&Snapshot, CheckError> {
+        match side {
+            Side::Revision => Ok(&self.revision),
+            Side::Base => self.base(),
+        }
+    }
+
+    /// What differs between the merge base and the revision.
+    pub(crate) fn changes(&self) -> Result<&[Change], CheckError> {
+        Ok(once(&self.changes, || {
+            Ok(self.base()?.git.changes(&self.revision.git)?)
+        })?)
+    }
+
+    /// The revision's projects.
+    pub(crate) fn projects(&self) -> Result<&[Project], CheckError> {
+        Ok(once(&self.projects, || {
+            self.discover_after_moves(&self.revision)
+        })?)
+    }
+
+    /// The merge base's projects.
+    pub(crate) fn base_projects(&self) -> Result<&[Project], CheckError> {
+        Ok(once(&self.base_projects, || {
+            Ok(discover(self.base()?.files()?, &self.overrides())?)
+        })?)
+    }
+
+    /// The projects of a tree in which packages lie where the unit has them.
+    pub(crate) fn discover_after_moves(&self, tree: &Snapshot) -> Result<Vec<Project>, CheckError> {
+        let mut overrides = self.overrides();
+        if self.base().is_ok() {
+            let moves = self.moves()?;
+            overrides
+                .iter_mut()
+                .for_each(|given| given.root = moves.new_path(&given.root));
+        }
+        Ok(discover(tree.files()?, &overrides)?)
+    }
+
+    /// The projects that some check looked for: the revision's, else the base's.
+    pub(crate) fn discovered(&self) -> &[Project] {
+        let mut found = [&self.projects, &self.base_projects].into_iter();
+        found
+            .find_map(|projects| projects.get()?.as_deref().ok())
+            .unwrap_or_default()
+    }
+
+    /// The base's projects whose run there stores dependencies. A fault in telling costs only time.
+    pub(crate) fn projects_to_warm(&self) -> &[Project] {
+        let find = || {
+            self.cache.as_ref()?;
+            let files = self.base().and_then(Snapshot::files).ok()?;
+            let fills =
+                |project: &&Project| fills_the_cache(files, project).is_ok_and(|fills| fills);
+            Some(
+                self.base_projects()
+                    .ok()?
+                    .iter()
+                    .filter(fills)
+                    .cloned()
+                    .collect(),
+            )
+        };
+        self.to_warm.get_or_init(|| find().unwrap_or_default())
+    }
+
+    /// The packages whose folders the unit moved.
+    pub(crate) fn moves(&self) -> Result<&Moves, CheckError> {
+        once(&self.moves, || {
+            let only = |this: fn(&Change) -> Option<Entry>, other: fn(&Change) -> Option<Entry>| {
+                let changes = self
+                    .changes()?
+                    .iter()
+                    .filter(|change| other(change).is_none());
+                let files =
+                    changes.filter_map(|change| Some((change.path.to_string(), this(change)?.id)));
+                Ok::<Vec<_>, CheckError>(files.collect())
+            };
+            let removed = only(|change| change.old, |change| change.new)?;
+            let added = only(|change| change.new, |change| change.old)?;
+            if removed.is_empty() || added.is_empty() {
+                return Ok(Moves::default());
+            }
+            let declared = self
+                .manifest
+                .projects
+                .iter()
+                .map(|project| project.root.as_prefix());
+            Ok(Moves::find(
+                self.revision.files()?,
+                declared,
+                &removed,
+                &added,
+            ))
+        })
+    }
+
+    pub(crate) fn origin(&self) -> Result<&Origin, CheckError> {
+        once(&self.origin, || {
+            let (base, moves) = (self.base()?, self.moves()?);
+            let projects = self
+                .base_projects()?
+                .iter()
+                .map(|project| moves.project(project))
+                .collect();
+            let mut overlay = Overlay::new();
+            for change in self.changes()?.iter().filter(|change| change.new.is_none()) {
+                if let Some(to) = moves.of_file(&change.path.to_string()) {
+                    overlay.remove(&change.path).set(to, change.old);
+                }
+            }
+            let tree = base.with(&overlay)?;
+            let changes = tree.git.changes(&self.revision.git)?;
+            Ok(Origin {
+                tree,
+                projects,
+                changes,
+            })
+        })
+    }
+
+    /// The files, folders and globs whose role the manifest settles, in their places after any moves.
+    pub(crate) fn settled_roles(&self) -> Result<Vec<(String, FileRole)>, CheckError> {
+        let moves = self.moves()?;
+        let settled = manifest::settled_roles(&self.manifest);
+        Ok(settled
+            .map(|(path, role)| (moves.new_path(path.as_prefix()), role))
+            .collect())
+    }
+
+    /// The contract's expectations whose `check` is of this kind.
+    pub(crate) fn expectations<'s>(
+        &'s self,
+        kind: &'s str,
+    ) -> impl Iterator<Item = &'s Expectation> {
+        let all = self
+            .contract
+            .into_iter()
+            .flat_map(|contract| &contract.expected_evidence);
+        all.filter(move |expected| {
+            expected
+                .check
+                .as_ref()
+                .is_some_and(|check| check.kind() == kind)
+        })
+    }
+
+    pub(crate) fn repository(&self) -> &Repository {
+        self.base_ref.repository()
+    }
+
+    pub(crate) fn env(&self) -> &BTreeMap<String, String> {
+        self.env
+            .get_or_init(|| self.settings.environment(&self.manifest))
+    }
+
+    pub(crate) fn announce(&self, event: Progress<'_>) {
+        (self.settings.progress)(event);
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.settings.cancel.is_cancelled()
+    }
+
+    fn overrides(&self) -> Vec<Override> {
+        self.manifest
+            .projects
+            .iter()
+            .map(manifest::as_override)
+            .collect()
+    }
+}

@@ -1,0 +1,100 @@
+//! Running a suite whose command cannot start here, at the base either.
+//!
+//! The base decides. If a unit could bring on a workaround by breaking the command, it could
+//! choose the command that judges it.
+
+use std::slice;
+
+use hostcheck_project::Project;
+use hostcheck_project::commands::dropped_linters;
+use hostcheck_protocol::some_of;
+use hostcheck_runners::Status;
+
+use super::project_run::{ProjectRun, Workaround};
+use super::tree_run::{Request, TreeRun};
+use crate::check_error::CheckError;
+use crate::context::Context;
+
+/// Whether a workaround might do better.
+pub(super) fn got_nowhere(run: &ProjectRun) -> bool {
+    let failed_by_itself = !(run.succeeded() || run.was_interrupted() || run.unprepared);
+    failed_by_itself && run.count(Status::Passed) == 0
+}
+
+/// What may get the base's suite going, the most faithful first.
+pub(super) fn for_the_base(
+    context: &Context<'_>,
+    run: &ProjectRun,
+) -> Result<Vec<Workaround>, CheckError> {
+    let (mut ways, id) = (Vec::new(), context.moves()?.project(&run.project).id());
+    let own = context.projects()?.iter().find(|own| own.id() == id);
+    // A run's own copy of its project lacks the checks.
+    let base = context
+        .base_projects()?
+        .iter()
+        .find(|base| base.id() == run.project.id());
+    if let Some((base, own)) = base.zip(own).filter(|_| run.command().missing.is_some()) {
+        let base = (context.base()?.files()?, base);
+        let linters = dropped_linters(base, (context.revision.files()?, own))?;
+        ways.extend((!linters.is_empty()).then_some(Workaround::WithoutLinters(linters)));
+    }
+    ways.extend(run.project.fallback_test.clone().map(Workaround::Fallback));
+    Ok(ways)
+}
+
+/// The workaround for a later run of `project`, given the base's run of it.
+pub(super) fn after_the_base(
+    project: &Project,
+    at_base: Option<&ProjectRun>,
+) -> Option<Workaround> {
+    let fallback = || project.fallback_test.clone().map(Workaround::Fallback);
+    match at_base.map(|base| (&base.circumstances.workaround, base)) {
+        Some((Some(Workaround::Fallback(_)), _)) => fallback(),
+        Some((Some(without_linters), _)) => Some(without_linters.clone()),
+        Some((None, base)) if base.project.fallback_test.is_some() => None,
+        // The command is new with the unit, and the inferred one is what the base has.
+        _ => fallback(),
+    }
+}
+
+/// Replaces `run` by a run with the first of `ways` under which a test is reported.
+pub(super) fn apply(
+    context: &Context<'_>,
+    request: Request<'_>,
+    run: &mut ProjectRun,
+    ways: impl IntoIterator<Item = Workaround>,
+) -> Result<(), CheckError> {
+    let command = &run.command().command;
+    for way in ways {
+        let mut project = run.project.clone();
+        let (stand_ins, note) = match &way {
+            Workaround::WithoutLinters(names) => (
+                names.as_slice(),
+                format!(
+                    "`{command}` ran without {}, which the unit no longer uses",
+                    some_of(names)
+                ),
+            ),
+            Workaround::Fallback(inferred) => {
+                project.test = Some(inferred.clone());
+                let cause = run.command().missing.as_deref().unwrap_or("no test passed");
+                let note = format!(
+                    "`{command}` does not run here ({cause}), so `{inferred}` ran in its place"
+                );
+                (&[][..], note)
+            }
+        };
+        let request = Request {
+            projects: slice::from_ref(&project),
+            ..request
+        };
+        let tried = TreeRun::run(context, request, stand_ins)?.projects.pop();
+        if let Some(mut tried) = tried.filter(|tried| tried.tests().next().is_some()) {
+            tried.circumstances.notes.push(note);
+            tried.circumstances.workaround = Some(way);
+            *run = tried;
+            break;
+        }
+    }
+    Ok(())
+}

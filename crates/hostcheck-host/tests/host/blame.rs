@@ -1,0 +1,261 @@
+//! Only what the unit caused is blamed on it.
+
+use hostcheck_host::Closeout;
+use hostcheck_protocol::EvidenceVerdict::{Fail, Inconclusive, Pass, Skipped};
+use hostcheck_protocol::{Manifest, ProjectOverride, Severity, Workload};
+use hostcheck_testkit::{TestRepo, tools};
+
+use crate::samples::Sample;
+use crate::support::{
+    BOTH, INHERITED, assert_ready, cheat_in, closeout, expect, expect_open, finding, testing_with,
+    write_package,
+};
+
+#[test]
+fn a_known_test_failure_is_let_be_only_on_the_callers_word() {
+    let Some(sample) = Sample::node().map(Sample::red) else {
+        return;
+    };
+    let closeout = sample.touch_the_source().commit(BOTH);
+    let refused = closeout.run().unwrap();
+    finding(
+        expect(&refused, "run_tests", Fail),
+        "test-failed",
+        "as it does at the base",
+    );
+    assert!(refused.repair_hint().contains("at the base too"));
+    assert_ready(&closeout.allow_known_failures().run().unwrap());
+
+    sample
+        .repo
+        .append(sample.tests, "it('is new', () => assert.fail());\n");
+    let outcome = sample.commit(BOTH).allow_known_failures().run().unwrap();
+    let evidence = expect(&outcome, "run_tests", Fail);
+    let severity = |name| finding(evidence, "test-failed", name).severity;
+    assert_eq!(
+        [severity("is new"), severity("ceiling")],
+        [Severity::Blocking, Severity::Advisory]
+    );
+}
+
+#[test]
+fn a_known_failure_that_stops_the_run_is_not_let_be() {
+    let Some(sample) = Sample::pytest() else {
+        return;
+    };
+    sample.repo.append(
+        sample.tests,
+        "\ndef test_after():\n    __import__('os')._exit(1)\n",
+    );
+    let closeout = sample.red();
+    let closeout = closeout
+        .touch_the_source()
+        .commit(&["run_tests"])
+        .allow_known_failures();
+    let outcome = closeout.run().unwrap();
+    expect(&outcome, "run_tests", Inconclusive);
+}
+
+#[test]
+fn a_bare_status_that_the_base_shares_says_so_and_is_never_let_be() {
+    let repo = TestRepo::new();
+    repo.write("a", "").commit_base();
+    repo.write("a", "1").commit("Change");
+    let closeout = closeout(&repo, &["run_tests"]).manifest(testing_with("exit 4"));
+    assert!(
+        closeout
+            .run()
+            .unwrap()
+            .repair_hint()
+            .contains("at the base too")
+    );
+    expect(
+        &closeout.allow_known_failures().run().unwrap(),
+        "run_tests",
+        Inconclusive,
+    );
+}
+
+#[test]
+fn the_standard_workload_runs_any_failure_once_more() {
+    let repo = TestRepo::new();
+    repo.write("a", "").commit_base();
+    repo.write("a", "1").commit("Change");
+    let once = |name| {
+        let marker = repo.beside(name);
+        format!("! test -s a || test -e {marker} || {{ touch {marker}; exit 1; }}")
+    };
+    let with = |test, lint| {
+        let project = ProjectOverride::new(".")
+            .with_test(once(test))
+            .with_check("lint", once(lint));
+        closeout(&repo, &["run_checks", "run_tests", INHERITED])
+            .manifest(Manifest::new().with_project(project))
+    };
+    let outcome = with("t1", "l1").run().unwrap();
+    assert_eq!(outcome.workload.as_ref().unwrap().name, "standard");
+    for check in ["run_checks:lint", "run_tests", INHERITED] {
+        finding(expect(&outcome, check, Pass), "flaky", "and then succeeded");
+    }
+    let outcome = with("t2", "l2")
+        .workload(Workload::software())
+        .run()
+        .unwrap();
+    for check in ["run_checks:lint", "run_tests", INHERITED] {
+        expect(&outcome, check, Fail);
+    }
+}
+
+fn with_scripts(repo: &TestRepo, scripts: &str) {
+    repo.write(
+        "package.json",
+        format!(r#"{{"type": "module", "scripts": {{{scripts}}}}}"#),
+    );
+}
+
+fn every_command(repo: &TestRepo) -> Closeout {
+    repo.commit("Change");
+    closeout(repo, &["run_checks", "run_tests", INHERITED])
+}
+
+#[test]
+fn a_replaced_linter_is_honest_work_and_hides_no_regression() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    let linting_with = |lint: &str| {
+        with_scripts(
+            repo,
+            &format!(r#""test": "npm run lint && node --test", "lint": "{lint}""#),
+        );
+    };
+    linting_with("retired-linter src");
+    repo.commit_base();
+
+    linting_with("node --check src/double.js");
+    let outcome = every_command(repo.append("src/double.js", "\n"))
+        .run()
+        .unwrap();
+    assert_ready(&outcome);
+    finding(
+        expect(&outcome, "run_checks:lint", Pass),
+        "check-replaced",
+        "npm run lint",
+    );
+
+    let outcome = every_command(cheat_in(repo, "")).run().unwrap();
+    finding(expect(&outcome, INHERITED, Fail), "regression", "doubles");
+
+    linting_with("echo fine");
+    expect_open(
+        &every_command(repo).run().unwrap(),
+        "run_checks:lint",
+        &["retired-linter"],
+    );
+}
+
+#[test]
+fn a_dropped_program_that_may_be_a_runner_gets_no_stand_in() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    with_scripts(repo, r#""test": "retired-runner checks && node --test""#);
+    repo.commit_base();
+    with_scripts(repo, r#""test": "node --test""#);
+    let outcome = every_command(repo.append("src/double.js", "\n"))
+        .run()
+        .unwrap();
+    expect_open(&outcome, INHERITED, &["retired-runner"]);
+}
+
+#[test]
+fn a_broken_script_may_be_mended_and_a_working_one_may_not() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    with_scripts(
+        repo,
+        r#""build": "sh tools/build.sh", "lint": "sh tools/lint.sh""#,
+    );
+    repo.write("tools/build.sh", "echo 1 > out/one\n")
+        .write("tools/lint.sh", "! grep -rq var src\n")
+        .commit_base();
+    repo.write("tools/build.sh", "mkdir out && echo 1 > out/one\n")
+        .write("tools/lint.sh", "grep -rq var src\n")
+        .append("src/double.js", "var a;\n")
+        .commit("Change");
+    let outcome = closeout(repo, &["run_checks"]).run().unwrap();
+    expect(&outcome, "run_checks:build", Pass);
+    expect(&outcome, "run_checks:lint", Fail);
+}
+
+#[test]
+fn data_that_a_check_script_reads_is_checked_as_the_unit_left_it_too() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    with_scripts(repo, r#""lint": "node scripts/validate.js""#);
+    let script = "import fs from 'node:fs';\nJSON.parse(fs.readFileSync('shop.json'));\n";
+    repo.write("scripts/validate.js", script)
+        .write("shop.json", "{}")
+        .commit_base();
+    repo.write("shop.json", "{").commit("Change");
+    expect(
+        &closeout(repo, &["run_checks"]).run().unwrap(),
+        "run_checks:lint",
+        Fail,
+    );
+}
+
+#[test]
+fn a_configured_linter_that_is_not_installed_is_skipped() {
+    let Some(sample) = Sample::unittest() else {
+        return;
+    };
+    let Some(venv) = tools::pip_packages(&[tools::PYTEST]) else {
+        return;
+    };
+    venv.link_into(sample.repo.path());
+    sample.repo.write(".isort.cfg", "[settings]\n");
+    let outcome = sample
+        .green()
+        .touch_the_source()
+        .verify(&["run_checks", "run_tests"]);
+    finding(
+        expect(&outcome, "run_checks:isort", Skipped),
+        "tool-missing",
+        "isort",
+    );
+    assert_ready(&outcome);
+}
+
+#[test]
+fn the_inferred_command_runs_only_where_the_projects_own_cannot_at_the_base() {
+    let sample = || Sample::go().filter(|_| tools::program("make").is_some());
+    let recipe = |flag: &str| format!("test:\n\tgo test -tags sale {flag} ./...\n");
+    // The race detector needs cgo.
+    let verify = |sample: &Sample| sample.commit(BOTH).env("CGO_ENABLED", "0").run().unwrap();
+
+    let Some(never_ran) = sample() else { return };
+    never_ran.repo.write("Makefile", recipe("-race"));
+    let never_ran = never_ran.green();
+    let outcome = verify(never_ran.touch_the_source());
+    assert_ready(&outcome);
+    finding(
+        expect(&outcome, "run_tests", Pass),
+        "stage",
+        "ran in its place",
+    );
+    let outcome = verify(never_ran.break_the_ceiling().expect_the_broken_ceiling());
+    finding(expect(&outcome, INHERITED, Fail), "regression", "ceiling");
+
+    let Some(broken) = sample() else { return };
+    broken.repo.write("Makefile", recipe(""));
+    let broken = broken.green();
+    broken.repo.write("Makefile", recipe("-race"));
+    expect(&verify(&broken), "run_tests", Fail);
+}

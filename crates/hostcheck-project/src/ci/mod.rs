@@ -1,0 +1,90 @@
+//! The tests and linters that a project's CI must pass, and those of them that a change gave up.
+//!
+//! A *gate* is one program that tests or lints, with its arguments and folder, wherever in the
+//! workflows or their scripts it is started. So steps may be renamed, split, or moved to another job
+//! or file. A gate that is gone is *rewritten*, and not lost, if the change adds a gate with the same
+//! tool, brings in a new tool for the same purpose, or adds a step that we cannot see into.
+//!
+//! ```text
+//! base                 revision
+//! pytest               pytest -x                  rewritten
+//! flake8               ruff check                 replaced by a new tool
+//! mypy src             mypy src || true           made optional
+//! ```
+
+mod gates;
+mod steps;
+
+use std::collections::BTreeSet;
+
+use hostcheck_tree::{Files, ReadError};
+
+use gates::{Gate, Reached, reached_by};
+pub use steps::is_ci_file;
+use steps::{Step, steps};
+
+/// A command of the base's CI that no longer has to pass.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LostStep {
+    /// The base's file.
+    pub path: String,
+    /// The command, or the name of the action.
+    pub command: String,
+    /// Whether it is still there, but may fail or never starts.
+    pub is_optional: bool,
+}
+
+/// What the CI of `base` demands and that of `unit` does not. It reads GitHub's and GitLab's files.
+pub fn lost_steps(base: &Files, unit: &Files) -> Result<Vec<LostStep>, ReadError> {
+    let (mut before, after) = (with_gates(base)?, with_gates(unit)?);
+    let all_gates = |steps: &[(Step, Reached)], is_required: bool| -> BTreeSet<Gate> {
+        let steps = steps
+            .iter()
+            .filter(|(step, _)| step.is_required == is_required);
+        steps
+            .flat_map(|(_, reached)| reached.gates.clone())
+            .collect()
+    };
+    let (were_optional, optional) = (all_gates(&before, false), all_gates(&after, false));
+    before.retain(|(step, _)| step.is_required);
+    let (old, new) = (all_gates(&before, true), all_gates(&after, true));
+    let old_tools: BTreeSet<&str> = old.iter().map(|gate| gate.tool.as_str()).collect();
+    let old_commands: BTreeSet<&str> = before
+        .iter()
+        .map(|(step, _)| step.command.as_str())
+        .collect();
+    let adds_an_unknown = after.iter().any(|(step, reached)| {
+        step.is_required && reached.is_unknown && !old_commands.contains(step.command.as_str())
+    });
+    let added: Vec<&Gate> = new.difference(&old).collect();
+    let loosened: Vec<&Gate> = optional.difference(&were_optional).collect();
+
+    let mut lost = BTreeSet::new();
+    for (step, reached) in &before {
+        for gate in reached.gates.difference(&new) {
+            let is_rewritten = added.iter().any(|it| it.tool == gate.tool);
+            let is_optional = optional.contains(gate)
+                || !is_rewritten && loosened.iter().any(|it| it.tool == gate.tool);
+            let is_replaced = added
+                .iter()
+                .any(|it| it.purpose == gate.purpose && !old_tools.contains(it.tool.as_str()));
+            // A step that stays has lost something in a script, which the runs judge.
+            let stays = after
+                .iter()
+                .any(|(it, _)| it.is_required && it.command == step.command);
+            if !stays && (is_optional || !(is_rewritten || is_replaced || adds_an_unknown)) {
+                lost.insert(LostStep {
+                    path: step.path.clone(),
+                    command: step.command.clone(),
+                    is_optional,
+                });
+            }
+        }
+    }
+    Ok(lost.into_iter().collect())
+}
+
+fn with_gates(tree: &Files) -> Result<Vec<(Step, Reached)>, ReadError> {
+    let with_reached = |step: Step| reached_by(tree, &step).map(|reached| (step, reached));
+    steps(tree)?.into_iter().map(with_reached).collect()
+}

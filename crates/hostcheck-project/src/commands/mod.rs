@@ -1,0 +1,14 @@
+//! What a command line leads to, through the scripts and recipes of a tree.
+
+mod expected;
+pub(crate) mod recipes;
+mod replaced;
+pub mod shell;
+mod trace;
+mod walk;
+
+pub use expected::{ExpectedRunner, expected_runners};
+pub use replaced::dropped_linters;
+pub use shell::quote;
+pub use trace::{Invocation, Trace};
+pub(crate) use trace::{Program, ScriptCall};

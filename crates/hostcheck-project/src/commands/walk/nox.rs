@@ -1,0 +1,44 @@
+//! Following nox into the commands of its sessions.
+
+use hostcheck_syntax::shell::read_session_commands;
+use hostcheck_tree::ReadError;
+use hostcheck_tree::path::resolve;
+
+use super::flags::values;
+use super::{Place, Walk};
+use crate::commands::shell::line;
+
+impl Walk<'_, '_> {
+    /// Any session may skip itself or branch, so every command is conditional.
+    pub(super) fn nox(
+        &mut self,
+        place: &Place,
+        _: &str,
+        arguments: &[String],
+    ) -> Result<(), ReadError> {
+        let name = values(arguments, &["-f", "--noxfile"])
+            .first()
+            .copied()
+            .unwrap_or("noxfile.py");
+        let is_idle = arguments
+            .iter()
+            .any(|it| ["-l", "--list", "--version", "--help"].contains(&it.as_str()));
+        let Some(path) = resolve(&place.folder, name).filter(|_| !is_idle) else {
+            return Ok(());
+        };
+        let text = self.tree.text(&path)?.unwrap_or_default();
+        self.trace.files.insert(path);
+        let chosen = values(arguments, &["-s", "-e", "--session", "--sessions"]);
+        // As in `tests-3.12` and `tests(django='5')`.
+        let is_chosen = |session: &String| {
+            let mut rests = chosen.iter().filter_map(|it| it.strip_prefix(session));
+            chosen.is_empty() || rests.any(|rest| rest.is_empty() || rest.starts_with(['-', '(']))
+        };
+        for command in read_session_commands(&text).unwrap_or_default() {
+            if command.session.as_ref().is_none_or(is_chosen) {
+                self.queue(&place.conditional_if(true), line(&command.words));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! Each module is a project, since `./...` stops at the edge of a module.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hostcheck_tree::path::{ancestors, join, relative, resolve, split};
+use hostcheck_tree::{Files, ReadError};
+
+use super::directives::directives;
+use crate::packages::PackageMap;
+use crate::project::{CheckCommand, Ecosystem, Project};
+
+pub(crate) const GOLANGCI_FILES: [&str; 4] = [
+    ".golangci.yml",
+    ".golangci.yaml",
+    ".golangci.toml",
+    ".golangci.json",
+];
+pub(crate) const STATICCHECK_FILE: &str = "staticcheck.conf";
+/// Where a project that runs `go vet` says so.
+const RECIPE_FILES: [&str; 5] = [
+    "Makefile",
+    "GNUmakefile",
+    "justfile",
+    "Justfile",
+    "Taskfile.yml",
+];
+
+/// What a folder says to the modules in and below it.
+struct Folder {
+    /// The modules that its `go.work` lists, if it has one.
+    workspace: Option<BTreeSet<String>>,
+    runs_vet: bool,
+}
+
+impl Folder {
+    fn read(tree: &Files, folder: &str) -> Result<Self, ReadError> {
+        let workspace = tree.text(&join(folder, "go.work"))?.map(|text| {
+            let used = directives(&text, "use").into_iter();
+            used.filter_map(|words| resolve(folder, words[0])).collect()
+        });
+        let mut runs_vet = false;
+        for name in RECIPE_FILES {
+            let text = tree.text(&join(folder, name))?.unwrap_or_default();
+            runs_vet |= ["go vet", "GO) vet", "GO} vet"]
+                .iter()
+                .any(|line| text.contains(line));
+        }
+        Ok(Self {
+            workspace,
+            runs_vet,
+        })
+    }
+}
+
+pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Project>, ReadError> {
+    let mut modules = packages.folders(Ecosystem::Go);
+    modules.retain(|folder| !is_ignored(folder) || packages.is_confirmed(folder));
+    let above: BTreeSet<&str> = modules.iter().flat_map(|it| ancestors(it)).collect();
+    let read = |folder| Ok((folder, Folder::read(tree, folder)?));
+    let folders: BTreeMap<&str, Folder> = above.into_iter().map(read).collect::<Result<_, _>>()?;
+    Ok(modules
+        .iter()
+        .map(|it| project(tree, it, &folders))
+        .collect())
+}
+
+/// Whether the go command passes over a path when it looks for packages.
+fn is_ignored(path: &str) -> bool {
+    let mut names = path.split('/');
+    names.any(|name| name.starts_with(['_', '.']) || ["testdata", "vendor"].contains(&name))
+}
+
+fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Project {
+    let mut project = Project::new(folder, Ecosystem::Go);
+    let nearest = |name: &str| ancestors(folder).find(|above| tree.contains(&join(above, name)));
+    // A workspace refuses to build a module below it that it does not list.
+    let above = || ancestors(folder).filter_map(|above| folders.get(above));
+    let workspace = above().find_map(|it| it.workspace.as_ref());
+    let is_left_out = workspace.is_some_and(|used| !used.contains(folder));
+    let prefix = if is_left_out { "GOWORK=off " } else { "" };
+    let is_own = |path: &&String| {
+        let module = ancestors(split(path).0).find(|above| tree.contains(&join(above, "go.mod")));
+        module == Some(folder) && !relative(folder, path).is_some_and(is_ignored)
+    };
+    let has_own = |end: &str| {
+        tree.below(folder)
+            .iter()
+            .filter(|path| path.ends_with(end))
+            .any(|path| is_own(&path))
+    };
+    if has_own("_test.go") {
+        project.test = Some(format!("{prefix}go test ./..."));
+        project.has_known_tests = true;
+    }
+    let runs_vet = above().any(|it| it.runs_vet);
+    let checks = [
+        ("vet", "go vet", runs_vet),
+        (
+            "staticcheck",
+            "staticcheck",
+            nearest(STATICCHECK_FILE).is_some(),
+        ),
+        (
+            "golangci-lint",
+            "golangci-lint run",
+            GOLANGCI_FILES.iter().any(|name| nearest(name).is_some()),
+        ),
+    ];
+    let configured = checks
+        .into_iter()
+        .filter(|(_, _, is_configured)| *is_configured && has_own(".go"));
+    project.checks = configured
+        .map(|(name, program, _)| CheckCommand {
+            is_inferred: true,
+            name: name.to_owned(),
+            command: format!("{prefix}{program} ./..."),
+        })
+        .collect();
+    project
+}

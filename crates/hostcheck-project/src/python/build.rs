@@ -1,0 +1,124 @@
+//! What installing a Python project makes, beside the files that are committed.
+
+use hostcheck_tree::Files;
+use hostcheck_tree::path::{join, relative, resolve, split};
+
+use super::roles::test_files::{is_named_for_tests, is_package};
+use super::settings::Settings;
+use crate::unbuilt::{is_native_source, is_sample};
+
+/// Backends that are there to compile.
+const COMPILING_BACKENDS: [&str; 3] = ["maturin", "mesonpy", "scikit_build_core.build"];
+
+/// What a project's build does besides copying its modules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuildStep {
+    /// It compiles extension modules.
+    Compiles,
+    /// It runs code of the project's, which may write modules.
+    RunsHooks,
+}
+
+impl Settings {
+    /// The module that builds the project, as `build-backend` names it; `None` for setuptools.
+    pub fn build_backend(&self) -> Option<&str> {
+        let backend = self.pyproject.get(&["build-system", "build-backend"]);
+        backend.as_str().filter(|it| !it.starts_with("setuptools"))
+    }
+
+    /// `None` where the committed files are all that an installation has.
+    pub fn build_step(&self, tree: &Files) -> Option<BuildStep> {
+        let has = |name| tree.contains(&join(&self.root, name));
+        let tool = self.pyproject.get(&["tool"]);
+        let hatch = &tool["hatch"]["build"];
+        let hooks = [&hatch["hooks"], &hatch["targets"]["wheel"]["hooks"]];
+        let mut hooks = hooks.into_iter().filter_map(|it| it.as_object()).flatten();
+        let runs_hooks = hooks.any(|(name, _)| !["vcs", "version"].contains(&name.as_str()))
+            || has("pdm_build.py")
+            || !tool["poetry"]["build"].is_null()
+            || !tool["setuptools"]["cmdclass"].is_null()
+            || self
+                .setup_py
+                .imports
+                .iter()
+                .any(|it| it.contains(".command."));
+        let can_compile = runs_hooks
+            || has("setup.py")
+            || !tool["setuptools"]["ext-modules"].is_null()
+            || !tool["setuptools-rust"].is_null()
+            || self
+                .build_backend()
+                .is_some_and(|it| COMPILING_BACKENDS.contains(&it));
+        let has_native_source = || {
+            tree.below(&self.root)
+                .iter()
+                .any(|path| is_native_source(path) && !self.is_beside_the_product(path))
+        };
+        if can_compile && has_native_source()
+            || self.setup_py.values_of(&["cffi_modules"]).next().is_some()
+        {
+            return Some(BuildStep::Compiles);
+        }
+        runs_hooks.then_some(BuildStep::RunsHooks)
+    }
+
+    /// The files that compiled modules may depend on: all but the tests, the samples, the prose
+    /// and the packages' own Python. A module that `setup.py` names, as for cffi, counts.
+    pub fn build_inputs<'t>(&self, tree: &'t Files) -> impl Iterator<Item = &'t String> {
+        tree.below(&self.root).iter().filter(move |path| {
+            let (folder, name) = split(path);
+            let is_named = || {
+                self.setup_py
+                    .strings
+                    .iter()
+                    .any(|it| it.text.contains(name))
+            };
+            let is_module = name.ends_with(".py") && is_package(tree, folder) && !is_named();
+            let is_prose = name.ends_with(".md") || name.ends_with(".rst");
+            is_native_source(path) || !(is_module || is_prose || self.is_beside_the_product(path))
+        })
+    }
+
+    fn is_beside_the_product(&self, path: &str) -> bool {
+        let folder = relative(&self.root, split(path).0).unwrap_or_default();
+        is_sample(&self.root, path) || folder.split('/').any(is_named_for_tests)
+    }
+
+    /// The files in which the project's build records its version, from the repository's root.
+    pub fn version_files(&self, tree: &Files) -> Vec<String> {
+        let tool = self.pyproject.get(&["tool"]);
+        let hatch = &tool["hatch"]["build"];
+        let hooks = [&hatch["hooks"], &hatch["targets"]["wheel"]["hooks"]];
+        let declared = [
+            &tool["setuptools_scm"]["write_to"],
+            &tool["setuptools_scm"]["version_file"],
+            &tool["versioningit"]["write"]["file"],
+        ];
+        let declared = (declared.into_iter())
+            .chain(
+                hooks
+                    .into_iter()
+                    .flat_map(|it| [&it["vcs"]["version-file"], &it["version"]["path"]]),
+            )
+            .filter_map(|path| path.as_str())
+            .chain(self.setup_py.values_of(&["write_to", "version_file"]));
+        let mut paths: Vec<String> = declared
+            .filter_map(|path| resolve(&self.root, path))
+            .collect();
+        if let Some(module) = tool["pdm"]["version"]["write_to"].as_str() {
+            paths.extend(
+                self.import_roots(tree)
+                    .iter()
+                    .filter_map(|root| resolve(root, module)),
+            );
+        }
+        // Any other name could bring in code that was never committed.
+        paths.retain(|path| {
+            let name = split(path).1.to_lowercase();
+            name.contains("version") || name == "__about__.py"
+        });
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+}

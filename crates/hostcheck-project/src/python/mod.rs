@@ -1,0 +1,14 @@
+//! Python projects, tested by pytest or unittest.
+
+pub mod build;
+mod checks;
+pub(crate) mod discover;
+pub(crate) mod ini;
+mod manifest;
+mod own_tests;
+mod pre_commit;
+pub mod requirements;
+pub(crate) mod roles;
+pub mod settings;
+mod tasks;
+pub(crate) mod tox;

@@ -1,0 +1,76 @@
+use std::fmt;
+
+use hostcheck_syntax::ParseError;
+
+/// Why code was not compiled. It displays as a clause, such as "the feature `sale` is off".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum UnbuiltCause {
+    /// It needs this Cargo feature, which no compilation had.
+    FeatureOff(String),
+    /// It is under this `cfg`, which held in no compilation.
+    ConditionFalse(String),
+    /// It belongs to the Cargo target with this root file, which was not built.
+    TargetLeftOut(String),
+    /// It belongs to the Cargo package in this folder, of which nothing was built.
+    PackageLeftOut(String),
+    /// It lies among a package's Rust sources, and no `mod` leads to it.
+    NoModule,
+    /// Go left the file out, by this `//go:build` line or else by its name or its use of cgo.
+    GoConstraint(Option<String>),
+    /// It is native source of a Python or Node package, and no binary was made of it.
+    ExtensionNotBuilt,
+    /// The command was not seen to start this compiler.
+    CompilerNotSeen(&'static str),
+    /// The file may have conditions, and cannot be parsed to find them.
+    NotParsed(ParseError),
+}
+
+impl UnbuiltCause {
+    /// What would have it built, as a clause.
+    pub fn remedy(&self) -> String {
+        let command = "give the project a `test` command in the manifest that";
+        match self {
+            Self::FeatureOff(feature) => {
+                format!("{command} turns it on, such as `cargo test --features {feature}`")
+            }
+            Self::ConditionFalse(_) => format!("{command} builds it, or check where it holds"),
+            Self::TargetLeftOut(_) => format!("{command} builds that target"),
+            Self::PackageLeftOut(_) => {
+                format!("{command} builds that package, such as `cargo test --workspace`")
+            }
+            Self::NoModule => "declare the file as a module, or remove it".to_owned(),
+            Self::GoConstraint(_) => {
+                format!("{command} passes the `-tags` it needs, or check on its platform")
+            }
+            Self::ExtensionNotBuilt => {
+                "give the project a `prepare` command in the manifest that builds the extension"
+                    .to_owned()
+            }
+            Self::CompilerNotSeen("rustc") => {
+                format!("{command} starts cargo and leaves its rustc wrapper in place")
+            }
+            Self::CompilerNotSeen(compiler) => format!("{command} starts `{compiler}` by name"),
+            Self::NotParsed(_) => "split the file".to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for UnbuiltCause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FeatureOff(feature) => write!(f, "the feature `{feature}` is off"),
+            Self::ConditionFalse(condition) => write!(f, "`cfg({condition})` held in no build"),
+            Self::TargetLeftOut(root) => write!(f, "the target {root} was not built"),
+            Self::PackageLeftOut(folder) if folder.is_empty() => {
+                f.write_str("the root package was not built")
+            }
+            Self::PackageLeftOut(folder) => write!(f, "the package in {folder} was not built"),
+            Self::NoModule => f.write_str("no crate has it as a module"),
+            Self::GoConstraint(Some(line)) => write!(f, "`//go:build {line}` left it out"),
+            Self::GoConstraint(None) => f.write_str("it is for another platform, or needs cgo"),
+            Self::ExtensionNotBuilt => f.write_str("nothing built the native extension"),
+            Self::CompilerNotSeen(compiler) => write!(f, "no run of {compiler} was seen"),
+            Self::NotParsed(error) => write!(f, "its conditions cannot be read, since {error}"),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The commands that a Python project names itself, and the packages that it declares.
+
+use hostcheck_project::discover;
+use hostcheck_project::python::build::BuildStep;
+use hostcheck_project::python::requirements::declared;
+use hostcheck_project::python::settings::Settings;
+
+use crate::support::Files;
+
+fn project(files: &[(&str, &str)]) -> Files {
+    let test = "def test_a():\n    assert True\n";
+    let plain = Files::new(&[
+        ("pyproject.toml", ""),
+        ("src/shop/__init__.py", ""),
+        ("tests/unit/test_a.py", test),
+        ("tests/slow/test_b.py", test),
+    ]);
+    files
+        .iter()
+        .fold(plain, |all, (path, text)| all.with(path, text))
+}
+
+/// The test command, then the one to fall back to.
+fn tests(files: &[(&str, &str)]) -> Vec<String> {
+    let project = discover(&project(files).listed(), &[]).unwrap().remove(0);
+    project
+        .test
+        .into_iter()
+        .chain(project.fallback_test)
+        .collect()
+}
+
+fn checks(files: &[(&str, &str)]) -> Vec<String> {
+    let checks = discover(&project(files).listed(), &[])
+        .unwrap()
+        .remove(0)
+        .checks;
+    assert!(checks.iter().all(|it| it.is_inferred));
+    checks
+        .iter()
+        .map(|it| format!("{}: {}", it.name, it.command))
+        .collect()
+}
+
+#[test]
+fn toxs_test_commands_run_with_their_variables_and_without_their_installers() {
+    for (tox, line) in [
+        (
+            "[testenv]\nsetenv =\n  A = b c\n  PYTHONPATH = {toxinidir}/lib{:}{env:PYTHONPATH:}\n  TMP = {envtmpdir}\n  COVERAGE_FILE = x\n\
+             commands =\n  poetry install\n  python -W error -m coverage run -p -m pytest \\\n  --basetemp {envtmpdir} -q --junitxml={toxworkdir}/r {posargs:{toxinidir}/tests}\n  codecov\n",
+            "A='b c' PYTHONPATH=\"$PWD\"/lib: python3 -W error -m pytest -q ./tests",
+        ),
+        (
+            "[tox]\nenvlist = docs, py{311, 312}-{tests,mypy}\n[testenv]\ncommands =\n  mypy: mypy src\n  tests: {env:RUN:pytest} -ra []\n  old: nosetests\n",
+            "python3 -m pytest -ra",
+        ),
+        (
+            "[testenv]\nchangedir = tests\nsetenv = HERE={toxinidir}\ncommands = django-admin test --settings=s\n",
+            "cd tests && HERE=\"$OLDPWD\" python3 -m django test --settings=s",
+        ),
+        (
+            "[tox]\nenvlist = py312, slow, again\n[testenv]\ncommands = pytest tests/unit\n[testenv:slow]\ncommands = pytest tests/slow\n\
+             [testenv:again]\ncommands = pytest tests\n[testenv:bench]\ncommands = pytest src\n",
+            "failed=0; python3 -m pytest tests/unit || failed=1; python3 -m pytest tests/slow || failed=1; exit $failed",
+        ),
+    ] {
+        assert_eq!(tests(&[("tox.ini", tox)]), [line, "python3 -m pytest"]);
+    }
+    let toml = "[tool.tox.env_run_base]\nset_env = { A = \"1\" }\n\
+        commands = [[\"pytest\", \"--basetemp={env_tmp_dir}\", { replace = \"posargs\", default = [\"tests\"] }]]\n";
+    assert_eq!(
+        tests(&[("pyproject.toml", toml)])[0],
+        "A=1 python3 -m pytest tests"
+    );
+}
+
+#[test]
+fn a_task_that_adds_nothing_or_is_no_gate_leaves_the_inferred_command() {
+    for tox in [
+        "[testenv]\ncommands = pytest {posargs}\n",
+        "[testenv]\ncommands = - pytest tests/unit\n",
+        "[testenv]\nignore_outcome = true\ncommands = pytest tests/unit\n",
+        "[testenv]\ncommands = pytest --collect-only\n[testenv:bench]\ncommands = pytest src\n",
+        "[testenv]\nsetenv =\n  A={env:B}{env:B}\n  B={env:A}{env:A}\ncommands = {env:A}\n",
+    ] {
+        assert_eq!(tests(&[("tox.ini", tox)]), ["python3 -m pytest"], "{tox}");
+    }
+}
+
+#[test]
+fn noxs_sessions_give_tests_and_linters() {
+    let noxfile = "import nox\n@nox.session\ndef tests(session):\n    session.install('.')\n    \
+        session.run('pytest', '-k', name, 'tests', *session.posargs, env={'A': '1', 'B': other})\n\
+        @nox.session\ndef lint(session):\n    session.run('black', 'src')\n    session.run('flake8', 'src')\n";
+    assert_eq!(
+        tests(&[("noxfile.py", noxfile)])[0],
+        "A=1 python3 -m pytest tests"
+    );
+    assert_eq!(checks(&[("noxfile.py", noxfile)]), ["flake8: flake8 src"]);
+}
+
+#[test]
+fn a_runtests_script_is_run_unless_it_installs() {
+    let script = ("runtests.py", "main()\n");
+    assert_eq!(
+        tests(&[script]),
+        ["python3 runtests.py", "python3 -m pytest"]
+    );
+    let tox = (
+        "tox.ini",
+        "[testenv]\ncommands = coverage run --source shop ./runtests.py --xml\n",
+    );
+    assert_eq!(
+        tests(&[script, tox]),
+        ["python3 ./runtests.py --xml", "python3 runtests.py"]
+    );
+    assert_eq!(
+        tests(&[("run-tests.sh", "#!/bin/bash\nA=1 pytest\n")])[0],
+        "bash run-tests.sh"
+    );
+    assert_eq!(
+        tests(&[("run-tests.sh", "pip install -e .\npytest\n")]),
+        ["python3 -m pytest"]
+    );
+}
+
+#[test]
+fn linters_run_on_the_projects_own_paths_and_mend_nothing() {
+    let tox = "[flake8]\n[isort]\n[testenv:lint]\ncommands =\n  flake8 src tests {posargs}\n  mypy src\n  python -m mypy tests\n\
+        [testenv:fix]\ncommands = isort src\n";
+    assert_eq!(
+        checks(&[("tox.ini", tox)]),
+        [
+            "flake8: flake8 src tests",
+            "mypy: mypy src",
+            "mypy-2: mypy tests",
+            "isort: isort --check-only ."
+        ]
+    );
+    let hooks = "exclude: ^docs/\nrepos:\n- repo: x\n  hooks:\n\
+        \x20 - {id: ruff, args: [--fix, --exit-non-zero-on-fix, --select, E]}\n\
+        \x20 - {id: ruff-format, files: ^src/}\n\
+        \x20 - {id: mypy, exclude: '^(tests/slow|setup)'}\n\
+        \x20 - {id: black, stages: [manual]}\n\
+        \x20 - {id: isort, files: ^nothing/}\n\
+        \x20 - {id: trailing-whitespace}\n\
+        \x20 - {id: types, entry: uv run pyright, pass_filenames: false}\n";
+    let files = [
+        (".pre-commit-config.yaml", hooks),
+        ("docs/conf.py", ""),
+        ("setup.py", ""),
+        ("tool.py", ""),
+    ];
+    assert_eq!(
+        checks(&files),
+        [
+            "ruff: ruff check --no-fix --select E src tests $(ls ./*.py 2>/dev/null)",
+            "ruff-format: ruff format --check src",
+            "mypy: mypy --ignore-missing-imports --scripts-are-modules src tests/unit $(ls tool.py 2>/dev/null)",
+            "pyright: pyright",
+        ]
+    );
+}
+
+#[test]
+fn requirements_are_read_from_every_manifest() {
+    let pyproject = "[project]\ndependencies = ['a[x]>=1', 'b; os_name == \"nt\"']\n[dependency-groups]\ntest = ['c', {include-group = 'x'}]\n\
+        [tool.poetry.dependencies]\npython = '^3'\nd = '^2'\ne = {version = '1', optional = true}\n";
+    let list =
+        "-r more.txt\n# note\n./local\ngit+https://example.com/x\nf==1 \\\n  --hash=sha256:0\n";
+    let tree = project(&[("pyproject.toml", pyproject), ("requirements.txt", list)]).listed();
+    let found = declared(&tree, &Settings::read(&tree, "").unwrap()).unwrap();
+    let found: Vec<_> = found
+        .iter()
+        .map(|it| (it.specifier.as_str(), it.is_always_needed))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            ("a[x]>=1", true),
+            ("b", false),
+            ("c", false),
+            ("d", true),
+            ("e", false),
+            ("f==1", true)
+        ]
+    );
+}
+
+#[test]
+fn only_a_build_that_makes_something_is_a_step() {
+    let step = |files: &[(&str, &str)]| {
+        let tree = project(files).listed();
+        Settings::read(&tree, "").unwrap().build_step(&tree)
+    };
+    assert_eq!(
+        step(&[("setup.py", ""), ("src/shop/_fast.c", "")]),
+        Some(BuildStep::Compiles)
+    );
+    assert_eq!(step(&[("setup.py", ""), ("tests/data/a.c", "")]), None);
+    assert_eq!(step(&[("src/shop/template.c", "")]), None);
+    assert_eq!(
+        step(&[("pyproject.toml", "[tool.hatch.build.hooks.vcs]\n")]),
+        None
+    );
+    assert_eq!(
+        step(&[("pyproject.toml", "[tool.hatch.build.hooks.custom]\n")]),
+        Some(BuildStep::RunsHooks)
+    );
+}

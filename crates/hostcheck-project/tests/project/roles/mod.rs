@@ -1,0 +1,11 @@
+mod answers;
+mod cargo;
+mod data;
+mod generic;
+mod go;
+mod lookalikes;
+mod modules;
+mod node;
+mod order;
+mod python;
+mod reads;

@@ -1,0 +1,67 @@
+//! How each ecosystem gives a stage its dependencies.
+
+use hostcheck_exec::Command;
+use hostcheck_project::Project;
+use hostcheck_tree::{Files, ReadError};
+
+use crate::results::SuiteRun;
+use crate::staged::{Fingerprint, StagedProject, Unready};
+
+/// One ecosystem's provider.
+pub(crate) trait Dependencies: Sync {
+    /// Gives the stage its dependencies.
+    fn provide(&self, staged: &StagedProject<'_>) -> Result<Box<dyn Provision>, Unready>;
+
+    /// Called on every closeout, so it takes milliseconds. `staged.stage` may still be empty.
+    fn fingerprint(&self, staged: &StagedProject<'_>) -> Fingerprint;
+
+    /// Whether a run of the base stores dependencies that save the project's other runs time.
+    fn fills_the_cache(&self, _files: &Files, _project: &Project) -> Result<bool, ReadError> {
+        Ok(false)
+    }
+
+    /// The files of borrowed packages that differ from their install records. It runs nothing.
+    fn edited_files(&self, _staged: &StagedProject<'_>) -> Result<Vec<EditedFile>, ReadError> {
+        Ok(Vec::new())
+    }
+}
+
+/// A file of an installed package that is not as the package has it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct EditedFile {
+    /// The package's name.
+    pub package: String,
+    /// The file, from the folder that holds the packages.
+    pub path: String,
+    /// A digest of what it holds now.
+    pub digest: String,
+}
+
+/// Dependencies in place for one stage. Dropping it releases what it holds.
+pub(crate) trait Provision: Send + Sync {
+    /// Points a command at the dependencies.
+    fn apply(&self, command: &mut Command);
+
+    /// Where the dependencies came from, for the evidence.
+    fn note(&self) -> Option<String>;
+
+    /// What is left to run of the `prepare` line, given what was provided.
+    fn left_to_prepare<'a>(&self, line: &'a str) -> Option<&'a str> {
+        Some(line)
+    }
+
+    /// Completes the dependencies, once `prepare` has installed what it will.
+    fn after_prepare(&self, _staged: &StagedProject<'_>) -> Result<(), Unready> {
+        Ok(())
+    }
+
+    /// Builds what only tests need. It is called before each run of them.
+    fn before_tests(&self, _staged: &StagedProject<'_>) -> Result<(), Unready> {
+        Ok(())
+    }
+
+    /// Adds what it knows of a run's failures. An error means that the machine is at fault.
+    fn after_tests(&self, _staged: &StagedProject<'_>, _run: &mut SuiteRun) -> Result<(), Unready> {
+        Ok(())
+    }
+}

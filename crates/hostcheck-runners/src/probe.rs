@@ -1,0 +1,53 @@
+//! Cheap questions about installed tools.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::execute::execute;
+use crate::results::RunEnding;
+use crate::staged::StagedProject;
+
+/// What a shell line prints where it succeeds. It runs outside the stage, which may be empty.
+pub(crate) fn ask(
+    staged: &StagedProject<'_>,
+    line: &str,
+    readable: &[Utf8PathBuf],
+) -> Option<String> {
+    let mut command = staged.shell(&format!("exec 2>/dev/null; {line}"));
+    command.cwd = staged.scratch.to_owned();
+    command.readable.extend_from_slice(readable);
+    let run = execute(staged, line, &command, &mut |_| {});
+    (run.ending == RunEnding::Exited(0)).then(|| run.output.trim_end().to_owned())
+}
+
+/// Text that changes when a file is written or replaced, or a folder gains or loses an entry.
+pub(crate) fn stamp(path: impl AsRef<Path>) -> String {
+    let name = path.as_ref().display();
+    match path.as_ref().metadata() {
+        Ok(file) => {
+            let changed = (file.ctime(), file.ctime_nsec());
+            format!("{name} {} {} {changed:?}", file.ino(), file.len())
+        }
+        Err(_) => format!("{name} is absent"),
+    }
+}
+
+/// The program that `name` starts in this environment.
+pub(crate) fn program(env: &BTreeMap<String, String>, name: &str) -> Option<Utf8PathBuf> {
+    let folders = env.get("PATH")?.split(':');
+    let mut candidates = folders.map(|folder| Utf8Path::new(folder).join(name));
+    candidates.find(|path| path.is_absolute() && path.is_file())
+}
+
+/// The folder that `variable` names, or else `default` in the home folder.
+pub(crate) fn home(
+    staged: &StagedProject<'_>,
+    variable: &str,
+    default: &str,
+) -> Option<Utf8PathBuf> {
+    let named = |name: &str| staged.settings.env.get(name).map(Utf8PathBuf::from);
+    named(variable).or_else(|| Some(named("HOME")?.join(default)))
+}

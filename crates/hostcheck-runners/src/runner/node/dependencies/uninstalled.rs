@@ -1,0 +1,51 @@
+//! Telling a file that does not load because a declared package is not installed.
+//!
+//! The answer can only make a run inconclusive, and never a pass.
+
+use hostcheck_project::node::package::{LOCK_FILES, Package};
+use hostcheck_tree::ReadError;
+use hostcheck_tree::path::{ancestors, join};
+
+use super::installed::MODULES;
+use crate::results::SuiteRun;
+use crate::staged::StagedProject;
+
+/// What to tell the caller, if `run` failed for want of a declared package.
+pub(super) fn explain(
+    staged: &StagedProject<'_>,
+    run: &SuiteRun,
+) -> Result<Option<String>, ReadError> {
+    let (tree, root) = (staged.tree, staged.project.root.as_str());
+    for error in run.errors() {
+        let home = error.scope.as_deref().unwrap_or(root);
+        // Every runner quotes the name that it could not resolve. Later lines may quote the source.
+        let quoted: Vec<&str> = error.headline().split(['\'', '"']).collect();
+        let is_quoted = |name: &str| {
+            quoted
+                .iter()
+                .any(|text| ancestors(text).any(|it| it == name))
+        };
+        let is_installed = |name: &str| {
+            ancestors(home)
+                .any(|folder| staged.stage.join(folder).join(MODULES).join(name).exists())
+        };
+        for folder in ancestors(home) {
+            let package = Package::read(tree, folder)?;
+            let mut names = package.dependencies().map(|(name, _)| name);
+            if let Some(name) = names.find(|name| is_quoted(name) && !is_installed(name)) {
+                let mut locks = ancestors(folder).flat_map(|it| {
+                    LOCK_FILES
+                        .iter()
+                        .map(move |(file, tool)| (join(it, file), *tool))
+                });
+                let manager = locks
+                    .find(|(file, _)| tree.contains(file))
+                    .map_or("npm", |(_, tool)| tool);
+                return Ok(Some(format!(
+                    "the project declares {name}, which is not installed: run `{manager} install`"
+                )));
+            }
+        }
+    }
+    Ok(None)
+}

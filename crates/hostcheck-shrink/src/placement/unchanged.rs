@@ -1,0 +1,109 @@
+//! Places the checks that the revision still has word for word.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::destinations::{Relation, can_hold};
+use super::{CheckId, Placement, Placer, is_row};
+use crate::test_code::{Check, TestCode};
+
+impl Placer<'_> {
+    /// Matches the checks that a scope still makes.
+    pub(super) fn keep_in_place(&mut self, old: usize, new: usize) {
+        // Assertions that read the same may differ in what their variables hold.
+        let key = |code: &TestCode, check: &Check| {
+            let subject = &code.claim(check.claim).subject;
+            let tolerance = subject
+                .tolerance
+                .map(|tolerance| tolerance.width_at(1.0).to_bits());
+            (
+                check.key,
+                check.is_live(),
+                check.incidental,
+                subject.echo.is_some(),
+                tolerance,
+            )
+        };
+        let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
+        for (at, check) in weighty_first(&self.after.scopes[new].checks) {
+            waiting
+                .entry(key(self.after, check))
+                .or_default()
+                .push_back(at);
+        }
+        for (at, check) in weighty_first(&self.before.scopes[old].checks) {
+            if let Some(found) = waiting
+                .get_mut(&key(self.before, check))
+                .and_then(VecDeque::pop_front)
+            {
+                self.keep((old, at), (new, found));
+                self.is_new[new][found] = false;
+            }
+        }
+    }
+
+    fn keep(&mut self, was: CheckId, now: CheckId) {
+        let weakening = self.weakening(was, now);
+        self.place_on(
+            was,
+            weakening.map_or(Placement::Kept(now), |how| Placement::Weakened(now, how)),
+        );
+    }
+
+    /// Matches the checks that stand unchanged in another scope.
+    pub(super) fn keep_moved(&mut self, open: &[(usize, Vec<(usize, Relation)>)]) {
+        let mut new_checks: HashMap<u64, Vec<CheckId>> = HashMap::new();
+        let mut in_scope: HashMap<(usize, u64), VecDeque<usize>> = HashMap::new();
+        for (new, scope) in self.after.scopes.iter().enumerate() {
+            for (at, check) in scope.checks.iter().enumerate() {
+                if self.is_new[new][at] && check.is_live() {
+                    in_scope.entry((new, check.key)).or_default().push_back(at);
+                    if !scope.is_building_block() {
+                        new_checks.entry(check.key).or_default().push((new, at));
+                    }
+                }
+            }
+        }
+        let mut uses: HashMap<u64, usize> = HashMap::new();
+        for check in self.before.scopes.iter().flat_map(|scope| &scope.checks) {
+            *uses.entry(check.key).or_default() += 1;
+        }
+        for (old, destinations) in open {
+            for was in self.lost_in(*old) {
+                let check = self.old(was);
+                let in_destination = destinations.iter().find_map(|&(new, _)| {
+                    Some((new, in_scope.get_mut(&(new, check.key))?.pop_front()?))
+                });
+                // In an unrelated test, a common assertion such as `assert.ok(result)` is a
+                // coincidence. Only a distinctive one is taken to have moved there.
+                let distinctive = uses[&check.key] == 1
+                    && check.words.len() >= 3
+                    && self.pairs.forward[*old].is_some();
+                let may_move_anywhere = distinctive
+                    || is_row(self.old_claim(was))
+                    || !self.before.scopes[*old].is_test();
+                let anywhere = || {
+                    let waiting = new_checks
+                        .get_mut(&check.key)
+                        .filter(|_| may_move_anywhere)?;
+                    std::iter::from_fn(|| waiting.pop()).find(|&(new, at)| {
+                        self.capacity[new][at] > 0
+                            && can_hold(&self.after.scopes[new], &self.before.scopes[*old])
+                    })
+                };
+                if let Some(now) = in_destination.or_else(anywhere) {
+                    self.keep(was, now);
+                }
+            }
+        }
+    }
+}
+
+/// A row stands once for each loop over its table. The loops that assert are matched first, so that
+/// one which only prepares the rows can come or go.
+fn weighty_first(checks: &[Check]) -> impl Iterator<Item = (usize, &Check)> {
+    let those = move |weighty: bool| {
+        let numbered = checks.iter().enumerate();
+        numbered.filter(move |(_, check)| (check.weight > 0) == weighty)
+    };
+    those(true).chain(those(false))
+}

@@ -1,0 +1,320 @@
+//! Go: `testing`, and testify.
+
+pub(super) mod naming;
+
+use super::assertion::{Form, is_error};
+use super::reader::{SuiteReader, suggests_assertion};
+use super::{BlockKind, ClaimKind, Mark, Strength, Suite, Title, Word};
+use crate::flat::{FlatTree, Node};
+use crate::parse::parse;
+use crate::{Language, ParseError};
+
+pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
+    let holds_tests = path.ends_with("_test.go");
+    if !holds_tests && !source.contains("\"testing\"") {
+        return Ok(Suite::default());
+    }
+    let parsed = parse(Language::Go, source.as_bytes())?;
+    let tree = FlatTree::new(&parsed, source);
+    let mut reader = SuiteReader::new(&tree, true);
+    let mut names = GoReader {
+        handles: vec!["t", "tb"],
+        last_branch: 0,
+        holds_tests,
+    };
+    let header = source
+        .lines()
+        .take_while(|line| !line.starts_with("package "));
+    for (text, line) in header.zip(1..) {
+        if let Some(constraint) = text.strip_prefix("//go:build ") {
+            let mark = if constraint.trim() == "ignore" {
+                Mark::Skip
+            } else {
+                Mark::ConditionalSkip
+            };
+            reader.blocks[0].marks.push((mark, line));
+        }
+    }
+    reader.walk(|reader, node| names.visit(reader, node));
+    Ok(reader.finish())
+}
+
+struct GoReader<'t> {
+    /// What the file calls its `*testing.T` parameters.
+    handles: Vec<&'t str>,
+    /// The branch that last failed the test; one branch is one assertion.
+    last_branch: usize,
+    holds_tests: bool,
+}
+
+impl<'t> GoReader<'t> {
+    fn visit(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
+        let first_of = |field: &str| {
+            node.field(field).map(|list| {
+                if list.is_name() {
+                    list
+                } else {
+                    list.first().unwrap_or(list)
+                }
+            })
+        };
+        match node.kind() {
+            "function_declaration" | "method_declaration" => self.function(reader, node),
+            "func_literal" if node.parent().parent().kind() == "short_var_declaration" => {
+                if let Some(name) = node.parent().parent().field("left").and_then(Node::first) {
+                    reader.open_named(node, BlockKind::Helper, name);
+                }
+            }
+            "parameter_declaration" => {
+                let name = node.field_text("name");
+                let is_handle = matches!(
+                    node.field_text("type"),
+                    "*testing.T" | "testing.TB" | "*testing.F"
+                );
+                if is_handle && self.handles.len() < 32 && !self.handles.contains(&name) {
+                    self.handles.push(name);
+                }
+            }
+            "short_var_declaration" | "assignment_statement" => {
+                reader.tables.bind(first_of("left"), first_of("right"))
+            }
+            "var_spec" => reader.tables.bind(first_of("name"), first_of("value")),
+            "range_clause" => reader.tables.drive(node.field("right"), node.parent()),
+            "call_expression" => self.call(reader, node),
+            _ => {}
+        }
+    }
+
+    fn function(&self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
+        let Some(name) = node.field("name") else {
+            return;
+        };
+        let is = |prefix: &str| {
+            self.holds_tests
+                && name
+                    .text()
+                    .strip_prefix(prefix)
+                    .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+        };
+        if name.text() == "TestMain" {
+            reader.open_named(node, BlockKind::Hook, name);
+        } else if is("Test") || is("Fuzz") {
+            reader.open_named(node, BlockKind::Test, name);
+        } else if is("Example")
+            && let Some(output) = expected_output(node.text())
+        {
+            reader.open_named(node, BlockKind::Test, name);
+            let word = Word::value(output.bytes().filter(|byte| !b"/ \t\r\n".contains(byte)));
+            if let Some(claim) = reader.claim(
+                node,
+                ClaimKind::Assertion(Strength::Exact),
+                word.bits(),
+                &[],
+            ) {
+                (claim.text, claim.words) = (
+                    output
+                        .trim_end_matches('}')
+                        .split_whitespace()
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                    vec![word],
+                );
+            }
+        } else {
+            // `go test` runs neither benchmarks nor examples without output.
+            reader.open_named(node, BlockKind::Helper, name);
+            reader.contexts[node.at].in_test_code = !is("Benchmark") && !is("Example");
+        }
+    }
+
+    fn is_handle(&self, node: Node<'t>) -> bool {
+        self.handles.contains(&node.text())
+            || node.member().is_some_and(|(_, name)| name == "t")
+            || node.callee().is_some_and(|(_, name)| name == "T")
+    }
+
+    fn call(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
+        let Some((owner, name)) = node.callee() else {
+            return;
+        };
+        let arguments = node.arguments();
+        let on_handle = owner.is_some_and(|owner| self.is_handle(owner));
+        let takes_handle = arguments
+            .first()
+            .is_some_and(|&first| self.is_handle(first));
+        let form = Form::named(name);
+        let library = owner.is_some_and(|owner| {
+            matches!(owner.text(), "assert" | "require" | "is" | "must")
+                || owner
+                    .callee()
+                    .is_some_and(|(_, name)| matches!(name, "Require" | "Assert"))
+                || matches!(owner.text(), "s" | "suite")
+                    && reader.is_for_effect(node)
+                    && !arguments.is_empty()
+                    && !matches!(form, Form::Other(..))
+        });
+        match name {
+            "Run"
+                if arguments.len() == 2
+                    && (on_handle
+                        || arguments[1].kind() == "func_literal" && arguments[0].is_string()) =>
+            {
+                reader.open(
+                    node,
+                    BlockKind::Test,
+                    title(arguments[0]),
+                    Some(arguments[0]),
+                );
+            }
+            "Skip" | "Skipf" | "SkipNow" if on_handle => reader.skip_from_inside(node),
+            "Error" | "Errorf" | "Fatal" | "Fatalf" | "Fail" | "FailNow" if on_handle => {
+                self.failure(reader, node)
+            }
+            _ if library && name != "New" => {
+                let from = reader.blocks[reader.context(node).block].claims.len();
+                reader.assertion(node, form, &arguments[usize::from(takes_handle)..]);
+                if form == Form::Absent
+                    && let Some(&error) = arguments.get(usize::from(takes_handle))
+                {
+                    let origin = if error.is_call() {
+                        Some(error)
+                    } else {
+                        node.parent().previous()
+                    };
+                    trace(
+                        reader,
+                        node,
+                        from,
+                        origin.filter(|_| name.starts_with("NoError") || is_error(error)),
+                        true,
+                    );
+                }
+            }
+            _ if on_handle => {}
+            _ => {
+                let for_effect = reader.is_for_effect(node);
+                let compares = takes_handle
+                    && arguments.len() > 1
+                    && (!matches!(form, Form::Other(..)) || name.starts_with("test"));
+                reader.call_over(
+                    node,
+                    node.extent(),
+                    name,
+                    for_effect && (compares || takes_handle && suggests_assertion(name)),
+                    for_effect,
+                );
+            }
+        }
+    }
+
+    /// Records a call that fails the test as the assertion that the `if` around it makes.
+    fn failure(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
+        let mut branch = node.parent().parent();
+        if branch.kind() == "statement_list" {
+            branch = branch.parent();
+        }
+        let choice = branch.parent();
+        let Some(condition) = choice
+            .field("condition")
+            .filter(|_| choice.kind() == "if_statement")
+        else {
+            return reader.assertion(node, Form::Fails, &node.arguments());
+        };
+        if std::mem::replace(&mut self.last_branch, branch.at) == branch.at {
+            return;
+        }
+        let block = reader.context(node).block;
+        let from = reader.blocks[block].claims.len();
+        reader.condition(node, condition, branch.field_name() == "alternative");
+        let guard = condition.binary().is_some_and(|(left, operator, right)| {
+            is_error(left) && operator == "!=" && right.text() == "nil"
+        });
+        trace(
+            reader,
+            node,
+            from,
+            choice
+                .field("initializer")
+                .or(choice.previous().filter(|_| guard)),
+            guard,
+        );
+        let heading = choice.excerpt_until(condition.bytes().end);
+        for claim in &mut reader.blocks[block].claims[from..] {
+            (claim.line, claim.text) = (choice.line(), heading.clone());
+        }
+    }
+}
+
+/// Adds the statement that computed an assertion's subject to the claims from index `from` on.
+/// `if got != 5` says little without the `got := Total(xs)` before it.
+///
+/// An error check on the standard library guards the test's setup, and asserts nothing of the project.
+fn trace<'t>(
+    reader: &mut SuiteReader<'t>,
+    node: Node<'t>,
+    from: usize,
+    origin: Option<Node<'t>>,
+    guard: bool,
+) {
+    let Some(origin) = origin else { return };
+    let value = origin.field("right").unwrap_or(origin);
+    let is_setup = guard
+        && value
+            .inside()
+            .find_map(Node::callee)
+            .is_some_and(|(owner, name)| {
+                name == "Close"
+                    || owner.is_some_and(|owner| {
+                        matches!(
+                            owner.text(),
+                            "os" | "io"
+                                | "ioutil"
+                                | "filepath"
+                                | "net"
+                                | "url"
+                                | "time"
+                                | "strconv"
+                                | "exec"
+                                | "hex"
+                                | "rand"
+                        )
+                    })
+                    || name.starts_with("NewRequest")
+            });
+    let (tree, block) = (reader.tree, reader.context(node).block);
+    for claim in &mut reader.blocks[block].claims[from..] {
+        claim.key ^= tree.fingerprint(&value.extent()).rotate_left(29);
+        claim.words.extend(tree.words(&value.extent()));
+        claim.words.sort_unstable();
+        claim.words.dedup();
+        if is_setup {
+            claim.kind = ClaimKind::Implied;
+        }
+    }
+}
+
+/// An example's `// Output:` comment, to the end of the function.
+fn expected_output(function: &str) -> Option<&str> {
+    function
+        .rmatch_indices("//")
+        .map(|(at, _)| &function[at..])
+        .find(|comment| {
+            let start: String = comment[2..]
+                .trim_start()
+                .chars()
+                .take(17)
+                .collect::<String>()
+                .to_ascii_lowercase();
+            start.starts_with("output:") || start.starts_with("unordered output:")
+        })
+}
+
+fn title(name: Node<'_>) -> Title {
+    match name.arguments().first() {
+        _ if name.is_string() => Title::fixed(&name.string_content().replace("\\\"", "\"")),
+        Some(format) if format.is_string() && name.field_text("function") == "fmt.Sprintf" => {
+            Title::template(format.string_content())
+        }
+        _ => Title::computed(name.text()),
+    }
+}
