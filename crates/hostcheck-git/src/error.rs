@@ -91,6 +91,20 @@ pub enum GitError {
         /// Why not.
         cause: String,
     },
+    /// A patch is malformed, or does not fit the tree.
+    #[error("the patch does not apply: {cause}")]
+    Patch {
+        /// The file that it does not fit, where it could be read that far.
+        path: Option<RepoPath>,
+        /// What is wrong.
+        cause: String,
+    },
+    /// Two trees do not merge cleanly.
+    #[error("the merge has conflicts")]
+    Conflict {
+        /// The paths in conflict, sorted.
+        paths: Vec<RepoPath>,
+    },
     /// The caller cancelled the work.
     #[error("the export was cancelled")]
     Cancelled,

@@ -1,7 +1,8 @@
 //! Revisions, changes and exact exports, read from git objects alone.
 //!
 //! A [`Repository`] resolves names to commits and compares their histories. A commit's [`Tree`] is
-//! read lazily, compared with another, changed by an [`Overlay`] and exported to a folder.
+//! read lazily, compared with another, changed by an [`Overlay`], the worktree, a patch or a merge,
+//! and exported to a folder.
 //!
 //! Whoever made the commits may also have written the rest of `.git`. So replace refs, grafts,
 //! the commit graph, filters, hooks and uncommitted attributes have no effect, every object is
@@ -22,6 +23,7 @@
 //! # Ok::<(), hostcheck_git::GitError>(())
 //! ```
 
+mod build;
 mod changes;
 mod directory;
 mod entry;

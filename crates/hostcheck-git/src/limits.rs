@@ -16,6 +16,8 @@ pub enum Limit {
     ObjectBytes,
     /// 16 GiB of files in an export.
     ExportBytes,
+    /// 1 GiB in a patch, or in the files that a patch or a worktree changes.
+    UncommittedBytes,
 }
 
 impl Limit {
@@ -24,7 +26,7 @@ impl Limit {
             Self::Entries => 2_000_000,
             Self::PathBytes => 256 << 20,
             Self::Depth => 256,
-            Self::ObjectBytes => 1 << 30,
+            Self::ObjectBytes | Self::UncommittedBytes => 1 << 30,
             Self::ExportBytes => 16 << 30,
         }
     }
@@ -46,6 +48,7 @@ impl fmt::Display for Limit {
             Self::Depth => write!(formatter, "directories more than {value} deep"),
             Self::ObjectBytes => write!(formatter, "a file of more than {} GiB", value >> 30),
             Self::ExportBytes => write!(formatter, "more than {} GiB of files", value >> 30),
+            Self::UncommittedBytes => write!(formatter, "more than {} GiB of uncommitted files; ignore what is built", value >> 30),
         }
     }
 }

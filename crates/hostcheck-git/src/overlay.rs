@@ -55,14 +55,14 @@ impl Overlay {
         self.edit(path.as_ref(), Edit::Write(bytes.as_ref().into(), None))
     }
 
-    /// Puts an executable file with these bytes at `path`.
-    pub fn write_executable(
+    /// Puts a plain file, an executable one or a link with these bytes at `path`.
+    pub fn write_as(
         &mut self,
         path: impl AsRef<[u8]>,
         bytes: impl AsRef<[u8]>,
+        kind: EntryKind,
     ) -> &mut Self {
-        let edit = Edit::Write(bytes.as_ref().into(), Some(EntryKind::Executable));
-        self.edit(path.as_ref(), edit)
+        self.edit(path.as_ref(), Edit::Write(bytes.as_ref().into(), Some(kind)))
     }
 
     fn edit(&mut self, path: &[u8], edit: Edit) -> &mut Self {

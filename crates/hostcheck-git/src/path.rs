@@ -37,6 +37,12 @@ impl RepoPath {
         components(prefix.as_ref()).all(|component| own.next() == Some(component))
     }
 
+    /// The folders that hold it, from the nearest to the root.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = Self> {
+        let slashes = (0..self.0.len()).rev().filter(|&at| self.0[at] == b'/');
+        slashes.chain([0]).map(|end| self.0[..end].into())
+    }
+
     pub(crate) fn normalized(path: &[u8]) -> Self {
         Self(components(path).collect::<Vec<_>>().join(&b'/').into())
     }

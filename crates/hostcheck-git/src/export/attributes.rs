@@ -18,13 +18,13 @@ use super::written::Content;
 use crate::error::{GitError, Result};
 use crate::{ObjectId, RepoPath, Tree};
 
-pub(super) const FILE_NAME: &[u8] = b".gitattributes";
+pub(crate) const FILE_NAME: &[u8] = b".gitattributes";
 
 /// A rule that changes a file on checkout has one of these words. `crlf` is for `eol=crlf`.
 const CONVERTING_WORDS: [&str; 3] = ["crlf", "ident", "working-tree-encoding"];
 
 /// The rules of one `.gitattributes` file, and through `outer` those of the folders above it.
-pub(super) struct Attributes {
+pub(crate) struct Attributes {
     search: Search,
     names: MetadataCollection,
     outer: Option<Arc<Attributes>>,
@@ -33,7 +33,7 @@ pub(super) struct Attributes {
 
 impl Attributes {
     /// Reads the blob `id`, which is the `.gitattributes` of `folder`.
-    pub(super) fn read(
+    pub(crate) fn read(
         tree: &Tree,
         folder: &RepoPath,
         id: ObjectId,
@@ -73,7 +73,7 @@ impl Attributes {
     }
 
     /// Whether the file at `path` is kept in Git LFS.
-    pub(super) fn is_lfs(&self, path: &RepoPath) -> bool {
+    pub(crate) fn is_lfs(&self, path: &RepoPath) -> bool {
         let mut found = Outcome::default();
         found.initialize_with_selection(&self.names, ["filter"]);
         self.look_up(path.as_bytes().into(), &mut found);
@@ -92,13 +92,13 @@ impl Attributes {
 }
 
 /// Converts the files of one folder, on one thread.
-pub(super) struct Converter<'a> {
+pub(crate) struct Converter<'a> {
     pub(super) attributes: &'a Attributes,
     pipeline: Pipeline,
 }
 
 impl<'a> Converter<'a> {
-    pub(super) fn new(attributes: &'a Attributes, hash: gix::hash::Kind) -> Self {
+    pub(crate) fn new(attributes: &'a Attributes, hash: gix::hash::Kind) -> Self {
         Self {
             attributes,
             pipeline: Pipeline::new(Default::default(), hash, Default::default()),
@@ -133,27 +133,31 @@ impl<'a> Converter<'a> {
         // Git removes carriage returns and ids on the way back, whoever put them there.
         let may_differ =
             blob.contains(&b'\r') || (attributes.may_convert && blob.contains_str("$Id:"));
-        if may_differ && !self.reads_back(path, &file, blob) {
+        if may_differ && self.added(path, &file, Some(blob)).as_deref() != Some(blob) {
             return (file, Content::Differs);
         }
         (file, Content::Matches)
     }
 
-    /// Whether `git add` of `file` would give `blob` again.
-    fn reads_back(&mut self, path: &RepoPath, file: &[u8], blob: &[u8]) -> bool {
+    /// The blob that `git add` would make of `file`, where the index has the blob `before`.
+    pub(crate) fn added<'b>(
+        &mut self,
+        path: &RepoPath,
+        file: &'b [u8],
+        before: Option<&[u8]>,
+    ) -> Option<Cow<'b, [u8]>> {
         let attributes = self.attributes;
         let look_up = &mut |path: &BStr, found: &mut Outcome| attributes.look_up(path, found);
-        let in_index = &mut |buffer: &mut Vec<u8>| {
-            blob.clone_into(buffer);
-            Ok(Some(()))
-        };
-        let Ok(mut added) = self
+        let in_index = &mut |buffer: &mut Vec<u8>| Ok(before.map(|blob| blob.clone_into(buffer)));
+        let mut added = self
             .pipeline
             .convert_to_git(file, path.as_path(), look_up, in_index)
-        else {
-            return false;
-        };
+            .ok()?;
+        if !added.is_changed() {
+            return Some(Cow::Borrowed(file));
+        }
         let mut bytes = Vec::new();
-        !added.is_changed() || (added.read_to_end(&mut bytes).is_ok() && bytes == blob)
+        added.read_to_end(&mut bytes).ok()?;
+        Some(Cow::Owned(bytes))
     }
 }

@@ -4,14 +4,14 @@ use crate::Limit;
 use crate::error::{GitError, Result};
 
 /// What may stop an export: its caller, and the limits, which its submodules share with it.
-pub(super) struct Budget<'a> {
+pub(crate) struct Budget<'a> {
     cancelled: &'a (dyn Fn() -> bool + Sync),
     entries: AtomicU64,
     bytes: AtomicU64,
 }
 
 impl<'a> Budget<'a> {
-    pub(super) fn new(cancelled: &'a (dyn Fn() -> bool + Sync)) -> Self {
+    pub(crate) fn new(cancelled: &'a (dyn Fn() -> bool + Sync)) -> Self {
         Self {
             cancelled,
             entries: AtomicU64::new(0),

@@ -1,11 +1,11 @@
 //! Writing a tree into a folder, as a clone with its submodules would have it.
 
-mod attributes;
-mod budget;
+pub(crate) mod attributes;
+pub(crate) mod budget;
 mod files;
 mod git_dir;
 mod index;
-mod lfs;
+pub(crate) mod lfs;
 mod submodules;
 mod written;
 

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper fails its test")]
 
+mod built;
 mod changes;
 mod export;
 mod export_attributes;

@@ -80,7 +80,7 @@ fn stage_and_judge(unit: &Unit<'_>) -> Result<Evidence, CheckError> {
     let mut overlay = Overlay::new();
     for (path, file) in &files {
         if file.executable {
-            overlay.write_executable(path, &file.bytes)
+            overlay.write_as(path, &file.bytes, hostcheck_git::EntryKind::Executable)
         } else {
             overlay.write(path, &file.bytes)
         };
