@@ -1,14 +1,12 @@
 //! What the examples share that record a person's decision.
 
 use std::error::Error;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use hostcheck::render::one_line;
 use hostcheck::{Format, Outcome, Store, default_store};
 
-use crate::NOT_RECORDED;
+use crate::{fail, print};
 
 /// The store in `folder`, or else the repository's own.
 pub fn open_store(repository: &Path, folder: Option<&Path>) -> Result<Store, hostcheck::Error> {
@@ -31,14 +29,9 @@ pub fn print_decided(decided: Result<Outcome, Box<dyn Error>>, format: Format) -
     // The status says whether it was recorded, whether or not anyone is still reading.
     match decided {
         Ok(outcome) => {
-            io::stdout()
-                .write_all(format.render(&outcome).as_bytes())
-                .ok();
+            print(&format.render(&outcome)).ok();
             ExitCode::SUCCESS
         }
-        Err(error) => {
-            writeln!(io::stderr(), "error: {}", one_line(&error.to_string())).ok();
-            ExitCode::from(NOT_RECORDED)
-        }
+        Err(error) => fail(error),
     }
 }

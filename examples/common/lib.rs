@@ -1,5 +1,6 @@
 //! What the examples share.
 
+mod command_line;
 mod decide;
 mod shop;
 
@@ -7,11 +8,11 @@ use std::process::ExitCode;
 
 use hostcheck::Standing;
 
+pub use command_line::{
+    NOT_RECORDED, assignment, cancel_on_signals, fail, print, read_patch, seconds,
+};
 pub use decide::{ensure_reviewed, open_store, print_decided};
 pub use shop::{Edit, Shop};
-
-/// The exit status for bad input, or for a result that could not be recorded.
-pub const NOT_RECORDED: u8 = 2;
 
 /// 0 for ready, 1 for refused, and 3 for waiting or undecided.
 pub fn exit_status(standing: Standing) -> ExitCode {

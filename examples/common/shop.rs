@@ -101,6 +101,19 @@ impl Shop {
         self.commit(message, edits)
     }
 
+    /// A linked worktree, on a new branch that starts at `main`.
+    pub fn worktree(&self, branch: &str) -> io::Result<Self> {
+        let linked = Self(tempfile::tempdir()?);
+        let folder = linked.path().to_string_lossy();
+        self.git(&["worktree", "add", "--quiet", "-b", branch, &folder, "main"])?;
+        Ok(linked)
+    }
+
+    /// Merges a commit into the current branch.
+    pub fn merge(&self, commit: &str) -> io::Result<()> {
+        self.git(&["merge", "--quiet", "--no-edit", commit])
+    }
+
     /// Commits the edits on the current branch.
     pub fn commit(&self, message: &str, edits: &[Edit]) -> io::Result<()> {
         for edit in edits {

@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use hostcheck::outcome::TestRecord;
 use hostcheck::render::one_line;
 use hostcheck::{Closeout, Error, Outcome, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Runs the closeout, showing what it is doing.
-pub fn show(closeout: Closeout) -> Result<Outcome, Error> {
+pub fn show(closeout: Closeout) -> Result<(Outcome, Vec<TestRecord>), Error> {
     let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {prefix:.bold} {wide_msg}");
     let spinner = ProgressBar::new_spinner().with_style(style.expect("a valid template"));
     if !spinner.is_hidden() {
@@ -17,7 +18,7 @@ pub fn show(closeout: Closeout) -> Result<Outcome, Error> {
     let shown = spinner.clone();
     let outcome = closeout
         .on_progress(move |event| report(&shown, event))
-        .run();
+        .run_with_tests();
     spinner.finish_and_clear();
     outcome
 }

@@ -8,11 +8,13 @@ mod bound;
 mod conformance;
 mod entry;
 mod error;
+mod listing;
 mod past;
 mod status;
 mod store;
 
 pub use entry::{AUDIT_FORMAT, AuditEntry, AuditEvent, UnitHistory};
 pub use error::StoreError;
+pub use listing::ListedUnit;
 pub use status::UnitStatus;
 pub use store::Store;

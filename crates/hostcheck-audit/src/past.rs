@@ -14,11 +14,11 @@ use crate::{AuditEvent, StoreError, UnitHistory};
 pub(crate) struct Past {
     pub(crate) entries: u64,
     /// People's decisions that still count, oldest first.
-    pub(crate) decisions: Vec<Acceptance>,
+    decisions: Vec<Acceptance>,
     /// The approvals that are in force, oldest first.
     pub(crate) approvals: Vec<Approval>,
     /// Says which line could not be read, if any.
-    pub(crate) damage: Option<Finding>,
+    damage: Option<Finding>,
     attempts_spent: u32,
     since_a_pass: Streak,
 }
@@ -123,6 +123,39 @@ impl Past {
             recovery.action = RecoveryAction::Escalate;
         }
         Some(recovery)
+    }
+
+    /// Gives a new closeout its attempt, the decisions and approvals that hold, and its recovery.
+    /// `hint` was written before its findings were cut to size.
+    pub(crate) fn complete(
+        &self,
+        mut outcome: Outcome,
+        policy: &RecoveryPolicy,
+        mut hint: String,
+    ) -> Outcome {
+        let attempt = outcome
+            .attempt
+            .filter(|given| *given > 0)
+            .unwrap_or(self.current_attempt());
+        outcome.attempt = Some(attempt);
+        let subject = outcome.binding();
+        for binding in outcome
+            .evidence
+            .iter_mut()
+            .flat_map(|evidence| &mut evidence.binding)
+        {
+            if binding.same_subject(&subject) {
+                binding.attempt.get_or_insert(attempt);
+            }
+        }
+        outcome.findings.extend(self.damage.clone());
+        outcome.approvals.clone_from(&self.approvals);
+        outcome.derive_again(&self.decisions);
+        if !outcome.approvals.is_empty() {
+            hint = outcome.repair_hint();
+        }
+        outcome.recovery = self.recover_from(&outcome, policy, &hint);
+        outcome
     }
 
     /// Judges a closeout's evidence again under the approvals that are now in force.

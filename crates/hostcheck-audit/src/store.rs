@@ -1,7 +1,8 @@
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use hostcheck_ledger::{ChainReport, CheckLedger, Checkpoint, Journal, Writer};
+use hostcheck_ledger::{ChainReport, CheckLedger, Checkpoint, Entry, Journal, Writer};
 use hostcheck_protocol::{
     Acceptance, Approval, CloseoutId, Decision, FailureCause, Outcome, Recovery, RecoveryPolicy,
     Revision, RulesPin, TechnicalVerdict, UnitId, Withdrawal,
@@ -11,7 +12,7 @@ use hostcheck_state::{CheckKind, CheckRecord, content_hash};
 use crate::bound::{MAX_LINE_BYTES, bound};
 use crate::conformance::{check_for, confirms};
 use crate::past::Past;
-use crate::{AuditEntry, AuditEvent, StoreError, UnitHistory, UnitStatus};
+use crate::{AuditEntry, AuditEvent, ListedUnit, StoreError, UnitHistory, UnitStatus};
 
 /// A folder that holds an audit log and a check ledger.
 ///
@@ -76,35 +77,27 @@ impl Store {
         policy: &RecoveryPolicy,
     ) -> Result<Outcome, StoreError> {
         policy.validate()?;
-        let mut hint = outcome.repair_hint();
+        let hint = outcome.repair_hint();
         bound(&mut outcome);
 
         // Held across both writes, so that the two files order a unit's closeouts alike.
         let mut writer = self.log.lock()?;
-        let mut past = Past::read(self.history_under(&writer, &outcome.unit)?)?;
-        let attempt = outcome
-            .attempt
-            .filter(|given| *given > 0)
-            .unwrap_or(past.current_attempt());
-        outcome.attempt = Some(attempt);
-        let subject = outcome.binding();
-        for binding in outcome
-            .evidence
-            .iter_mut()
-            .flat_map(|evidence| &mut evidence.binding)
-        {
-            if binding.same_subject(&subject) {
-                binding.attempt.get_or_insert(attempt);
-            }
-        }
-        outcome.findings.extend(past.damage.take());
-        outcome.approvals.clone_from(&past.approvals);
-        outcome.derive_again(&past.decisions);
-        if !outcome.approvals.is_empty() {
-            hint = outcome.repair_hint();
-        }
-        outcome.recovery = past.recover_from(&outcome, policy, &hint);
+        let past = Past::read(self.history_under(&writer, &outcome.unit)?)?;
+        let outcome = past.complete(outcome, policy, hint);
         self.append(&mut writer, &past, None, outcome)
+    }
+
+    /// Completes an assessed closeout as [`record`](Self::record) would, and writes nothing.
+    #[doc(hidden)]
+    pub fn preview(
+        &self,
+        mut outcome: Outcome,
+        policy: &RecoveryPolicy,
+    ) -> Result<Outcome, StoreError> {
+        policy.validate()?;
+        let hint = outcome.repair_hint();
+        bound(&mut outcome);
+        Ok(Past::read(self.history(&outcome.unit)?)?.complete(outcome, policy, hint))
     }
 
     /// Gives a closeout its id, and writes it to both files, after the event that `led` to it.
@@ -271,6 +264,28 @@ impl Store {
         }
     }
 
+    /// Lists the units that have a closeout, by id, each as it stands at the revision and under the
+    /// rules of its newest one. It reads the whole audit log, and fails where [`status`](Self::status) would.
+    pub fn units(&self) -> Result<Vec<ListedUnit>, StoreError> {
+        let mut ids = BTreeSet::new();
+        for entry in self.log.read()?.lines() {
+            match entry? {
+                Entry::Line(line) => ids.extend(UnitId::new(line.key())),
+                Entry::Damaged(damage) => {
+                    ids.extend(damage.entities.into_iter().flatten().flat_map(UnitId::new));
+                }
+            }
+        }
+        let mut units = Vec::new();
+        for unit in ids {
+            if let Some(newest) = self.replay(&unit)? {
+                let status = self.status(&unit, &newest.revision, &newest.pin)?;
+                units.push(ListedUnit::new(newest, status.standing));
+            }
+        }
+        Ok(units)
+    }
+
     /// Returns a token for everything in the audit log so far, to keep elsewhere.
     pub fn audit_checkpoint(&self) -> Result<Checkpoint, StoreError> {
         Ok(self.log.checkpoint()?)
@@ -293,6 +308,13 @@ impl Store {
         (self.clock)()
             .duration_since(UNIX_EPOCH)
             .unwrap_or_default()
+    }
+}
+
+/// A store stands for its folder, so a closeout takes either.
+impl AsRef<Path> for Store {
+    fn as_ref(&self) -> &Path {
+        self.path()
     }
 }
 

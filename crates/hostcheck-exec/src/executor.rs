@@ -1,4 +1,5 @@
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use crate::Command;
 
@@ -11,6 +12,26 @@ pub trait Executor: Send + Sync {
 
     /// Names the place where commands run. A run cached under one name is not reused under another.
     fn name(&self) -> String;
+}
+
+impl<E: Executor + ?Sized> Executor for Arc<E> {
+    fn execute(&self, command: &Command, output: &mut dyn Write) -> Result<Exit, ExecError> {
+        (**self).execute(command, output)
+    }
+
+    fn name(&self) -> String {
+        (**self).name()
+    }
+}
+
+impl<E: Executor + ?Sized> Executor for Box<E> {
+    fn execute(&self, command: &Command, output: &mut dyn Write) -> Result<Exit, ExecError> {
+        (**self).execute(command, output)
+    }
+
+    fn name(&self) -> String {
+        (**self).name()
+    }
 }
 
 /// How a command ended.

@@ -27,7 +27,7 @@ mod token;
 mod unix;
 mod wrapped;
 
-pub use cancel::Cancel;
+pub use cancel::{Cancel, CancelGuard};
 pub use command::Command;
 pub use executor::{Ending, ExecError, Executor, Exit};
 pub use local::LocalExecutor;

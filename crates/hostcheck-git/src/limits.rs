@@ -48,7 +48,11 @@ impl fmt::Display for Limit {
             Self::Depth => write!(formatter, "directories more than {value} deep"),
             Self::ObjectBytes => write!(formatter, "a file of more than {} GiB", value >> 30),
             Self::ExportBytes => write!(formatter, "more than {} GiB of files", value >> 30),
-            Self::UncommittedBytes => write!(formatter, "more than {} GiB of uncommitted files; ignore what is built", value >> 30),
+            Self::UncommittedBytes => write!(
+                formatter,
+                "more than {} GiB of uncommitted files; ignore what is built",
+                value >> 30
+            ),
         }
     }
 }

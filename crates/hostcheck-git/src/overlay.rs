@@ -62,7 +62,10 @@ impl Overlay {
         bytes: impl AsRef<[u8]>,
         kind: EntryKind,
     ) -> &mut Self {
-        self.edit(path.as_ref(), Edit::Write(bytes.as_ref().into(), Some(kind)))
+        self.edit(
+            path.as_ref(),
+            Edit::Write(bytes.as_ref().into(), Some(kind)),
+        )
     }
 
     fn edit(&mut self, path: &[u8], edit: Edit) -> &mut Self {

@@ -3,9 +3,7 @@ use std::path::PathBuf;
 
 use hostcheck_audit::StoreError;
 use hostcheck_git::GitError;
-use hostcheck_protocol::{DocumentError, DocumentProblem, InvalidUnitId};
-
-use crate::check_error::CheckError;
+use hostcheck_protocol::{DocumentError, DocumentProblem, InvalidUnitId, some_of};
 
 /// Why a closeout gave no verdict. Nothing was recorded, unless the error is [`Error::Store`] and says otherwise.
 #[derive(Debug, thiserror::Error)]
@@ -44,6 +42,22 @@ pub enum Error {
         /// What is wrong.
         cause: io::Error,
     },
+    /// The patch is malformed, or does not fit the revision.
+    #[error("the patch does not apply{}: {cause}", file.as_ref().map(|it| format!(" to {it}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Patch {
+        /// The file that it does not fit, where it could be read that far.
+        file: Option<String>,
+        /// What is wrong.
+        cause: String,
+    },
+    /// The revision does not merge cleanly into the base.
+    #[error("the merge into the base has conflicts in {}", some_of(files))]
+    #[non_exhaustive]
+    Conflict {
+        /// The files in conflict, sorted.
+        files: Vec<String>,
+    },
     /// The store could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -65,12 +79,20 @@ impl Error {
                 Self::UnknownRevision
             }
             GitError::Cancelled => return Self::Cancelled,
+            GitError::Patch { path, cause } => {
+                let file = path.map(|path| path.to_string());
+                return Self::Patch { file, cause };
+            }
+            GitError::Conflict { paths } => {
+                let files = paths.iter().map(ToString::to_string).collect();
+                return Self::Conflict { files };
+            }
             _ => Self::Repository,
         };
         variant(RepositoryError(error.into()))
     }
 
-    pub(crate) fn unreadable(cause: CheckError) -> Self {
+    pub(crate) fn unreadable(cause: impl ToString) -> Self {
         Self::Repository(RepositoryError(cause.to_string().into()))
     }
 }

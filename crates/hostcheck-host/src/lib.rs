@@ -4,7 +4,8 @@
 //! [`Unit`], assesses the evidence and records the outcome.
 //!
 //! Each module builds only on those before it: `context` (commits, rules, projects), `runs`,
-//! [`comparison`], `findings`, `inherited` (the base's suite over the unit's source), `checks`, `closeout`.
+//! [`comparison`], `findings`, `inherited` (the base's suite over the unit's source), `checks`, `closeout`,
+//! `harness` (the stop hook and the grader).
 
 mod check;
 mod check_error;
@@ -14,21 +15,23 @@ pub mod comparison;
 mod context;
 mod error;
 mod findings;
-mod grader;
+mod harness;
 mod inherited;
 mod plan;
 mod progress;
 mod registry;
 mod runs;
 mod unit;
+mod weakened;
 
 pub use check::{Check, CheckOption, Options, RegistryRecord};
 pub use check_error::CheckError;
 pub use closeout::{Closeout, default_store};
 pub use error::{Error, RepositoryError};
-pub use grader::{FileLoss, SuiteWeakened, suite_weakened};
+pub use harness::{Agent, Grade, GradedTest, Grader, Hook, UnknownAgent};
 pub use hostcheck_project::FileRole;
 pub use plan::{Plan, PlannedFile, PlannedRole};
-pub use progress::Progress;
+pub use progress::{Progress, ProgressEvent};
 pub use registry::Registry;
-pub use unit::{ChangedFile, CommandOutput, Unit};
+pub use unit::{ChangedFile, CommandOutput, SuiteOutput, Unit};
+pub use weakened::{FileLoss, SuiteWeakened, suite_weakened};

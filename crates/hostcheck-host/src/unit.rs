@@ -4,18 +4,18 @@ use std::fmt;
 
 use hostcheck_git::Change;
 use hostcheck_project::{Ecosystem, Project};
-use hostcheck_protocol::{CommandRun, Contract, Expectation, Manifest, Revision, Side};
+use hostcheck_protocol::{CommandRun, Contract, Expectation, Manifest, Revision, Side, TestRecord};
 use hostcheck_runners::RunEnding;
 use hostcheck_tree::path::within;
 
 use crate::check_error::CheckError;
 use crate::context::Context;
-use crate::findings::describe;
-use crate::runs::{Memo, Suites, run_line};
+use crate::findings::{describe, describe_suite};
+use crate::runs::{Memo, Suites, record, run_line};
 
 /// The commit under examination, with its base and the rules in force.
 ///
-/// Everything is read from git objects: the worktree plays no part.
+/// A worktree, a patch or a merge that the closeout was asked to judge is read like a commit.
 pub struct Unit<'a> {
     pub(crate) context: Context<'a>,
     memo: Memo,
@@ -45,10 +45,23 @@ pub struct CommandOutput {
     pub timed_out: bool,
 }
 
+/// What came of [`Unit::run_tests`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SuiteOutput {
+    /// Each project's test command, for [`Evidence::with_command`](hostcheck_protocol::Evidence::with_command).
+    pub runs: Vec<CommandRun>,
+    /// Every test that a runner reported.
+    pub tests: Vec<TestRecord>,
+    /// Whether `tests` is the whole suite: there is one, and each runner loaded every file and
+    /// reported to its end. Without this, a list with no failure in it shows nothing.
+    pub is_complete: bool,
+}
+
 impl Unit<'_> {
-    /// The commit being judged.
+    /// The commit being judged, or the id of the tree that was built on it.
     pub fn revision(&self) -> Revision {
-        self.context.revision.git.commit().to_string().into()
+        self.context.revision_id.clone()
     }
 
     /// The commit that it is compared with. The error says why there is none to trust.
@@ -94,7 +107,34 @@ impl Unit<'_> {
     /// Runs a shell line at the root of a fresh export of the revision, with the root project's
     /// dependencies and the closeout's executor, environment and deadline.
     pub fn run(&self, label: &str, command: &str) -> Result<CommandOutput, CheckError> {
-        self.run_in(&self.project_holding("", None)?, label, command)
+        self.run_on(Side::Revision, label, command)
+    }
+
+    /// As [`run`](Self::run), on the revision or on the merge base.
+    pub fn run_on(
+        &self,
+        side: Side,
+        label: &str,
+        command: &str,
+    ) -> Result<CommandOutput, CheckError> {
+        self.run_in(side, &self.project_holding(side, "", None)?, label, command)
+    }
+
+    /// Runs the suite of the revision or of the merge base, each under its own commands. All checks
+    /// share these runs, and a green base may come from the cache.
+    pub fn run_tests(&self, side: Side) -> Result<SuiteOutput, CheckError> {
+        let suites = self.suites();
+        let (label, suite) = match side {
+            Side::Base => ("base", suites.base()?),
+            Side::Revision => ("unit", suites.run(suites.own_request()?)?),
+        };
+        let mut runs = suite.projects.iter();
+        Ok(SuiteOutput {
+            runs: runs.clone().map(|run| describe_suite(label, run)).collect(),
+            tests: suite.tests().map(|test| record(label, test)).collect(),
+            is_complete: runs.len() > 0
+                && runs.all(|run| run.reached_its_end() && run.errors().next().is_none()),
+        })
     }
 
     /// Whether the caller has cancelled the closeout. A slow check should ask now and then.
@@ -115,15 +155,22 @@ impl<'a> Unit<'a> {
         Suites::new(&self.context, &self.memo)
     }
 
+    pub(crate) fn tests_so_far(&self) -> Vec<TestRecord> {
+        self.memo.tests()
+    }
+
     /// The innermost project around a path, by preference one of an ecosystem, else a bare root.
     pub(crate) fn project_holding(
         &self,
+        side: Side,
         path: &str,
         ecosystem: Option<Ecosystem>,
     ) -> Result<Project, CheckError> {
-        let around = self
-            .context
-            .projects()?
+        let projects = match side {
+            Side::Base => self.context.base_projects()?,
+            Side::Revision => self.context.projects()?,
+        };
+        let around = projects
             .iter()
             .filter(|project| within(&project.root, path));
         let innermost = around
@@ -134,14 +181,21 @@ impl<'a> Unit<'a> {
             .unwrap_or_else(|| Project::new("", Ecosystem::default())))
     }
 
-    /// As [`run`](Self::run), in the folder and with the dependencies of one project.
+    /// As [`run_on`](Self::run_on), in the folder and with the dependencies of one project.
     pub(crate) fn run_in(
         &self,
+        side: Side,
         project: &Project,
         label: &str,
         command: &str,
     ) -> Result<CommandOutput, CheckError> {
-        let (run, toolchain) = run_line(&self.context, project, label, command)?;
+        let (run, toolchain) = run_line(
+            &self.context,
+            self.context.side(side)?,
+            project,
+            label,
+            command,
+        )?;
         Ok(CommandOutput {
             run: describe(label, &run, &toolchain),
             timed_out: run.ending == RunEnding::TimedOut,

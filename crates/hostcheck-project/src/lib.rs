@@ -4,6 +4,7 @@
 //! to the suite or steer a check, and why. Nothing here starts a process or touches a disk: files
 //! come from a [`Files`](hostcheck_tree::Files), and a failed read is an error.
 
+pub mod benchmark;
 pub mod cargo;
 pub mod ci;
 pub mod commands;

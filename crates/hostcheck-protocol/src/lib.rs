@@ -8,6 +8,7 @@
 mod acceptance;
 mod approval;
 mod binding;
+mod built_tree;
 mod claim;
 mod command;
 mod criterion;
@@ -23,11 +24,13 @@ mod recovery;
 mod repo_path;
 mod review;
 mod schema;
+mod test_record;
 mod text;
 
 pub use acceptance::{Acceptance, AcceptanceError, Decision};
 pub use approval::{Approval, ApprovalError, Withdrawal};
 pub use binding::{Binding, ContractRef};
+pub use built_tree::{BuiltTree, TreeStep};
 pub use claim::{Claim, ClaimStatus, ReportFinding};
 pub use command::{CommandRun, TestCounts};
 pub use criterion::{Criterion, CriterionStatus, SIGN_OFF};
@@ -35,7 +38,7 @@ pub use document::{
     CheckEntry, CitedEvidence, Consequence, Contract, Deviation, DocumentError, DocumentKind,
     DocumentProblem, EmergentDecision, Expectation, ExpectationCheck, ExportSignature,
     InheritedTests, JsonObject, MAX_DOCUMENT_BYTES, MAX_DOCUMENT_DEPTH, Manifest, ProjectOverride,
-    RecoveryPolicy, RecoveryRule, Report, SettledRoles, Uncertainty, UnitType, Workload,
+    RecoveryPolicy, RecoveryRule, Report, SettledRoles, Task, Uncertainty, UnitType, Workload,
     WorkloadRef,
 };
 pub use evidence::{Evidence, EvidenceClass, EvidenceVerdict, InconclusiveCause};
@@ -51,4 +54,5 @@ pub use recovery::{FailureCause, Recovery, RecoveryAction};
 pub use repo_path::RepoPath;
 pub use review::{Difference, ReviewChange};
 pub use schema::json_schemas;
+pub use test_record::{TestRecord, TestStatus};
 pub use text::{json_for_terminal, one_line, shorten, some_of, steers, visible};

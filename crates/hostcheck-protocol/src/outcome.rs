@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::is_zero;
 use crate::names::wire_names;
 use crate::{
-    Acceptance, Approval, Binding, Claim, CloseoutId, ContractRef, Criterion, Evidence, Finding,
-    Recovery, ReportFinding, ReviewChange, Revision, RulesPin, UnitId, WorkloadRef,
+    Acceptance, Approval, Binding, BuiltTree, Claim, CloseoutId, ContractRef, Criterion, Evidence,
+    Finding, Recovery, ReportFinding, ReviewChange, Revision, RulesPin, UnitId, WorkloadRef,
 };
 
 /// The version of an [`Outcome`]'s JSON. Keys may be added within a version.
@@ -94,8 +94,11 @@ pub struct Outcome {
     pub unit: UnitId,
     /// The attempt, from 1; always there once recorded.
     pub attempt: Option<u32>,
-    /// The commit that was judged.
+    /// The commit that was judged, or the id of `tree` where that differs from its commit's.
     pub revision: Revision,
+    /// The worktree, patched tree or merge that was judged, if one was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tree: Option<BuiltTree>,
     /// The commit that the base ref named.
     pub base: Revision,
     /// The commit that the revision was compared with, where there is one.

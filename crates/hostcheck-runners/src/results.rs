@@ -95,6 +95,12 @@ pub struct TestResult {
     pub place: Option<(String, u32)>,
     /// The failure in the runner's words: bounded, without colour codes or the stage's path.
     pub message: Option<String>,
+    /// How long it took, where the runner says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub duration: Option<Duration>,
+    /// The words that the runner prints for it beside or in place of its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
 }
 
 /// A failure that belongs to no test: a file that does not compile or load, or a crash between tests.

@@ -158,6 +158,9 @@ pub enum Unready {
     /// A tool or dependency is missing, or the staged code would not be the code that runs.
     #[error("{0}")]
     Environment(String),
+    /// The caller's deadline had passed.
+    #[error("the deadline had passed")]
+    OutOfTime,
 }
 
 impl Unready {

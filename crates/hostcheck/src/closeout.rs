@@ -1,13 +1,17 @@
 //! What the feature `closeout` adds. The crate's root re-exports all of it.
 
 pub use hostcheck_audit::Store;
-pub use hostcheck_exec::Cancel;
-pub use hostcheck_host::{Closeout, Error, Progress, RepositoryError, default_store};
+pub use hostcheck_exec::{Cancel, CancelGuard};
+pub use hostcheck_host::{
+    Closeout, Error, Progress, ProgressEvent, RepositoryError, default_store,
+};
 pub use hostcheck_protocol::{
     Acceptance, Approval, BUILT_IN_CHECK_NAMES, Contract, HOST_CHECK_NAMES, Manifest, Outcome,
     RecoveryPolicy, Report, Standing, TechnicalVerdict, UnitId, Workload,
 };
 pub use hostcheck_render::Format;
+// Their types are in this API, so a harness needs these very versions.
+pub use {camino, serde_json};
 
 /// The parts of a [`Workload`], [`Contract`], [`Manifest`], [`Report`] and [`RecoveryPolicy`].
 pub mod documents {
@@ -22,10 +26,11 @@ pub mod documents {
 /// The parts of an [`Outcome`]: evidence, findings, changes to review, criteria, claims and recovery.
 pub mod outcome {
     pub use hostcheck_protocol::{
-        Binding, ChangeId, Claim, ClaimStatus, CloseoutId, CommandRun, ContractRef, Criterion,
-        CriterionStatus, Difference, DiscoveredProject, Evidence, EvidenceClass, EvidenceVerdict,
-        FailureCause, Finding, InconclusiveCause, Location, Recovery, RecoveryAction,
-        ReportFinding, ReviewChange, Revision, RulesPin, Severity, Side, TestCounts,
+        Binding, BuiltTree, ChangeId, Claim, ClaimStatus, CloseoutId, CommandRun, ContractRef,
+        Criterion, CriterionStatus, Difference, DiscoveredProject, Evidence, EvidenceClass,
+        EvidenceVerdict, FailureCause, Finding, InconclusiveCause, Location, Recovery,
+        RecoveryAction, ReportFinding, ReviewChange, Revision, RulesPin, Severity, Side,
+        TestCounts, TestRecord, TestStatus, TreeStep,
     };
 }
 
@@ -38,14 +43,27 @@ pub mod plan {
 pub mod checks {
     pub use hostcheck_host::{
         ChangedFile, Check, CheckError, CheckOption, CommandOutput, FileLoss, Options, Registry,
-        RegistryRecord, SuiteWeakened, Unit, suite_weakened,
+        RegistryRecord, SuiteOutput, SuiteWeakened, Unit, suite_weakened,
     };
 }
 
 /// What a [`Store`] holds and answers.
 pub mod audit {
-    pub use hostcheck_audit::{AuditEntry, AuditEvent, StoreError, UnitHistory, UnitStatus};
+    pub use hostcheck_audit::{
+        AuditEntry, AuditEvent, ListedUnit, StoreError, UnitHistory, UnitStatus,
+    };
     pub use hostcheck_protocol::{AcceptanceError, ApprovalError, Decision, SIGN_OFF, Withdrawal};
+}
+
+/// A stop hook for coding agents.
+pub mod hook {
+    pub use hostcheck_host::{Agent, Hook, UnknownAgent};
+}
+
+/// Grading patches against SWE-bench tasks.
+pub mod grade {
+    pub use hostcheck_host::{Grade, GradedTest, Grader};
+    pub use hostcheck_protocol::Task;
 }
 
 /// Where a project's commands run.

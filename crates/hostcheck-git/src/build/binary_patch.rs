@@ -54,7 +54,9 @@ fn apply_delta(mut delta: &[u8], old: &[u8]) -> Option<Vec<u8>> {
     while let Some(&instruction) = delta.split_off_first() {
         // Each set bit says that one byte of the number follows.
         let mut number = |bits: std::ops::Range<usize>| {
-            let mut present = bits.enumerate().filter(|(_, bit)| instruction >> bit & 1 == 1);
+            let mut present = bits
+                .enumerate()
+                .filter(|(_, bit)| instruction >> bit & 1 == 1);
             present.try_fold(0, |number, (byte, _)| {
                 Some(number | usize::from(*delta.split_off_first()?) << (8 * byte))
             })
@@ -62,7 +64,8 @@ fn apply_delta(mut delta: &[u8], old: &[u8]) -> Option<Vec<u8>> {
         new.extend_from_slice(match instruction {
             0x80.. => {
                 let (start, length) = (number(0..4)?, number(4..7)?);
-                old.get(start..)?.get(..if length == 0 { 0x10000 } else { length })?
+                old.get(start..)?
+                    .get(..if length == 0 { 0x10000 } else { length })?
             }
             length => delta.split_off(..usize::from(length))?,
         });

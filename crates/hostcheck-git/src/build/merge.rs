@@ -78,7 +78,8 @@ fn platforms(base: &Tree) -> Result<(diff::Platform, blob::Platform)> {
     let mut names = MetadataCollection::default();
     let macros = gix::attrs::Search::new_globals([] as [&Path; 0], &mut Vec::new(), &mut names)
         .map_err(|error| GitError::unreadable("the built-in attributes", &error))?;
-    let attributes = state::Attributes::new(macros, None, state::attributes::Source::IdMapping, names);
+    let attributes =
+        state::Attributes::new(macros, None, state::attributes::Source::IdMapping, names);
     let stack = Stack::new(
         base.repo.common_dir(),
         State::AttributesStack(attributes),
@@ -87,7 +88,8 @@ fn platforms(base: &Tree) -> Result<(diff::Platform, blob::Platform)> {
         files.collect(),
     );
     let hash = base.root.0.kind();
-    let filter = || gix::filter::plumbing::Pipeline::new(Default::default(), hash, Default::default());
+    let filter =
+        || gix::filter::plumbing::Pipeline::new(Default::default(), hash, Default::default());
     let differ = diff::Platform::new(
         Default::default(),
         diff::Pipeline::new(Default::default(), filter(), Vec::new(), Default::default()),
@@ -145,8 +147,14 @@ impl Objects<'_> {
 }
 
 impl gix::objs::Find for Objects<'_> {
-    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
-        let (kind, bytes) = self.read(ObjectId(id.into())).map_err(gix::Error::from_error)?;
+    fn try_find<'a>(
+        &self,
+        id: &gix::oid,
+        buffer: &'a mut Vec<u8>,
+    ) -> gix::Result<Option<Data<'a>>> {
+        let (kind, bytes) = self
+            .read(ObjectId(id.into()))
+            .map_err(gix::Error::from_error)?;
         *buffer = bytes;
         Ok(Some(Data {
             kind,
@@ -160,7 +168,10 @@ impl gix::objs::FindHeader for Objects<'_> {
     fn try_header(&self, id: &gix::oid) -> gix::Result<Option<Header>> {
         let id = ObjectId(id.into());
         let header = match self.in_memory(id) {
-            Some((kind, bytes)) => Ok(Header { kind, size: bytes.len() as u64 }),
+            Some((kind, bytes)) => Ok(Header {
+                kind,
+                size: bytes.len() as u64,
+            }),
             None => self.repo.objects().header(id),
         };
         header.map(Some).map_err(gix::Error::from_error)

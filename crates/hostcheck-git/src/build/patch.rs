@@ -44,7 +44,10 @@ fn commits(patch: &[u8]) -> Vec<Vec<u8>> {
     let patch = patch.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(patch);
     // A patch to a file with Windows line ends has them in its hunks, and never in its headers.
     let has_gained_returns = patch.lines_with_terminator().any(|line| {
-        [GIT_HEADER, HUNK_HEADER].iter().any(|it| line.starts_with(it)) && line.ends_with(b"\r\n")
+        [GIT_HEADER, HUNK_HEADER]
+            .iter()
+            .any(|it| line.starts_with(it))
+            && line.ends_with(b"\r\n")
     });
     let mut commits: Vec<Vec<u8>> = Vec::new();
     for line in patch.lines_with_terminator() {
@@ -74,7 +77,10 @@ fn parse(text: &[u8]) -> Result<Vec<FilePatch<'_, [u8]>>> {
     // The parser passes over what it takes for prose, and part of a patch must not pass for all of it.
     let texts = files.iter().filter_map(|file| file.patch().as_text());
     let read: usize = texts.map(|text| text.hunks().len()).sum();
-    let written = text.lines().filter(|it| it.starts_with(HUNK_HEADER)).count();
+    let written = text
+        .lines()
+        .filter(|it| it.starts_with(HUNK_HEADER))
+        .count();
     if read < written {
         return Err(malformed(format!(
             "only {read} of its {written} hunks belong to a file; a header is missing, or has the wrong number of lines"
@@ -91,12 +97,18 @@ fn apply(tree: &Tree, files: &[FilePatch<'_, [u8]>]) -> Result<Tree> {
         }
         _ => false,
     });
-    let mut steps: Vec<_> = files.iter().map(|file| Step::new(file, has_prefixes)).collect();
+    let mut steps: Vec<_> = files
+        .iter()
+        .map(|file| Step::new(file, has_prefixes))
+        .collect();
     // A path may be given up and taken by the same patch, in either order.
     steps.sort_by_key(|step| step.to.is_some());
-    let moved = steps.iter().filter(|step| step.patch.operation().is_rename());
-    let mut edited: BTreeMap<RepoPath, Option<File>> =
-        moved.filter_map(|step| Some((step.from.clone()?, None))).collect();
+    let moved = steps
+        .iter()
+        .filter(|step| step.patch.operation().is_rename());
+    let mut edited: BTreeMap<RepoPath, Option<File>> = moved
+        .filter_map(|step| Some((step.from.clone()?, None)))
+        .collect();
     let mut held = 0;
     for step in &steps {
         let current = |path: &RepoPath| match edited.get(path) {
@@ -121,10 +133,18 @@ fn apply(tree: &Tree, files: &[FilePatch<'_, [u8]>]) -> Result<Tree> {
             }
             Some(path) => drop(edited.insert(path.clone(), Some(new))),
             None if new.bytes.is_empty() => edited.extend(step.from.clone().map(|it| (it, None))),
-            None => return Err(refusal(step.from.as_ref(), "the file holds more than the patch deletes")),
+            None => {
+                return Err(refusal(
+                    step.from.as_ref(),
+                    "the file holds more than the patch deletes",
+                ));
+            }
         }
     }
-    tree.with(&overlay(edited)?)
+    tree.with(&overlay(edited)?).map_err(|error| match error {
+        GitError::UnsafeEntry { path, fault } => refusal(Some(&path), &format!("it {fault}")),
+        other => other,
+    })
 }
 
 /// One file's part of a patch.
@@ -164,7 +184,9 @@ impl<'a> Step<'a> {
             }
             PatchKind::Binary(_) if self.to.is_none() => Vec::new(),
             PatchKind::Binary(_) => {
-                return Err(refuse("it lacks the file's content; make it with `git diff --binary`"));
+                return Err(refuse(
+                    "it lacks the file's content; make it with `git diff --binary`",
+                ));
             }
         };
         let kind = self.patch.new_mode().map_or(old_kind, |mode| match mode {
@@ -178,7 +200,9 @@ impl<'a> Step<'a> {
 }
 
 fn read(tree: &Tree, path: &RepoPath) -> Result<Option<File>> {
-    let entry = tree.entry(path)?.filter(|it| it.kind != EntryKind::Directory);
+    let entry = tree
+        .entry(path)?
+        .filter(|it| it.kind != EntryKind::Directory);
     let Some(Entry { kind, id }) = entry else {
         return Ok(None);
     };
@@ -194,10 +218,17 @@ fn overlay(edited: BTreeMap<RepoPath, Option<File>>) -> Result<Overlay> {
     for (path, file) in edited {
         match file {
             None => overlay.remove(path),
-            Some(File { bytes, kind: kind @ EntryKind::Submodule }) => {
-                let id = bytes.to_str().ok().and_then(|line| line.strip_prefix(SUBMODULE));
+            Some(File {
+                bytes,
+                kind: kind @ EntryKind::Submodule,
+            }) => {
+                let id = bytes
+                    .to_str()
+                    .ok()
+                    .and_then(|line| line.strip_prefix(SUBMODULE));
                 let id = id.and_then(|id| ObjectId::from_hex(id.trim_end()));
-                let id = id.ok_or_else(|| refusal(Some(&path), "it names no commit of the submodule"))?;
+                let id =
+                    id.ok_or_else(|| refusal(Some(&path), "it names no commit of the submodule"))?;
                 overlay.copy(path, Entry { kind, id })
             }
             Some(File { bytes, kind }) => overlay.write_as(path, bytes, kind),

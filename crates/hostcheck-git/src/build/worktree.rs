@@ -171,14 +171,19 @@ impl Reader<'_> {
         let old = old.filter(|old| old.kind.is_blob()).map(|old| old.id);
         let attributes = self.attributes_of(path).filter(|_| kind.is_file());
         if let Some(id) = old.filter(|_| attributes.is_some_and(|it| it.is_lfs(path)))
-            && lfs::points_to(&self.head.blob(id)?, File::open(&place).map_err(unreadable)?)
+            && lfs::points_to(
+                &self.head.blob(id)?,
+                File::open(&place).map_err(unreadable)?,
+            )
         {
             return Ok(Edit::Set(Entry { kind, id }));
         }
 
         Limit::ObjectBytes.check(metadata.len())?;
         let bytes = match kind {
-            EntryKind::Symlink => fs::read_link(&place).map(|it| it.into_os_string().into_encoded_bytes()),
+            EntryKind::Symlink => {
+                fs::read_link(&place).map(|it| it.into_os_string().into_encoded_bytes())
+            }
             _ => fs::read(&place),
         };
         let mut bytes = bytes.map_err(unreadable)?;

@@ -92,7 +92,11 @@ fn a_flag_in_the_index_hides_no_edit() {
         let fixture = project();
         fixture.git(&["update-index", flag, "run.sh"]);
         fixture.write("run.sh", "exit\n");
-        assert_eq!(worktree(&fixture).read("run.sh").unwrap().unwrap(), b"exit\n", "{flag}");
+        assert_eq!(
+            worktree(&fixture).read("run.sh").unwrap().unwrap(),
+            b"exit\n",
+            "{flag}"
+        );
     }
 }
 
@@ -102,7 +106,11 @@ fn a_sparse_checkout_deletes_nothing() {
         let fixture = project();
         fixture.git(&["sparse-checkout", "set", index, "gone"]);
         assert!(!fixture.path().join("src").exists());
-        assert_eq!(worktree(&fixture).id(), tree(&fixture, "HEAD").id(), "{index}");
+        assert_eq!(
+            worktree(&fixture).id(),
+            tree(&fixture, "HEAD").id(),
+            "{index}"
+        );
     }
 }
 
@@ -131,7 +139,10 @@ fn line_ends_and_lfs_files_are_read_as_git_would() {
     fixture.write("model.dat", "abc");
     assert_eq!(worktree(&fixture).id().to_string(), wanted);
     fixture.write("model.dat", "abd");
-    assert_eq!(worktree(&fixture).read("model.dat").unwrap().unwrap(), b"abd");
+    assert_eq!(
+        worktree(&fixture).read("model.dat").unwrap().unwrap(),
+        b"abd"
+    );
 }
 
 #[test]
@@ -144,7 +155,9 @@ fn a_submodule_is_at_the_commit_that_is_checked_out() {
     fixture.commit("Add");
     fixture.git(&["-C", "data", "checkout", "-q", &first]);
     let built = worktree(&fixture);
-    let patched = tree(&fixture, "HEAD").patched(&output(&fixture, &["diff"])).unwrap();
+    let patched = tree(&fixture, "HEAD")
+        .patched(&output(&fixture, &["diff"]))
+        .unwrap();
     assert_ne!(built.id(), tree(&fixture, "HEAD").id());
     assert_eq!(built.id().to_string(), staged(&fixture));
     assert_eq!(patched.id(), built.id());
@@ -155,7 +168,9 @@ fn each_way_of_writing_a_patch_gives_gits_tree() {
     let fixture = project();
     change_everything(&fixture);
     fixture.commit("Change");
-    fixture.rename("src/long.txt", "src/longer.txt").commit("Move");
+    fixture
+        .rename("src/long.txt", "src/longer.txt")
+        .commit("Move");
     let (base, wanted) = (tree(&fixture, "main"), tree(&fixture, "unit").id());
     for arguments in [
         &["diff", "--binary", "main"][..],
@@ -199,13 +214,33 @@ fn a_patch_that_does_not_fit_is_refused_with_its_file() {
     cut.remove(cut.iter().position(|line| line.is_empty()).unwrap() - 1);
     for (patch, file, words) in [
         (SMALL.replace("-true", "-other"), Some("run.sh"), "hunk #1"),
-        (SMALL.replace("run.sh", "none"), Some("none"), "no such file"),
-        ("--- /dev/null\n+++ b/run.sh\n@@ -0,0 +1 @@\n+x\n".into(), Some("run.sh"), "already"),
-        ("--- a/src/long.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-line 0\n".into(), Some("src/long.txt"), "holds more"),
-        (format!("{SMALL}stray\n@@ -9 +9 @@\n-a\n+b\n"), None, "1 of its 2 hunks"),
+        (
+            SMALL.replace("run.sh", "none"),
+            Some("none"),
+            "no such file",
+        ),
+        (
+            "--- /dev/null\n+++ b/run.sh\n@@ -0,0 +1 @@\n+x\n".into(),
+            Some("run.sh"),
+            "already",
+        ),
+        (
+            "--- a/src/long.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-line 0\n".into(),
+            Some("src/long.txt"),
+            "holds more",
+        ),
+        (
+            format!("{SMALL}stray\n@@ -9 +9 @@\n-a\n+b\n"),
+            None,
+            "1 of its 2 hunks",
+        ),
         ("no patch".into(), None, "no "),
         (marker, Some("logo.bin"), "--binary"),
-        (binary.replace("logo.bin", "run.sh"), Some("run.sh"), "another file"),
+        (
+            binary.replace("logo.bin", "run.sh"),
+            Some("run.sh"),
+            "another file",
+        ),
         (cut.join("\n") + "\n\n", Some("logo.bin"), "damaged"),
     ] {
         match tree(&fixture, "main").patched(patch.as_bytes()) {
@@ -219,7 +254,10 @@ fn a_patch_that_does_not_fit_is_refused_with_its_file() {
     for path in ["../outside", ".git/config"] {
         let patch = format!("--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+x\n");
         let refused = tree(&fixture, "main").patched(patch.as_bytes());
-        assert!(matches!(refused, Err(GitError::UnsafeEntry { .. })), "{path}");
+        assert!(
+            matches!(refused, Err(GitError::Patch { path: Some(_), .. })),
+            "{path}"
+        );
     }
 }
 
@@ -229,27 +267,47 @@ fn a_merge_is_gits_even_across_a_rename_and_of_uncommitted_work() {
     let ancestor = tree(&fixture, "main");
     fixture.checkout("main");
     fixture.replace("src/long.txt", "line 20\n", "twenty\n");
-    fixture.replace("src/moved.txt", "line 101\n", "edited\n").commit("Move on");
+    fixture
+        .replace("src/moved.txt", "line 101\n", "edited\n")
+        .commit("Move on");
     fixture.checkout("unit");
     change_everything(&fixture);
     let before = snapshot(fixture.path().join(".git"));
-    let merged = worktree(&fixture).merged_into(&tree(&fixture, "main"), &ancestor).unwrap();
+    let merged = worktree(&fixture)
+        .merged_into(&tree(&fixture, "main"), &ancestor)
+        .unwrap();
     assert_eq!(snapshot(fixture.path().join(".git")), before);
     let (stage, _) = export(&fixture, &merged);
-    assert!(fs::read_to_string(stage.join("lib/moved.txt")).unwrap().contains("edited"));
+    assert!(
+        fs::read_to_string(stage.join("lib/moved.txt"))
+            .unwrap()
+            .contains("edited")
+    );
     fixture.commit("Change");
-    assert_eq!(merged.id().to_string(), fixture.git(&["merge-tree", "--write-tree", "main", "unit"]));
+    assert_eq!(
+        merged.id().to_string(),
+        fixture.git(&["merge-tree", "--write-tree", "main", "unit"])
+    );
 }
 
 #[test]
 fn a_conflict_names_its_files_and_only_the_base_can_ask_for_a_union() {
-    for (asking, conflicts) in [("unit", &["gone/only.txt", "run.sh"][..]), ("main", &["gone/only.txt"])] {
+    for (asking, conflicts) in [
+        ("unit", &["gone/only.txt", "run.sh"][..]),
+        ("main", &["gone/only.txt"]),
+    ] {
         let fixture = project();
         let ancestor = tree(&fixture, "main");
-        fixture.remove("gone").write("run.sh", "ours\n").commit("Edit");
+        fixture
+            .remove("gone")
+            .write("run.sh", "ours\n")
+            .commit("Edit");
         fixture.checkout("main").write("gone/only.txt", "y\n");
         fixture.write("run.sh", "theirs\n").commit("Edit");
-        fixture.checkout(asking).write(".gitattributes", "run.sh merge=union\n").commit("Ask");
+        fixture
+            .checkout(asking)
+            .write(".gitattributes", "run.sh merge=union\n")
+            .commit("Ask");
         match tree(&fixture, "unit").merged_into(&tree(&fixture, "main"), &ancestor) {
             Err(GitError::Conflict { paths }) => assert_eq!(paths, conflicts),
             other => panic!("{other:?}"),

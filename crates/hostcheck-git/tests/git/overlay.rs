@@ -23,7 +23,9 @@ fn an_overlay_that_changes_nothing_keeps_the_id() {
     overlay.remove("b").set("b", tree.entry("b").unwrap());
     assert_eq!(tree.with(&overlay).unwrap().id(), tree.id());
     assert_ne!(
-        tree.with(overlay.write_as("b", "y", hostcheck_git::EntryKind::Executable)).unwrap().id(),
+        tree.with(overlay.write_as("b", "y", hostcheck_git::EntryKind::Executable))
+            .unwrap()
+            .id(),
         tree.id()
     );
 }

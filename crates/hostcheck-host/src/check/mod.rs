@@ -3,6 +3,8 @@
 mod options;
 mod record;
 
+use std::sync::Arc;
+
 use hostcheck_protocol::Evidence;
 
 pub use options::{CheckOption, Options};
@@ -28,5 +30,33 @@ pub trait Check: Send + Sync {
     /// cheap to compute, and must run nothing.
     fn rules(&self, _unit: &Unit<'_>) -> String {
         String::new()
+    }
+}
+
+impl<C: Check + ?Sized> Check for Arc<C> {
+    fn record(&self) -> RegistryRecord {
+        (**self).record()
+    }
+
+    fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
+        (**self).run(unit, options)
+    }
+
+    fn rules(&self, unit: &Unit<'_>) -> String {
+        (**self).rules(unit)
+    }
+}
+
+impl<C: Check + ?Sized> Check for Box<C> {
+    fn record(&self) -> RegistryRecord {
+        (**self).record()
+    }
+
+    fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
+        (**self).run(unit, options)
+    }
+
+    fn rules(&self, unit: &Unit<'_>) -> String {
+        (**self).rules(unit)
     }
 }

@@ -13,16 +13,16 @@ use hostcheck_audit::{Store, UnitStatus};
 use hostcheck_exec::{Cancel, Executor};
 use hostcheck_git::Repository;
 use hostcheck_protocol::{
-    CheckEntry, Contract, Manifest, Outcome, RecoveryPolicy, Report, Workload,
+    CheckEntry, Contract, Manifest, Outcome, RecoveryPolicy, Report, TestRecord, Workload,
 };
 
 use crate::check::Check;
-use crate::context::Settings;
+use crate::context::{Settings, Subject};
 use crate::error::Error;
 use crate::plan::{Plan, plan};
 use crate::progress::Progress;
 use crate::registry::Registry;
-use resolved::Resolved;
+pub(crate) use resolved::Resolved;
 
 /// Verifies one commit against its base, and records the verdict.
 ///
@@ -34,15 +34,17 @@ pub struct Closeout {
     repository: PathBuf,
     base: String,
     revision: String,
+    pub(crate) subject: Subject,
     unit: Option<String>,
     attempt: Option<u32>,
     store: Option<PathBuf>,
+    is_recorded: bool,
     workload: Option<Workload>,
     unit_type: Option<String>,
     checks: Option<Vec<CheckEntry>>,
     allows_known_failures: bool,
     report: Option<Report>,
-    policy: RecoveryPolicy,
+    pub(crate) policy: RecoveryPolicy,
     registry: Registry,
     withheld: Option<PathBuf>,
     cache: CacheFolder,
@@ -67,9 +69,11 @@ impl Closeout {
             repository: repository.as_ref().to_owned(),
             base: base.into(),
             revision: "HEAD".to_owned(),
+            subject: Subject::default(),
             unit: None,
             attempt: None,
             store: None,
+            is_recorded: true,
             workload: None,
             unit_type: None,
             checks: None,
@@ -91,6 +95,26 @@ impl Closeout {
         self
     }
 
+    /// Judges the worktree's tracked and unignored files, committed or not, in place of `HEAD`'s.
+    pub fn worktree(mut self) -> Self {
+        self.subject.takes_the_worktree = true;
+        self
+    }
+
+    /// Judges the revision with a patch applied, such as `git diff` writes. One that does not fit
+    /// is an [`Error::Patch`].
+    pub fn patch(mut self, patch: impl AsRef<[u8]>) -> Self {
+        self.subject.patch = Some(patch.as_ref().into());
+        self
+    }
+
+    /// Judges what a merge into the base would give, against the base as it is now. The verdict
+    /// goes stale when the base moves. A merge that is not clean is an [`Error::Conflict`].
+    pub fn merge(mut self) -> Self {
+        self.subject.is_merged = true;
+        self
+    }
+
     /// Names the unit. The default is the contract's unit, else the branch, else the commit id.
     pub fn unit(mut self, unit: impl Into<String>) -> Self {
         self.unit = Some(unit.into());
@@ -103,9 +127,16 @@ impl Closeout {
         self
     }
 
-    /// Sets the folder of the audit log and the check ledger. The default is [`default_store`].
+    /// Sets the folder of the audit log and the check ledger, for which a [`Store`] may stand. The
+    /// default is [`default_store`].
     pub fn store(mut self, folder: impl AsRef<Path>) -> Self {
         self.store = Some(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Writes no record. The approvals and attempts that the store already holds still count.
+    pub fn no_record(mut self) -> Self {
+        self.is_recorded = false;
         self
     }
 
@@ -178,6 +209,13 @@ impl Closeout {
         self
     }
 
+    /// Limits the time of the whole closeout. Then the running command is stopped and no other
+    /// starts, so what is still open is inconclusive. The checks that run nothing still finish.
+    pub fn deadline(mut self, allowed: Duration) -> Self {
+        self.settings.deadline = Some(allowed);
+        self
+    }
+
     /// Sets where commands run. The default is this machine, unconfined.
     pub fn executor(mut self, executor: impl Executor + 'static) -> Self {
         self.settings.executor = Arc::new(executor);
@@ -221,9 +259,16 @@ impl Closeout {
         self
     }
 
-    /// Runs the checks and records the outcome. An outcome that is returned is on disk.
+    /// Runs the checks and records the outcome. An outcome that is returned is on disk, unless
+    /// [`no_record`](Self::no_record) was asked for.
     pub fn run(&self) -> Result<Outcome, Error> {
         Resolved::new(self)?.run()
+    }
+
+    /// Like [`run`](Self::run), with the result of every test in every run. No store keeps those.
+    pub fn run_with_tests(&self) -> Result<(Outcome, Vec<TestRecord>), Error> {
+        let resolved = Resolved::new(self)?;
+        Ok((resolved.run()?, resolved.unit.tests_so_far()))
     }
 
     /// Looks up whether the unit is still verified at this revision, under these rules.

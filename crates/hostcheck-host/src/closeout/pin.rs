@@ -18,7 +18,10 @@ impl Resolved<'_> {
                 rules
             ])
         });
+        // A tree's id does not fix the commits behind it, whose messages are judged too.
+        let built_on = self.unit.context.built_tree().map(|tree| tree.commit);
         let rules = json!({
+            "builtOn": built_on.filter(|commit| *commit != self.binding.revision),
             "checks": checks.collect::<Vec<_>>(),
             "contract": self.unit.contract(),
             "manifest": self.unit.manifest(),

@@ -15,18 +15,18 @@ use crate::registry::Selected;
 use crate::unit::Unit;
 
 /// A closeout whose documents are valid, and whose refs name commits.
-pub(super) struct Resolved<'a> {
+pub(crate) struct Resolved<'a> {
     pub(super) closeout: &'a Closeout,
     pub(super) workload: WorkloadRef,
     pub(super) unit_type: String,
     pub(super) checks: Vec<Selected<'a>>,
-    pub(super) binding: Binding,
-    pub(super) store: Store,
-    pub(super) unit: Unit<'a>,
+    pub(crate) binding: Binding,
+    pub(crate) store: Store,
+    pub(crate) unit: Unit<'a>,
 }
 
 impl<'a> Resolved<'a> {
-    pub(super) fn new(closeout: &'a Closeout) -> Result<Self, Error> {
+    pub(crate) fn new(closeout: &'a Closeout) -> Result<Self, Error> {
         let (registry, contract) = (&closeout.registry, closeout.contract.as_ref());
         let workload = closeout
             .workload
@@ -52,20 +52,17 @@ impl<'a> Resolved<'a> {
 
         let repository = Repository::open(&closeout.repository).map_err(Error::git)?;
         let revision = repository.resolve(&closeout.revision).map_err(Error::git)?;
-        let mut binding = Binding::new(
-            closeout.unit_id(&revision)?,
-            revision.commit().to_string(),
-            contract,
-        );
-        binding.attempt = closeout.attempt;
-
+        let unit = closeout.unit_id(&revision)?;
         let mut context = Context::open(
             &closeout.settings,
             &repository,
             &closeout.base,
             &revision,
+            &closeout.subject,
             closeout.manifest.clone(),
         )?;
+        let mut binding = Binding::new(unit, context.revision_id.clone(), contract);
+        binding.attempt = closeout.attempt;
         let store = closeout
             .store
             .clone()

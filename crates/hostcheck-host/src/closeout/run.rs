@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use hostcheck_git::Followed;
-use hostcheck_protocol::{Evidence, Facts, Finding, Outcome, assess, some_of};
+use hostcheck_protocol::{
+    Evidence, EvidenceVerdict, Facts, Finding, InconclusiveCause, Outcome, assess, some_of,
+};
 
+use super::default_store_folder;
 use super::resolved::Resolved;
 use crate::checks;
 use crate::error::Error;
@@ -15,8 +18,10 @@ use crate::progress::Progress;
 use crate::registry::Selected;
 
 impl Resolved<'_> {
-    pub(super) fn run(self) -> Result<Outcome, Error> {
-        self.store.ensure_writable()?;
+    pub(crate) fn run(&self) -> Result<Outcome, Error> {
+        if self.closeout.is_recorded {
+            self.store.ensure_writable()?;
+        }
         let mut evidence = self.run_checks()?;
         evidence.extend(checks::expected_files(&self.unit, &self.binding));
         let mut outcome = assess(Facts {
@@ -38,7 +43,11 @@ impl Resolved<'_> {
             existing_files: self.cited_files_present()?,
             acceptances: &[],
         });
+        outcome.tree = self.unit.context.built_tree();
         outcome.findings.extend(self.other_workload());
+        outcome
+            .findings
+            .extend(self.only_uncommitted_work(&outcome));
         outcome
             .findings
             .extend(self.unit.context.uncommitted.finish().and_then(uncommitted));
@@ -49,10 +58,18 @@ impl Resolved<'_> {
             .iter()
             .map(describe_project)
             .collect();
-        outcome.workload = Some(self.workload);
-        outcome.unit_type = Some(self.unit_type);
+        outcome.workload = Some(self.workload.clone());
+        outcome.unit_type = Some(self.unit_type.clone());
+        self.record(outcome)
+    }
+
+    fn record(&self, outcome: Outcome) -> Result<Outcome, Error> {
         let policy = &self.closeout.policy;
-        let is_in_the_repository = self.closeout.store.is_none();
+        if !self.closeout.is_recorded {
+            return Ok(self.store.preview(outcome, policy)?);
+        }
+        let is_in_the_repository =
+            self.store.path() == default_store_folder(self.unit.context.repository());
         if is_in_the_repository && outcome.evidence.iter().any(|evidence| evidence.withheld) {
             // The agent can read that store, so only the caller learns what the withheld tests showed.
             let mut recorded = self.store.record(outcome.for_agent(), policy)?;
@@ -91,12 +108,26 @@ impl Resolved<'_> {
         self.unit.context.announce(Progress::CheckStarted {
             check: &record.name,
         });
-        let started = Instant::now();
+        let deadline = &self.unit.context.deadline;
+        let (started, earlier_cuts) = (Instant::now(), deadline.cuts());
         let given = match &self.unit.context.lacks_the_base {
             None => selected.registered.check.run(&self.unit, &selected.options),
             Some(lack) => Err(lack.clone()),
         };
         let mut given = given.unwrap_or_else(|error| vec![error.into_evidence()]);
+        // A check cannot pass on the strength of a command that the deadline kept from running.
+        let is_open = |it: &Evidence| {
+            matches!(
+                it.verdict,
+                EvidenceVerdict::Fail | EvidenceVerdict::Inconclusive
+            )
+        };
+        if deadline.cuts() > earlier_cuts && !given.iter().any(is_open) {
+            given = vec![Evidence::inconclusive(
+                InconclusiveCause::Timeout,
+                "the closeout's deadline passed before this check was done",
+            )];
+        }
         if let [only] = given.as_mut_slice() {
             only.duration_ms
                 .get_or_insert(started.elapsed().as_millis() as u64);
@@ -138,6 +169,17 @@ impl Resolved<'_> {
             }
         }
         Ok(present)
+    }
+
+    /// An agent that commits on the base's own branch takes the base along with it.
+    fn only_uncommitted_work(&self, outcome: &Outcome) -> Option<Finding> {
+        let (tree, name) = (outcome.tree.as_ref()?, &self.closeout.base);
+        let base = self.unit.context.repository().resolve(name).ok()?;
+        let message = format!(
+            "the base `{name}` contains every commit of the revision, so only uncommitted work was compared; if the agent can move it, give the base as a commit id"
+        );
+        (outcome.merge_base.as_ref() == Some(&tree.commit) && !base.given_as_id())
+            .then(|| Finding::advisory("only-uncommitted-work", message))
     }
 
     fn other_workload(&self) -> Option<Finding> {

@@ -21,13 +21,14 @@ impl BaseSide {
         repository: &Repository,
         name: &str,
         revision: &Revision,
+        has_uncommitted_work: bool,
     ) -> Result<Result<Self, CheckError>, Error> {
         let read = || {
             let base = repository.resolve(name)?;
             let base_ref = repository.tree(base.commit())?;
             Ok(Self {
                 manifest: base_ref.read(BASE_MANIFEST)?,
-                merge_base: merge_base(repository, name, &base, revision)?,
+                merge_base: merge_base(repository, name, &base, revision, has_uncommitted_work)?,
                 base_ref,
             })
         };

@@ -4,15 +4,19 @@ use super::snapshot::Snapshot;
 use crate::check_error::CheckError;
 
 /// The tree to compare the revision with. The inner error says why there is none to trust.
+/// `has_uncommitted_work` says that there is work to judge even if the base contains the revision.
 pub(super) fn merge_base(
     repository: &Repository,
     base_name: &str,
     base: &Revision,
     revision: &Revision,
+    has_uncommitted_work: bool,
 ) -> Result<Result<Snapshot, CheckError>, GitError> {
     let found = repository.merge_base(base.commit(), revision.commit());
     let problem = match found? {
-        MergeBase::Found { commit, .. } if commit == revision.commit() && !base.given_as_id() => {
+        MergeBase::Found { commit, .. }
+            if commit == revision.commit() && !base.given_as_id() && !has_uncommitted_work =>
+        {
             format!(
                 "the base `{base_name}` already contains the revision: either nothing was committed or the base was moved; give the base as a commit id"
             )

@@ -1,10 +1,12 @@
 //! What a closeout knows before anything runs: the commits, the rules and the projects.
 
 mod base_side;
+mod deadline;
 mod manifest;
 mod merge_base;
 mod settings;
 mod snapshot;
+mod subject;
 mod uncommitted;
 mod withheld;
 
@@ -14,11 +16,13 @@ use std::sync::OnceLock;
 use camino::Utf8PathBuf;
 use hostcheck_git::{Change, Entry, Overlay, Repository, Revision, Tree};
 use hostcheck_project::{FileRole, Moves, Override, Project, discover};
-use hostcheck_protocol::{Contract, Expectation, Manifest, Side};
+use hostcheck_protocol::{BuiltTree, Contract, Expectation, Manifest, Side, TreeStep};
 use hostcheck_runners::fills_the_cache;
 
+pub(crate) use deadline::Deadline;
 pub(crate) use settings::Settings;
 pub(crate) use snapshot::Snapshot;
+pub(crate) use subject::Subject;
 pub(crate) use withheld::Withheld;
 
 use crate::check_error::CheckError;
@@ -37,10 +41,15 @@ pub(crate) struct Context<'a> {
     pub(crate) manifest: Manifest,
     pub(crate) withheld: Withheld,
     pub(crate) cache: Option<Utf8PathBuf>,
+    pub(crate) deadline: Deadline,
     pub(crate) revision: Snapshot,
+    /// The commit's id, or the tree's where `revision` is not that commit's tree.
+    pub(crate) revision_id: hostcheck_protocol::Revision,
+    steps: Vec<TreeStep>,
     /// What the base ref named, which is where rules are read from.
     pub(crate) base_ref: Tree,
-    /// Why nothing can be judged: the clone lacks the base, so `base_ref` is only the revision.
+    /// Why nothing can be judged: the clone lacks the base, so `base_ref` is only the revision, or
+    /// there is no merge base to make the merge with.
     pub(crate) lacks_the_base: Option<CheckError>,
     pub(crate) uncommitted: Uncommitted,
     merge_base: Result<Snapshot, CheckError>,
@@ -69,23 +78,49 @@ impl<'a> Context<'a> {
         repository: &Repository,
         base: &str,
         revision: &Revision,
+        subject: &Subject,
         manifest: Option<Manifest>,
     ) -> Result<Self, Error> {
-        let tree = repository.tree(revision.commit()).map_err(Error::git)?;
-        let side = BaseSide::read(repository, base, revision)?;
-        let lacks_the_base = side.as_ref().err().cloned();
-        let side = side.unwrap_or_else(|lack| BaseSide {
+        let deadline = Deadline::after(settings.deadline);
+        let committed = repository.tree(revision.commit()).map_err(Error::git)?.id();
+        let mut tree = subject.build(repository, revision)?;
+        let side = BaseSide::read(repository, base, revision, tree.id() != committed)?;
+        let mut lacks_the_base = side.as_ref().err().cloned();
+        let mut side = side.unwrap_or_else(|lack| BaseSide {
             base_ref: tree.clone(),
             manifest: None,
             merge_base: Err(lack),
         });
+        match &mut side.merge_base {
+            Ok(ancestor) if subject.is_merged => {
+                tree = tree
+                    .merged_into(&side.base_ref, &ancestor.git)
+                    .map_err(Error::git)?;
+                *ancestor = Snapshot::new(side.base_ref.clone());
+            }
+            Ok(start) if start.git.commit() == side.base_ref.commit() => {
+                *start = start
+                    .with(&subject.edits_of_the_base)
+                    .map_err(Error::unreadable)?;
+            }
+            Err(lack) if subject.is_merged => lacks_the_base = Some(lack.clone()),
+            _ => {}
+        }
+        let id = if tree.id() == committed {
+            revision.commit()
+        } else {
+            tree.id()
+        };
         Ok(Self {
             settings,
             contract: None,
             manifest: manifest.map_or_else(|| manifest::of_the_base(side.manifest), Ok)?,
             withheld: Withheld::default(),
             cache: None,
+            deadline,
             revision: Snapshot::new(tree),
+            revision_id: id.to_string().into(),
+            steps: subject.steps(),
             base_ref: side.base_ref,
             lacks_the_base,
             uncommitted: Uncommitted::default(),
@@ -98,6 +133,20 @@ impl<'a> Context<'a> {
             origin: OnceLock::new(),
             env: OnceLock::new(),
         })
+    }
+
+    /// How the revision was built, if it is more than a commit.
+    pub(crate) fn built_tree(&self) -> Option<BuiltTree> {
+        let [id, commit] =
+            [self.revision.id(), self.revision.git.commit()].map(|id| id.to_string().into());
+        (!self.steps.is_empty()).then(|| BuiltTree::new(id, commit, self.steps.clone()))
+    }
+
+    /// Starts to list what the worktree holds uncommitted, unless the caller handed in such work.
+    pub(crate) fn look_for_uncommitted_changes(&self) {
+        if self.steps.iter().all(|step| *step == TreeStep::Merge) {
+            self.uncommitted.start(self.repository());
+        }
     }
 
     /// The merge base's tree.

@@ -16,6 +16,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) timeout: Duration,
+    pub(crate) deadline: Option<Duration>,
     pub(crate) executor: Arc<dyn Executor>,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) stage_in: Option<PathBuf>,
@@ -27,6 +28,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             timeout: DEFAULT_TIMEOUT,
+            deadline: None,
             executor: Arc::new(LocalExecutor::new()),
             env: BTreeMap::new(),
             stage_in: None,

@@ -1,9 +1,11 @@
-//! Reading the folder of withheld tests.
+//! Reading withheld tests, from a folder or from a patch.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{fs, io};
+
+use hostcheck_git::{EntryKind, GitError, Tree};
 
 use crate::error::Error;
 
@@ -16,11 +18,13 @@ const LITTER: [&str; 4] = [".git", ".DS_Store", ".pytest_cache", "__pycache__"];
 #[derive(Default)]
 pub(crate) struct Withheld {
     pub(crate) files: BTreeMap<String, WithheldFile>,
+    /// The files that a patch to the tests deletes.
+    pub(crate) removed: Vec<String>,
 }
 
 pub(crate) struct WithheldFile {
     pub(crate) bytes: Vec<u8>,
-    pub(crate) executable: bool,
+    pub(crate) kind: EntryKind,
 }
 
 impl Withheld {
@@ -48,6 +52,22 @@ impl Withheld {
         Ok(withheld)
     }
 
+    /// What `patch` changes in `base`.
+    pub(crate) fn from_patch(base: &Tree, patch: &[u8]) -> Result<Self, GitError> {
+        let (mut withheld, patched) = (Self::default(), base.patched(patch)?);
+        for change in base.changes(&patched)? {
+            let path = change.path.to_string();
+            match change.new.filter(|new| new.kind.is_blob()) {
+                Some(new) => {
+                    let (bytes, kind) = (patched.blob(new.id)?, new.kind);
+                    withheld.files.insert(path, WithheldFile { bytes, kind });
+                }
+                None => withheld.removed.push(path),
+            }
+        }
+        Ok(withheld)
+    }
+
     /// Links are followed; the system refuses a circle of them.
     fn visit(
         &mut self,
@@ -68,7 +88,11 @@ impl Withheld {
                 path,
                 WithheldFile {
                     bytes: fs::read(place)?,
-                    executable,
+                    kind: if executable {
+                        EntryKind::Executable
+                    } else {
+                        EntryKind::File
+                    },
                 },
             );
             return Ok(());

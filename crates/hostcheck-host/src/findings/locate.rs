@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use hostcheck_project::test_names::as_written;
 use hostcheck_protocol::{Finding, Location, Severity, Side};
-use hostcheck_runners::{LoadError, TestId, TestResult};
+use hostcheck_runners::{LoadError, Mode, Status, TestId, TestResult};
 use hostcheck_shrink::TestLines;
 use hostcheck_syntax::suite::{CodeKind, SuiteFile, TestName};
 use hostcheck_tree::Files;
@@ -73,6 +73,18 @@ impl<'a> Places<'a> {
         finding
     }
 
+    /// For a test that a contract says must pass.
+    pub(crate) fn unless_it_passed(&self, test: &TestResult) -> Option<Finding> {
+        let what = match (test.status, test.mode) {
+            (Status::Failed, _) => "must pass, and fails",
+            (Status::Skipped, _) => "must pass, and is skipped",
+            (Status::Passed, Mode::CompileOnly) => "must pass, and is only compiled",
+            (Status::Passed, Mode::KnownBug) => "must pass, and is expected to fail",
+            (Status::Passed, Mode::Normal | Mode::Inverted) => return None,
+        };
+        Some(self.finding(Severity::Blocking, "must-pass", test, what))
+    }
+
     pub(crate) fn flaky(&self, test: &TestResult) -> Finding {
         self.finding(
             Severity::Advisory,
@@ -125,4 +137,13 @@ impl<'a> Places<'a> {
             .as_ref()?
             .line_of(test)
     }
+}
+
+/// For a test that a contract says must pass, and that no run has.
+pub(crate) fn never_ran(test: &str) -> Finding {
+    Finding::blocking(
+        "must-pass",
+        format!("{test} must pass, and no such test ran"),
+    )
+    .with_test(test)
 }

@@ -9,10 +9,10 @@ use hostcheck_project::Project;
 use hostcheck_protocol::{Evidence, InconclusiveCause};
 
 pub(crate) use hostcheck_protocol::some_of;
-pub(crate) use locate::Places;
+pub(crate) use locate::{Places, never_ran};
 pub(crate) use runs::{
-    cite, cite_rounds, describe, how_it_ended, interruption, missing_report, obstacle,
-    runner_names, unfinished, with_output,
+    cite, cite_rounds, describe, describe_suite, how_it_ended, interruption, missing_report,
+    obstacle, runner_names, unfinished, with_output,
 };
 pub(crate) use snippets::add_snippets;
 pub(crate) use start_failure::{fails_like, fails_to_load_like, is_missing_like, stops_short_like};

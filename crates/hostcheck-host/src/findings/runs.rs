@@ -4,7 +4,7 @@ use hostcheck_protocol::{CommandRun, Evidence, Finding, InconclusiveCause, TestC
 use hostcheck_runners::{Execution, RunEnding, Status};
 
 use super::Inconclusive;
-use crate::runs::{ProjectRun, Rounds, was_interrupted};
+use crate::runs::{ProjectRun, Rounds, round_label, was_interrupted};
 
 const SHOWN_OUTPUT_LINES: usize = 30;
 
@@ -13,6 +13,9 @@ pub(crate) fn how_it_ended(run: &Execution) -> String {
     match &run.ending {
         RunEnding::Exited(status) => format!("`{command}` exited with status {status}"),
         RunEnding::Signalled(signal) => format!("`{command}` was ended by signal {signal}"),
+        RunEnding::TimedOut if run.duration.is_zero() => {
+            format!("`{command}` was not started, since the deadline had passed")
+        }
         RunEnding::TimedOut => format!(
             "`{command}` was stopped at its deadline, after {} s",
             run.duration.as_secs()
@@ -94,6 +97,18 @@ pub(crate) fn describe(label: &str, run: &Execution, toolchain: &str) -> Command
     described
 }
 
+/// A suite's run as the evidence records it, with its counts.
+pub(crate) fn describe_suite(label: &str, run: &ProjectRun) -> CommandRun {
+    let mut command =
+        describe(label, run.command(), &run.circumstances.toolchain).with_cached(run.cached);
+    let [passed, failed, skipped] =
+        [Status::Passed, Status::Failed, Status::Skipped].map(|status| run.count(status) as u64);
+    command.tests = run
+        .is_recognised()
+        .then(|| TestCounts::new(passed, failed, skipped));
+    command
+}
+
 /// Adds the commands, and what is worth knowing about their stages, to the evidence.
 pub(crate) fn cite<'r>(
     evidence: &mut Evidence,
@@ -101,14 +116,7 @@ pub(crate) fn cite<'r>(
     runs: impl IntoIterator<Item = &'r ProjectRun>,
 ) {
     for run in runs {
-        let mut command =
-            describe(label, run.command(), &run.circumstances.toolchain).with_cached(run.cached);
-        let [passed, failed, skipped] = [Status::Passed, Status::Failed, Status::Skipped]
-            .map(|status| run.count(status) as u64);
-        command.tests = run
-            .is_recognised()
-            .then(|| TestCounts::new(passed, failed, skipped));
-        evidence.commands.push(command);
+        evidence.commands.push(describe_suite(label, run));
         let leak = run
             .command()
             .leaked
@@ -138,14 +146,10 @@ pub(crate) fn cite_rounds(
     rounds: &Rounds,
     wanted: impl Fn(&ProjectRun) -> bool,
 ) {
-    for (number, round) in rounds.each.iter().enumerate() {
-        let label = match number {
-            0 => label.to_owned(),
-            _ => format!("{label}, rerun {number}"),
-        };
+    for (number, round) in (0..).zip(&rounds.each) {
         cite(
             evidence,
-            &label,
+            &round_label(label, number),
             round.projects.iter().filter(|run| wanted(run)),
         );
     }

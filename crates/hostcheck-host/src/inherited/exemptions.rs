@@ -5,12 +5,14 @@ use std::collections::HashMap;
 use hostcheck_project::Moves;
 use hostcheck_project::test_names::spellings;
 use hostcheck_protocol::{Finding, RepoPath};
+use hostcheck_runners::TestResult;
 use hostcheck_syntax::suite::TestName;
 use hostcheck_tree::Globs;
 use hostcheck_tree::path::within;
 
 use crate::check_error::CheckError;
 use crate::context::Context;
+use crate::findings::Places;
 
 /// Files, folders and globs. A file that moved with its package may be named by either path.
 pub(crate) struct FilePatterns<'a> {
@@ -115,6 +117,24 @@ impl<'a> TestPatterns<'a> {
 
     pub(crate) fn texts(&self) -> &[String] {
         &self.texts
+    }
+
+    /// For each pattern, those of `tests` that it names.
+    pub(crate) fn among<'r>(
+        &self,
+        tests: impl Iterator<Item = &'r TestResult>,
+        places: &Places<'_>,
+    ) -> Vec<Vec<&'r TestResult>> {
+        let mut named = vec![Vec::new(); self.texts.len()];
+        for test in tests.filter(|_| !self.texts.is_empty()) {
+            for pattern in self.naming(
+                &[&test.id, &places.as_written(&test.id)],
+                test.id.occurrence,
+            ) {
+                named[pattern].push(test);
+            }
+        }
+        named
     }
 
     /// The positions in [`texts`](Self::texts) of the patterns that give any of a test's `names`.

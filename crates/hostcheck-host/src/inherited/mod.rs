@@ -4,6 +4,7 @@ mod exemptions;
 mod restore;
 mod rewire;
 mod text;
+mod withheld;
 
 use hostcheck_project::inline::{self, InlineTests};
 use hostcheck_project::{FileRole, KnownRoles, Purpose, Roles};
@@ -14,6 +15,7 @@ use hostcheck_syntax::suite::TestName;
 pub(crate) use exemptions::{FilePatterns, TestPatterns, unused_exemption};
 pub(crate) use restore::{Changed, Restoration, changed_files, submodule_role};
 pub(crate) use text::compare_text;
+pub(crate) use withheld::{WITHHELD_AT_BASE, WithheldSuite};
 
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
@@ -26,7 +28,10 @@ pub(crate) const INHERITED_TESTS: &str = "inherited-tests";
 pub(crate) struct Terms<'a> {
     pub(crate) exempt_files: FilePatterns<'a>,
     pub(crate) exempt_tests: TestPatterns<'a>,
+    /// The tests that must now pass, and those that must keep passing.
     pub(crate) must_pass: TestPatterns<'a>,
+    /// The second kind alone.
+    pub(crate) must_keep_passing: TestPatterns<'a>,
 }
 
 impl<'a> Terms<'a> {
@@ -39,13 +44,18 @@ impl<'a> Terms<'a> {
             })
             .collect();
         let moves = context.moves()?;
+        let kept = || all.iter().flat_map(|terms| &terms.must_keep_passing);
         Ok(Self {
             exempt_files: FilePatterns::new(all.iter().flat_map(|terms| &terms.exempt), moves),
             exempt_tests: TestPatterns::new(
                 all.iter().flat_map(|terms| &terms.exempt_tests),
                 moves,
             ),
-            must_pass: TestPatterns::new(all.iter().flat_map(|terms| &terms.must_pass), moves),
+            must_pass: TestPatterns::new(
+                all.iter().flat_map(|terms| &terms.must_pass).chain(kept()),
+                moves,
+            ),
+            must_keep_passing: TestPatterns::new(kept(), moves),
         })
     }
 }

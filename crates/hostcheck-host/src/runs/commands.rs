@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::slice;
 
 use hostcheck_project::{CheckCommand, Project};
-use hostcheck_runners::{Cache, Diagnostics, EditedFile, Execution, ReadyProject, RunEnding};
+use hostcheck_runners::{
+    Cache, Diagnostics, EditedFile, Execution, ReadyProject, RunEnding, Unready,
+};
 use hostcheck_state::content_hash;
 
 use super::stage::{Stage, failed_to_start};
@@ -137,25 +139,32 @@ fn warm(context: &Context<'_>, base: &Snapshot) {
     {
         let conditions = format!("{} {project:?} {:?}", base.id(), context.env());
         let key = format!("checks-warmed-{}", content_hash(conditions));
-        if cache.get(&key).is_none() && run_checks(context, base, slice::from_ref(project)).is_ok()
+        if cache.get(&key).is_none()
+            && run_checks(context, base, slice::from_ref(project)).is_ok()
+            && context.deadline.cuts() == 0
         {
             cache.put(&key, b"");
         }
     }
 }
 
-/// Runs a shell line in a fresh export of the revision, in the folder and with the dependencies of
+/// Runs a shell line in a fresh export of `tree`, in the folder and with the dependencies of
 /// one project. The tools' versions come with the run.
 pub(crate) fn run_line(
     context: &Context<'_>,
+    tree: &Snapshot,
     project: &Project,
     label: &str,
     command: &str,
 ) -> Result<(Execution, String), CheckError> {
-    let stage = Stage::export(context, &context.revision)?;
+    let stage = Stage::export(context, tree)?;
     context.announce(Progress::CommandStarted { label, command });
     let (run, toolchain) = stage.with_dependencies(project, |ready| Ok(ready.run(command)));
-    Ok((run?, toolchain))
+    let run = match run {
+        Err(late @ Unready::OutOfTime) => failed_to_start(command, late),
+        run => run?,
+    };
+    Ok((run, toolchain))
 }
 
 /// The files of the packages that the revision's commands borrow which differ from their install records.

@@ -1,11 +1,14 @@
 use std::io::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hostcheck_exec::{Command, ExecError, Executor, Exit};
+use hostcheck_exec::{Command, Ending, ExecError, Executor, Exit};
+
+use crate::context::Deadline;
 
 /// Adds to each command what differs from stage to stage, and so must stay out of every cache key.
 pub(super) struct InStage<'a> {
     pub(super) inner: &'a dyn Executor,
+    pub(super) deadline: &'a Deadline,
     /// What tests leave in their temporary folder goes when the stage does.
     pub(super) temporary: Utf8PathBuf,
     /// The export's own `.git` reads its history from here, which a sandbox must allow.
@@ -39,7 +42,11 @@ impl InStage<'_> {
 
 impl Executor for InStage<'_> {
     fn execute(&self, command: &Command, output: &mut dyn Write) -> Result<Exit, ExecError> {
+        if self.deadline.cuts_work_short() {
+            return Ok(Exit::new(Ending::TimedOut));
+        }
         let mut command = command.clone();
+        command.timeout = self.deadline.within(command.timeout);
         command.readable.extend_from_slice(self.objects);
         command.readable.extend(self.stand_ins.clone());
         command
@@ -50,7 +57,11 @@ impl Executor for InStage<'_> {
             .env
             .entry("PATH".to_owned())
             .and_modify(|path| *path = self.redirect(path));
-        self.inner.execute(&command, output)
+        let exit = self.inner.execute(&command, output)?;
+        if exit.ending == Ending::TimedOut {
+            self.deadline.cuts_work_short();
+        }
+        Ok(exit)
     }
 
     fn name(&self) -> String {

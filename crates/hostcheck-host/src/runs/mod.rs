@@ -7,6 +7,7 @@ mod machine;
 mod project_run;
 mod rerun;
 mod stage;
+mod test_log;
 mod tree_run;
 mod turns;
 mod workaround;
@@ -15,6 +16,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hostcheck_git::ObjectId;
 use hostcheck_project::Project;
+use hostcheck_protocol::TestRecord;
 use hostcheck_runners::CoverageFloor;
 
 pub(crate) use commands::{CheckRun, edited_files, run_check, run_checks, run_line};
@@ -22,11 +24,13 @@ pub(crate) use machine::found_a_port_taken;
 pub use project_run::ProjectRun;
 pub(crate) use project_run::{concerns, was_interrupted};
 pub(crate) use rerun::Rounds;
+pub(crate) use test_log::{WITHHELD, record, round_label};
 pub(crate) use tree_run::{Request, TreeRun};
 
 use crate::check_error::CheckError;
 use crate::context::Context;
 use base_cache::Slot;
+use test_log::TestLog;
 use workaround::got_nowhere;
 
 /// Equal trees under equal commands share a run.
@@ -60,11 +64,19 @@ impl Key {
 
 /// The suite runs that one closeout has made.
 #[derive(Default)]
-pub(crate) struct Memo(Mutex<Vec<(Key, Arc<TreeRun>)>>);
+pub(crate) struct Memo {
+    runs: Mutex<Vec<(Key, Arc<TreeRun>)>>,
+    log: TestLog,
+}
 
 impl Memo {
+    /// Every test of every run so far.
+    pub(crate) fn tests(&self) -> Vec<TestRecord> {
+        self.log.records()
+    }
+
     fn lock(&self) -> MutexGuard<'_, Vec<(Key, Arc<TreeRun>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.runs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn get_or_run(
@@ -171,8 +183,12 @@ impl<'a> Suites<'a> {
             }
             Ok(ran)
         };
-        self.memo
-            .get_or_run(Key::new(self.context, request, round), run)
+        let run = self
+            .memo
+            .get_or_run(Key::new(self.context, request, round), run)?;
+        let label = round_label(request.label, round);
+        self.memo.log.note(&label, request.tree.id(), &run);
+        Ok(run)
     }
 
     fn base_run(self, may_be_cached: bool) -> Result<Arc<TreeRun>, CheckError> {
@@ -206,10 +222,12 @@ impl<'a> Suites<'a> {
                 Ok(ran)
             })?;
         let moves = context.moves()?;
-        Ok(if moves.is_empty() {
+        let run = if moves.is_empty() {
             run
         } else {
             Arc::new(run.moved(moves))
-        })
+        };
+        self.memo.log.note(request.label, request.tree.id(), &run);
+        Ok(run)
     }
 }

@@ -32,9 +32,13 @@ pub(super) struct Stage<'a> {
 pub(super) struct Stamp(Option<(u64, u64, i64, i64)>);
 
 impl<'a> Stage<'a> {
+    /// Past the deadline no command will start, so no file is written.
     pub(super) fn export(context: &'a Context<'a>, tree: &'a Snapshot) -> Result<Self, CheckError> {
         let mut stage = Self::empty(context, tree)?;
-        context.uncommitted.start(context.repository());
+        if context.deadline.cuts_work_short() {
+            return Ok(stage);
+        }
+        context.look_for_uncommitted_changes();
         stage.export = Some(
             tree.git
                 .export(stage.folder(), &|| context.is_cancelled())?,
@@ -158,6 +162,9 @@ impl<'a> Stage<'a> {
         project: &Project,
         work: impl FnOnce(&ReadyProject<'_>) -> Result<T, Unready>,
     ) -> (Result<T, Unready>, String) {
+        if self.context.deadline.cuts_work_short() {
+            return (Err(Unready::OutOfTime), String::new());
+        }
         thread::scope(|scope| {
             let toolchain = scope.spawn(|| self.fingerprint(project).toolchain);
             let done = self.staged(project, |staged| work(&ReadyProject::open(staged)?));
@@ -190,6 +197,7 @@ impl<'a> Stage<'a> {
         })?;
         let executor = InStage {
             inner: &*context.settings.executor,
+            deadline: &context.deadline,
             temporary: scratch.join("tmp"),
             worktree: repository.worktree_dir(),
             export: self.folder(),
@@ -276,15 +284,17 @@ pub(super) fn parent_folder(context: &Context<'_>) -> Result<Utf8PathBuf, CheckE
 
 /// The run that stands for `command` where its project could not be made ready.
 pub(super) fn failed_to_start(command: &str, unready: Unready) -> Execution {
-    match unready {
-        Unready::Prepare(run) => *run,
-        other => Execution {
-            command: command.to_owned(),
-            ending: RunEnding::NotStarted(other.to_string()),
-            duration: Duration::ZERO,
-            output: String::new(),
-            missing: None,
-            leaked: false,
-        },
+    let ending = match unready {
+        Unready::Prepare(run) => return *run,
+        Unready::OutOfTime => RunEnding::TimedOut,
+        other => RunEnding::NotStarted(other.to_string()),
+    };
+    Execution {
+        command: command.to_owned(),
+        ending,
+        duration: Duration::ZERO,
+        output: String::new(),
+        missing: None,
+        leaked: false,
     }
 }

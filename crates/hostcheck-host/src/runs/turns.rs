@@ -51,7 +51,9 @@ fn lock(
     let started = Instant::now();
     // Where the file system has no locks, nobody else holds one.
     while let Err(TryLockError::WouldBlock) = attempt(&file) {
-        if context.is_cancelled() || started.elapsed() > context.settings.timeout {
+        let is_late =
+            started.elapsed() > context.settings.timeout || context.deadline.cuts_work_short();
+        if is_late || context.is_cancelled() {
             return None;
         }
         thread::sleep(PAUSE);

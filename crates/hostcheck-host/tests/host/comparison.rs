@@ -127,6 +127,8 @@ fn result(name: &str, status: Status) -> TestResult {
         mode: Mode::Normal,
         kind: TestKind::Declared,
         passed_unexpectedly: false,
+        duration: None,
+        description: None,
         place: None,
         message: None,
     }

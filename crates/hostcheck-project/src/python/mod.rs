@@ -5,7 +5,7 @@ mod checks;
 pub(crate) mod discover;
 pub(crate) mod ini;
 mod manifest;
-mod own_tests;
+pub(crate) mod own_tests;
 mod pre_commit;
 pub mod requirements;
 pub(crate) mod roles;

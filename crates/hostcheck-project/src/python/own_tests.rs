@@ -107,7 +107,7 @@ pub(super) fn of_tasks(
 }
 
 /// The interpreter's arguments, if `words` run tests.
-fn test_words(words: &[String]) -> Option<Vec<String>> {
+pub(crate) fn test_words(words: &[String]) -> Option<Vec<String>> {
     let module = |name: &str, arguments: &[String]| {
         [&["-m".to_owned(), name.to_owned()], arguments].concat()
     };

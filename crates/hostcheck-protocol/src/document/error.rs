@@ -19,6 +19,8 @@ pub enum DocumentKind {
     Report,
     /// A [`RecoveryPolicy`](crate::RecoveryPolicy).
     RecoveryPolicy,
+    /// A [`Task`](crate::Task).
+    Task,
 }
 
 impl DocumentKind {
@@ -29,6 +31,7 @@ impl DocumentKind {
             Self::Manifest => "manifest",
             Self::Report => "report",
             Self::RecoveryPolicy => "recovery policy",
+            Self::Task => "task",
         }
     }
 }

@@ -265,6 +265,10 @@ pub struct InheritedTests {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[serde(deserialize_with = "lenient::list")]
     pub must_pass: Vec<String>,
+    /// Ids of tests that pass on the base's source, and must still pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "lenient::list")]
+    pub must_keep_passing: Vec<String>,
 }
 
 impl InheritedTests {
@@ -291,6 +295,14 @@ impl InheritedTests {
     #[must_use]
     pub fn requiring_tests(mut self, tests: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.must_pass.extend(tests.into_iter().map(Into::into));
+        self
+    }
+
+    /// Names tests that pass on the base's source, and must still pass.
+    #[must_use]
+    pub fn keeping_tests(mut self, tests: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.must_keep_passing
+            .extend(tests.into_iter().map(Into::into));
         self
     }
 }

@@ -10,6 +10,7 @@ mod read;
 mod report;
 mod roles;
 mod shape;
+mod task;
 mod validate;
 mod workload;
 
@@ -22,6 +23,7 @@ pub use read::MAX_DOCUMENT_BYTES;
 pub use report::{CitedEvidence, Consequence, Deviation, EmergentDecision, Report, Uncertainty};
 pub use roles::SettledRoles;
 pub use shape::MAX_DOCUMENT_DEPTH;
+pub use task::Task;
 pub use workload::{CheckEntry, UnitType, Workload, WorkloadRef};
 
 /// JSON fields that only the check they are meant for understands.

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::verdict::counted;
 use crate::text::{one_line, shorten};
 use crate::{
-    CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Side, TechnicalVerdict, some_of,
+    CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Side, TechnicalVerdict, TreeStep,
+    some_of,
 };
 
 /// The length of the longest repair hint, in characters.
@@ -39,6 +40,10 @@ impl Outcome {
                 "makes changes that need a person's approval:",
                 EvidenceVerdict::Fail,
             ),
+            TechnicalVerdict::Fail if self.tree.is_some() => (
+                "failed the host's checks. Mend these:",
+                EvidenceVerdict::Fail,
+            ),
             TechnicalVerdict::Fail => (
                 "failed the host's checks. Mend these and commit:",
                 EvidenceVerdict::Fail,
@@ -47,11 +52,13 @@ impl Outcome {
                 ("could not be judged:", EvidenceVerdict::Inconclusive)
             }
         };
-        let mut lines = vec![line(
-            0,
-            "",
-            &format!("Commit {} {opening}", self.revision.short()),
-        )];
+        let subject = match self.tree.as_ref().and_then(|tree| tree.steps.last()) {
+            None => format!("Commit {}", self.revision.short()),
+            Some(TreeStep::Worktree) => "The worktree".to_owned(),
+            Some(TreeStep::Patch) => "The patch".to_owned(),
+            Some(TreeStep::Merge) => "The merge into the base".to_owned(),
+        };
+        let mut lines = vec![line(0, "", &format!("{subject} {opening}"))];
         if !self.review.is_empty() {
             let changes = self.review.iter().enumerate();
             lines.extend(changes.map(|(index, change)| line(index, "- ", &change.summary)));

@@ -42,8 +42,8 @@ pub struct Facts<'a> {
 
 /// Judges a unit's commit.
 ///
-/// The caller adds what plays no part in the judgment: `workload`, `unit_type`, `projects` and
-/// further `findings`. A store adds the id, the attempt and the recovery.
+/// The caller adds what plays no part in the judgment: `tree`, `workload`, `unit_type`, `projects`
+/// and further `findings`. A store adds the id, the attempt and the recovery.
 pub fn assess(facts: Facts<'_>) -> Outcome {
     let expectations = facts
         .contract
@@ -58,6 +58,7 @@ pub fn assess(facts: Facts<'_>) -> Outcome {
         unit: facts.binding.unit,
         attempt: facts.binding.attempt,
         revision: facts.binding.revision,
+        tree: None,
         base: facts.base,
         merge_base: facts.merge_base,
         pin: facts.pin,

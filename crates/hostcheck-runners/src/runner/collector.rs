@@ -52,6 +52,8 @@ impl Collector {
         }
         test.place = test.place.filter(|(file, _)| file.len() <= MAX_NAME_BYTES);
         self.text_bytes += test.place.as_ref().map_or(0, |(file, _)| file.len());
+        test.description = test.description.map(short_name);
+        self.text_bytes += test.description.as_ref().map_or(0, String::len);
         let message = test.message.map(|text| self.message(&text));
         test.message = message.filter(|text| !text.is_empty());
         self.report.tests.push(test);
@@ -123,6 +125,8 @@ impl TestResult {
             mode: Mode::Normal,
             kind: TestKind::Declared,
             passed_unexpectedly: false,
+            duration: None,
+            description: None,
             place: None,
             message: None,
         }

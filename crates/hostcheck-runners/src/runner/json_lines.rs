@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
@@ -128,6 +129,8 @@ struct Test {
     #[serde(default)]
     passed_unexpectedly: bool,
     line: Option<u32>,
+    duration_ms: Option<f64>,
+    description: Option<String>,
     message: Option<String>,
 }
 
@@ -210,6 +213,10 @@ impl Reader<'_> {
             passed_unexpectedly: test.passed_unexpectedly,
             place: file.clone().zip(test.line),
             message: test.message,
+            duration: test
+                .duration_ms
+                .and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok()),
+            description: test.description,
             ..TestResult::new(
                 file.unwrap_or_default(),
                 test.groups,

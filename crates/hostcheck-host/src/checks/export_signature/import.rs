@@ -5,6 +5,8 @@ pub(super) use hostcheck_runners::export_probe as probe_for;
 use hostcheck_runners::{ExportProbe, ProbedExport};
 
 use super::{absent, compare, not_a_function, subject};
+use hostcheck_protocol::Side;
+
 use crate::check_error::CheckError;
 use crate::unit::Unit;
 
@@ -14,13 +16,18 @@ pub(super) fn measure(
     expected: &Expected,
 ) -> Result<Evidence, CheckError> {
     let module = expected.module.as_str();
-    let project = unit.project_holding(module, Some(probe.ecosystem()))?;
+    let project = unit.project_holding(Side::Revision, module, Some(probe.ecosystem()))?;
     let within = module
         .strip_prefix(&project.root)
         .unwrap_or(module)
         .trim_start_matches('/');
     let command = probe.command(within, &expected.export);
-    let mut ran = unit.run_in(&project, &format!("import {module}"), &command.line)?;
+    let mut ran = unit.run_in(
+        Side::Revision,
+        &project,
+        &format!("import {module}"),
+        &command.line,
+    )?;
     ran.run.command = command.shown;
     let answer = probe.answer(&ran.output);
     let mut evidence = match answer.filter(|_| ran.run.exit == Some(0)) {

@@ -1,13 +1,12 @@
 //! The tests that a contract says must now pass.
 
-use hostcheck_protocol::{Finding, Severity, Side};
+use hostcheck_protocol::Side;
 use hostcheck_runners::{Mode, Status, TestResult};
 
 use super::rules::Rules;
 use super::summary::Summary;
 use crate::check_error::CheckError;
-use crate::findings::{Inconclusive, Places, interruption};
-use crate::inherited::TestPatterns;
+use crate::findings::{Inconclusive, Places, interruption, never_ran};
 use crate::runs::{ProjectRun, TreeRun};
 
 /// A test counts as the base wrote it, unless the base lacks it or marks it as not expected to pass.
@@ -27,12 +26,8 @@ pub(super) fn summarise(
             && test.mode != Mode::KnownBug
             && !rules.is_test_exempt(&test.id)
     };
-    let as_inherited = named(
-        patterns,
-        inherited.tests().filter(is_meant_to_pass),
-        &rules.places,
-    );
-    let as_own = named(patterns, own.tests(), &own_places);
+    let as_inherited = patterns.among(inherited.tests().filter(is_meant_to_pass), &rules.places);
+    let as_own = patterns.among(own.tests(), &own_places);
     let unseen = inherited
         .projects
         .iter()
@@ -44,26 +39,15 @@ pub(super) fn summarise(
         } else {
             (inherited, &rules.places)
         };
-        if tests.is_empty() && unseen.is_some() {
+        if tests.is_empty() && !rules.context.withheld.files.is_empty() {
+            // It may be a withheld test, and `withheld-tests` fails if it is not.
+        } else if tests.is_empty() && unseen.is_some() {
             summary.open = Vec::from_iter(unseen.clone());
         } else if tests.is_empty() {
-            let finding = Finding::blocking(
-                "must-pass",
-                format!("{pattern} must pass, and no such test ran"),
-            );
-            summary.findings.push(finding.with_test(pattern));
+            summary.findings.push(never_ran(pattern));
         }
         for test in tests {
-            let what = match (test.status, test.mode) {
-                (Status::Failed, _) => "must pass, and fails",
-                (Status::Skipped, _) => "must pass, and is skipped",
-                (Status::Passed, Mode::CompileOnly) => "must pass, and is only compiled",
-                (Status::Passed, Mode::KnownBug) => "must pass, and is expected to fail",
-                (Status::Passed, Mode::Normal | Mode::Inverted) => continue,
-            };
-            summary
-                .findings
-                .push(places.finding(Severity::Blocking, "must-pass", test, what));
+            summary.findings.extend(places.unless_it_passed(test));
         }
     }
     summary
@@ -80,22 +64,4 @@ fn why_unseen(run: &ProjectRun) -> Option<Inconclusive> {
         )
     };
     interruption(run.command()).or_else(|| (!run.is_recognised()).then(unrecognised))
-}
-
-/// For each pattern, the tests that it names.
-fn named<'r>(
-    patterns: &TestPatterns<'_>,
-    tests: impl Iterator<Item = &'r TestResult>,
-    places: &Places<'_>,
-) -> Vec<Vec<&'r TestResult>> {
-    let mut named = vec![Vec::new(); patterns.texts().len()];
-    for test in tests {
-        for pattern in patterns.naming(
-            &[&test.id, &places.as_written(&test.id)],
-            test.id.occurrence,
-        ) {
-            named[pattern].push(test);
-        }
-    }
-    named
 }

@@ -1,6 +1,7 @@
 //! The events of `go test -json`. Those of different packages are interleaved.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -22,6 +23,8 @@ struct Event {
     test: Option<String>,
     #[serde(default)]
     output: String,
+    /// In seconds.
+    elapsed: Option<f64>,
     import_path: Option<String>,
     failed_build: Option<String>,
 }
@@ -43,6 +46,7 @@ struct Package {
 struct Test {
     name: String,
     status: Option<Status>,
+    seconds: Option<f64>,
     output: String,
     /// Whether it reached its `--- PASS` line. Go also says "pass" of a test that exited with 0.
     announced_pass: bool,
@@ -120,6 +124,7 @@ impl<'a> Events<'a> {
                     .map(|at| &mut package.tests[*at])
                 {
                     keep(&mut test.output, &event.output);
+                    test.seconds = event.elapsed.or(test.seconds);
                     test.announced_pass |= event.output.trim_start().starts_with("--- PASS: ");
                     let status = status.filter(|s| *s != Status::Passed || test.announced_pass);
                     // Nothing that is printed later undoes a failure.
@@ -189,6 +194,9 @@ impl<'a> Events<'a> {
                 .unwrap_or(name);
             let own_name = groups.pop().unwrap_or_default();
             let mut result = TestResult::new(file, groups, own_name, status);
+            result.duration = test
+                .seconds
+                .and_then(|it| Duration::try_from_secs_f64(it).ok());
             result.place = declaration.map(|(file, line)| (file.to_owned(), line));
             if status == Status::Failed {
                 any_failed = true;

@@ -2,6 +2,8 @@
 
 use std::io::BufRead;
 
+use std::time::Duration;
+
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
@@ -168,6 +170,8 @@ impl<'a> Document<'a> {
             place: file
                 .clone()
                 .zip(attribute(tag, "line").and_then(|line| line.parse().ok())),
+            duration: attribute(tag, "time")
+                .and_then(|time| Duration::try_from_secs_f64(time.parse().ok()?).ok()),
             ..TestResult::new(file.unwrap_or_default(), groups, name, status)
         }
     }

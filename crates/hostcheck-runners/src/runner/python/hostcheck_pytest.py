@@ -88,6 +88,8 @@ class Plugin:
         if outcome.line is None and line is not None and line >= 0:
             outcome.line = line + 1
         outcome.facts["kind"] = _kind(report)
+        if report.when == "call" and not is_subtest:
+            outcome.facts["durationMs"] = getattr(report, "duration", 0) * 1000
         if report.outcome not in ("passed", "failed", "skipped"):
             # A plugin is about to try the test again, and only the last try counts.
             self.running[key] = Outcome()

@@ -78,6 +78,9 @@ class Test:
             self.facts["kind"] = "doctest"
         elif self.name.startswith(self.owner + "."):
             self.name = self.name[len(self.owner) + 1 :]
+            docstring = getattr(case, "_testMethodDoc", None)
+            if isinstance(docstring, str) and docstring.strip():
+                self.facts["description"] = docstring.strip().splitlines()[0].strip()
 
 
 class Listener:

@@ -48,6 +48,7 @@ class Reporter {
           passedUnexpectedly,
           failure: status === 'failed' ? test.failureMessages.join('\n') : undefined,
           line: (test.location && test.location.line) || undefined,
+          durationMs: test.duration,
         });
       }
     }

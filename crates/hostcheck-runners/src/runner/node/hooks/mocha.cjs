@@ -49,7 +49,7 @@ function follow(runner, report) {
     if (failure && test.type !== 'test') return report.error(file, `${test.title}: ${failure}`);
     const key = test.id || test.__mocha_id__ || test;
     const groups = test.titlePath().slice(0, -1);
-    if (!(results.get(key) || {}).failure) results.set(key, { file, groups, name: test.title, status, failure });
+    if (!(results.get(key) || {}).failure) results.set(key, { file, groups, name: test.title, status, failure, durationMs: test.duration });
   };
   const flush = () => {
     [...results.values()].sort(byKeys((result) => [result.file])).forEach((result) => report.test(result));

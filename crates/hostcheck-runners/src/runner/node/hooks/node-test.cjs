@@ -33,7 +33,7 @@ function record(report, file, data, status, groups) {
     const line = asPath(data.file) === file ? data.line : undefined;
     const knownBug = isSet(data.expectFailure);
     const passedUnexpectedly = counts && errorOf(data).failureType === 'expectedFailure';
-    report.test({ file, groups, name: data.name, status: counts ? status : 'skipped', knownBug: knownBug || passedUnexpectedly, passedUnexpectedly, failure, line });
+    report.test({ file, groups, name: data.name, status: counts ? status : 'skipped', knownBug: knownBug || passedUnexpectedly, passedUnexpectedly, failure, line, durationMs: data.details && data.details.duration_ms });
   } else if (failure && errorOf(data).failureType !== 'subtestsFailed') {
     report.error(file, `${data.name}: ${failure}`);
   }

@@ -45,9 +45,9 @@ class Report {
   /**
    * `failure` is the error's text with its stack; the line is the first that it names in `file`.
    * @param {{file?: string, groups: string[], name: string, status: string, kind?: string, knownBug?: boolean,
-   *   passedUnexpectedly?: boolean, failure?: string, line?: number}} result
+   *   passedUnexpectedly?: boolean, failure?: string, line?: number, durationMs?: number}} result
    */
-  test({ file, groups, name, status, kind, knownBug, passedUnexpectedly, failure, line }) {
+  test({ file, groups, name, status, kind, knownBug, passedUnexpectedly, failure, line, durationMs }) {
     this.write('test', {
       file,
       groups: groups.map(String),
@@ -57,6 +57,7 @@ class Report {
       mode: knownBug ? 'knownBug' : undefined,
       passedUnexpectedly: passedUnexpectedly || undefined,
       line: (failure && file && lineIn(failure, file)) || line,
+      durationMs: typeof durationMs === 'number' ? durationMs : undefined,
       message: failure ? withoutForeignFrames(failure) : undefined,
     });
   }

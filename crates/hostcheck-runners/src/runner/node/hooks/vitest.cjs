@@ -43,7 +43,7 @@ function reportTask(task, file, groups) {
   const line = task.location && task.location.line;
   // vitest replaces the errors of such a test with one of its own.
   const passedUnexpectedly = task.fails && status === 'failed' && failure.includes('Expect test to fail');
-  report.test({ file, groups, name: task.name, status, knownBug: task.fails, passedUnexpectedly, failure, line });
+  report.test({ file, groups, name: task.name, status, knownBug: task.fails, passedUnexpectedly, failure, line, durationMs: task.result && task.result.duration });
   return 1;
 }
 

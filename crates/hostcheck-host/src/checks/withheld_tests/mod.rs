@@ -1,24 +1,22 @@
 //! `withheld-tests`: tests that the agent never saw pass against its source.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+mod unproven;
 
-use hostcheck_git::Overlay;
-use hostcheck_project::packages::{FileKind, kind_of};
-use hostcheck_project::{FileRole, Purpose, Roles};
+use std::collections::{HashMap, HashSet};
+
+use hostcheck_git::EntryKind;
 use hostcheck_protocol::{Evidence, EvidenceClass, Finding, Severity, Side};
-use hostcheck_runners::{CoverageFloor, LoadError, Status, TestResult};
+use hostcheck_runners::{LoadError, Status, TestResult};
 use hostcheck_state::content_hash;
-use hostcheck_syntax::suite::{CodeKind, SuiteFile};
 
 use crate::check::{Check, Options, RegistryRecord};
 use crate::check_error::CheckError;
-use crate::context::Snapshot;
 use crate::findings::{
     Inconclusive, Places, add_snippets, cite, counted, fails_to_load_like, how_it_ended,
     interruption, obstacle, some_of, with_output,
 };
-use crate::inherited::{Changed, Inherited, Terms, known_roles};
-use crate::runs::{ProjectRun, Request, TreeRun, concerns};
+use crate::inherited::{Terms, WITHHELD_AT_BASE, WithheldSuite};
+use crate::runs::{ProjectRun, TreeRun, WITHHELD, concerns};
 use crate::unit::Unit;
 
 pub(crate) const NAME: &str = "withheld-tests";
@@ -32,6 +30,7 @@ impl Check for WithheldTests {
             .absorbing("A unit special-cases the inputs of the tests that it can see.")
             .with_limitation("The unit's source runs beside the withheld files, so it can read them, and outside a sandbox copy them away.")
             .with_limitation("A store that the caller names holds the findings in full, so it must be where the agent cannot read it.")
+            .with_limitation("A test that is skipped on the base's source too is let be, unless the contract's mustPass names it.")
             .with_limitation("It needs a recognised runner, and files that the base's test command collects.")
     }
 
@@ -41,7 +40,7 @@ impl Check for WithheldTests {
             .map(|(path, file)| {
                 format!(
                     "{path:?} {} {}\n",
-                    file.executable,
+                    file.kind == EntryKind::Executable,
                     content_hash(&file.bytes)
                 )
             })
@@ -63,111 +62,61 @@ impl Check for WithheldTests {
     }
 }
 
-/// The withheld files' paths in the tree that runs them.
-#[derive(Default)]
-struct Paths {
-    all: BTreeSet<String>,
-    /// Those that hold tests. The rest are helpers and data.
-    with_tests: Vec<String>,
-}
-
 fn stage_and_judge(unit: &Unit<'_>) -> Result<Evidence, CheckError> {
-    let (context, moves) = (&unit.context, unit.context.moves()?);
-    let files = context.withheld.files.iter();
-    let files: Vec<_> = files
-        .map(|(path, file)| (moves.new_path(path), file))
-        .collect();
-    let mut overlay = Overlay::new();
-    for (path, file) in &files {
-        if file.executable {
-            overlay.write_as(path, &file.bytes, hostcheck_git::EntryKind::Executable)
-        } else {
-            overlay.write(path, &file.bytes)
-        };
-    }
-    // Discovery sees the withheld files too, since they may be the project's first tests.
-    let base = context.origin()?.tree.with(&overlay)?;
-    let (projects, known) = (
-        context.discover_after_moves(&base)?,
-        known_roles(context, None)?,
-    );
-    let roles = Roles::new(&projects, base.files()?, context.revision.files()?, &known)?;
-    // Exempt tests must stay as the unit left them, or a suite that is compiled would not build. No
-    // exemption lets the unit configure the runner.
-    let is_only_test_code = |file: &Changed<'_>| match file.decision.role {
-        FileRole::Support => kind_of(&file.path) == FileKind::Compiled,
-        role => role == FileRole::Test,
-    };
-    let inherited = Inherited::new(
-        context,
-        &base,
-        &roles,
-        &Terms::of(context)?,
-        is_only_test_code,
-    )?;
-    let tree = inherited.tree.with(&overlay)?;
-
-    let mut paths = Paths::default();
-    for (path, file) in files {
-        let holds_tests =
-            match SuiteFile::new(&path, file.bytes.clone(), CodeKind::Test).count_tests() {
-                Some(count) => count > 0,
-                None => roles.of(Purpose::Tests, &path)?.role == FileRole::Test,
-            };
-        paths.with_tests.extend(holds_tests.then(|| path.clone()));
-        paths.all.insert(path);
-    }
-    let suite = unit.suites().run(Request {
-        label: "withheld",
-        tree: &tree,
-        projects: &tree.still_has(&projects)?,
-        floor: CoverageFloor::Waived,
-    })?;
-    let mut evidence = judge(unit, &suite, &tree, &paths)?;
-    add_snippets(&mut evidence.findings, |_| Some(&tree));
-    cite(&mut evidence, "withheld", &suite.projects);
+    let staged = WithheldSuite::new(&unit.context)?;
+    let suite = staged.run(unit.suites())?;
+    let mut evidence = judge(unit, &suite, &staged)?;
+    add_snippets(&mut evidence.findings, |_| Some(&staged.tree));
+    cite(&mut evidence, WITHHELD, &suite.projects);
     Ok(evidence)
 }
 
 /// The observation reaches the agent, so it holds counts and never a name or a message.
-fn judge(
-    unit: &Unit<'_>,
-    suite: &TreeRun,
-    tree: &Snapshot,
-    paths: &Paths,
-) -> Result<Evidence, CheckError> {
-    let places = Places::new(tree, Side::Revision, tree)?;
-    let tests = withheld_among(unit, suite, paths, &places)?;
+fn judge(unit: &Unit<'_>, suite: &TreeRun, staged: &WithheldSuite) -> Result<Evidence, CheckError> {
+    let places = Places::new(&staged.tree, Side::Revision, &staged.tree)?;
+    let tests = withheld_among(unit, suite, staged, &places)?;
     let reported: HashSet<String> = tests
         .iter()
         .map(|test| places.as_written(&test.id).file)
         .collect();
     // A runner that names no files leaves nothing to hold them against.
-    let silent: Vec<_> = paths
+    let silent: Vec<_> = staged
         .with_tests
         .iter()
         .filter(|file| !reported.contains(*file) && !reported.contains(""))
         .collect();
 
-    let not_passed: Vec<_> = tests
+    let terms = Terms::of(&unit.context)?;
+    // A failure that the base's source shares is the machine's, if the contract says that it passes there.
+    let is_to_keep = |test: &TestResult| {
+        let names = [&test.id.reported, &places.as_written(&test.id)];
+        !terms
+            .must_keep_passing
+            .naming(&names, test.id.occurrence)
+            .is_empty()
+    };
+    let failed: Vec<_> = tests
         .iter()
-        .filter(|test| test.status != Status::Passed)
+        .filter(|test| test.status == Status::Failed)
         .collect();
-    if !not_passed.is_empty() {
-        let finding = |test: &&TestResult| {
-            let what = if test.status == Status::Failed {
-                "failed"
-            } else {
-                "was skipped"
-            };
-            places.finding(Severity::Blocking, "withheld-test", test, what)
-        };
-        let observation = format!(
-            "{} of {} did not pass",
-            not_passed.len(),
-            counted(tests.len(), "withheld test")
-        );
-        return Ok(Evidence::fail(observation).with_findings(not_passed.into_iter().map(finding)));
+    if !failed.is_empty() {
+        let findings = failed
+            .iter()
+            .map(|test| places.finding(Severity::Blocking, "withheld-test", test, "failed"));
+        let mut evidence = Evidence::fail(not_passed(failed.len(), tests.len()));
+        if failed.iter().all(|test| is_to_keep(test)) {
+            let at_base = staged.run_at_base(unit.suites())?;
+            let failures = at_base.failures();
+            if failed.iter().all(|test| failures.contains(&test.id)) {
+                let reason = format!(
+                    "{} that must keep passing failed, on the base's source too",
+                    counted(failed.len(), "withheld test")
+                );
+                evidence = Inconclusive::new(reason).into_evidence();
+            }
+            cite(&mut evidence, WITHHELD_AT_BASE, &at_base.projects);
+        }
+        return Ok(evidence.with_findings(findings));
     }
     if let Some(open) = suite
         .projects
@@ -182,7 +131,7 @@ fn judge(
         .with_finding(finding));
     }
     let concerns_them = |error: &LoadError| {
-        !silent.is_empty() || paths.all.iter().any(|file| concerns(error, file))
+        !silent.is_empty() || staged.paths.iter().any(|file| concerns(error, file))
     };
     let fails_unexplained = |run: &ProjectRun| {
         run.is_recognised()
@@ -239,10 +188,14 @@ fn judge(
             .with_findings(named)
             .with_findings(ended));
     }
-    Ok(Evidence::pass(format!(
-        "{} passed",
-        counted(tests.len(), "withheld test")
-    )))
+    unproven::judge(unit, staged, suite, &tests, &terms, &places)
+}
+
+fn not_passed(count: usize, total: usize) -> String {
+    format!(
+        "{count} of {} did not pass",
+        counted(total, "withheld test")
+    )
 }
 
 /// The tests of the withheld files. Where a runner names no file, they are those that
@@ -250,7 +203,7 @@ fn judge(
 fn withheld_among<'a>(
     unit: &Unit<'_>,
     suite: &'a TreeRun,
-    paths: &Paths,
+    staged: &WithheldSuite,
     places: &Places<'_>,
 ) -> Result<Vec<&'a TestResult>, CheckError> {
     let at_base = suite
@@ -267,7 +220,9 @@ fn withheld_among<'a>(
         "" => known
             .get(&test.id)
             .is_none_or(|was| *was == Status::Passed && test.status != Status::Passed),
-        file => paths.all.contains(file) || paths.all.contains(&places.as_written(&test.id).file),
+        file => {
+            staged.paths.contains(file) || staged.paths.contains(&places.as_written(&test.id).file)
+        }
     };
     Ok(suite.tests().filter(is_withheld).collect())
 }

@@ -8,7 +8,7 @@ use hostcheck_protocol::Manifest;
 use serde::Serialize;
 
 use crate::check_error::CheckError;
-use crate::context::{Context, Settings};
+use crate::context::{Context, Settings, Subject};
 use crate::error::Error;
 use crate::inherited::{changed_files, compare_text, known_roles, roles};
 
@@ -55,6 +55,7 @@ pub fn suite_weakened(
         &repository,
         base,
         &revision,
+        &Subject::default(),
         Some(Manifest::new()),
     )?;
     grade(&context).map_err(Error::unreadable)
