@@ -3,7 +3,9 @@
 use std::fmt;
 
 use hostcheck_project::{FileRole, Project, Purpose};
-use hostcheck_protocol::{DiscoveredProject, json_for_terminal, one_line};
+use hostcheck_protocol::{
+    DiscoveredProject, Notation, json_for_terminal, visible_line, without_log_commands,
+};
 use serde::Serialize;
 
 use crate::check_error::CheckError;
@@ -55,7 +57,7 @@ pub struct PlannedRole {
 }
 
 impl Plan {
-    /// The plan as JSON that is safe to print to a terminal. Keys may be added.
+    /// The plan as JSON that is safe to print to a terminal or a CI log. Keys may be added.
     pub fn to_json(&self) -> String {
         json_for_terminal(serde_json::to_string_pretty(self))
     }
@@ -112,6 +114,13 @@ pub(crate) fn describe_project(project: &Project) -> DiscoveredProject {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let report = fmt::from_fn(|f| self.write(f)).to_string();
+        f.write_str(&without_log_commands(&report, Notation::Plain))
+    }
+}
+
+impl Plan {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_projects(f, "Projects", &self.projects)?;
         if self.base_projects != self.projects {
             write_projects(f, "\nProjects at the base", &self.base_projects)?;
@@ -122,7 +131,7 @@ impl fmt::Display for Plan {
             if self.files.is_empty() { ": none" } else { "" }
         )?;
         for file in &self.files {
-            writeln!(f, "  {}", one_line(&file.path))?;
+            writeln!(f, "  {}", visible_line(&file.path))?;
             write_role(f, "", &file.tests)?;
             if ![FileRole::Source, file.tests.role].contains(&file.checks.role) {
                 write_role(f, " for the checks", &file.checks)?;
@@ -143,7 +152,12 @@ fn write_projects(
         if projects.is_empty() { ": none" } else { "" }
     )?;
     for project in projects {
-        writeln!(f, "  {} ({})", one_line(&project.root), project.ecosystem)?;
+        writeln!(
+            f,
+            "  {} ({})",
+            visible_line(&project.root),
+            project.ecosystem
+        )?;
         let prepare = project.prepare.as_deref().map(|line| ("prepare", line));
         let test = ("test", project.test.as_deref().unwrap_or("(no command)"));
         let checks = project
@@ -151,7 +165,7 @@ fn write_projects(
             .iter()
             .map(|(name, line)| (name.as_str(), line.as_str()));
         for (name, line) in prepare.into_iter().chain([test]).chain(checks) {
-            writeln!(f, "    {}: {}", one_line(name), one_line(line))?;
+            writeln!(f, "    {}: {}", visible_line(name), visible_line(line))?;
         }
     }
     Ok(())
@@ -161,12 +175,12 @@ fn write_role(f: &mut fmt::Formatter<'_>, purpose: &str, role: &PlannedRole) -> 
     let perhaps = if role.certain { "" } else { "probably " };
     let project = role.project.as_deref().filter(|project| *project != ".");
     let project = project
-        .map(|project| format!(" in {}", one_line(project)))
+        .map(|project| format!(" in {}", visible_line(project)))
         .unwrap_or_default();
     writeln!(
         f,
         "    {perhaps}{}{purpose}{project}: {}",
         role.role.name(),
-        one_line(&role.reason)
+        visible_line(&role.reason)
     )
 }

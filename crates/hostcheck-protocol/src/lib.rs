@@ -17,6 +17,7 @@ mod evidence;
 mod finding;
 mod id;
 mod judge;
+mod log_commands;
 mod names;
 mod nearest;
 mod outcome;
@@ -47,6 +48,7 @@ pub use id::{
     ChangeId, CloseoutId, ContractId, CriterionId, InvalidUnitId, Revision, RulesPin, UnitId,
 };
 pub use judge::{Facts, MAX_HINT_CHARS, assess};
+pub use log_commands::{Notation, without_log_commands};
 pub use names::{BUILT_IN_CHECK_NAMES, ENVIRONMENT_FILES, HOST_CHECK_NAMES};
 pub use nearest::nearest;
 pub use outcome::{DiscoveredProject, OUTCOME_FORMAT, Outcome, Standing, TechnicalVerdict};
@@ -55,4 +57,4 @@ pub use repo_path::RepoPath;
 pub use review::{Difference, ReviewChange};
 pub use schema::json_schemas;
 pub use test_record::{TestRecord, TestStatus};
-pub use text::{json_for_terminal, one_line, shorten, some_of, steers, visible};
+pub use text::{json_for_terminal, one_line, shorten, some_of, steers, visible, visible_line};

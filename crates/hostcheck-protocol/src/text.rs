@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::log_commands::{Notation, without_log_commands};
+
 /// Spells out the characters that would steer a terminal or reorder a line, as in `\u{1b}`.
 ///
 /// Line feeds and tabs stay, and a CRLF becomes a line feed.
@@ -14,8 +16,19 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 }
 
 /// Like [`visible`], but spells out line feeds and tabs too, so the text cannot start a line.
-pub fn one_line(text: &str) -> Cow<'_, str> {
+pub fn visible_line(text: &str) -> Cow<'_, str> {
     escape(text, steers)
+}
+
+/// Makes text one line that is safe to print to a terminal or a CI log.
+///
+/// It spells out line feeds, tabs and what would steer a terminal, as in `\u{1b}`, and one
+/// character of anything that a CI system would take for a command, such as `##[error]`.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    match visible_line(text) {
+        Cow::Borrowed(line) => without_log_commands(line, Notation::Plain),
+        Cow::Owned(line) => Cow::Owned(without_log_commands(&line, Notation::Plain).into_owned()),
+    }
 }
 
 /// Cuts text to at most `limit` characters, the last of them `…` where something was cut.
@@ -58,7 +71,8 @@ pub fn some_of(items: &[impl std::fmt::Display]) -> String {
     }
 }
 
-/// Escapes what JSON allows raw in a string but a terminal would obey. The value stays the same.
+/// Escapes what JSON allows raw in a string but a terminal or a CI log would obey. The value
+/// stays the same.
 pub fn json_for_terminal(json: serde_json::Result<String>) -> String {
     // Only a map with keys that are not text can fail to serialise, and a result has none.
     let json = json.unwrap_or_default();
@@ -70,5 +84,5 @@ pub fn json_for_terminal(json: serde_json::Result<String>) -> String {
             escaped.push(c);
         }
     }
-    escaped + "\n"
+    without_log_commands(&escaped, Notation::Json).into_owned() + "\n"
 }

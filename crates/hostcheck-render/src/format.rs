@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use hostcheck_protocol::Outcome;
+use hostcheck_protocol::{Notation, Outcome, json_for_terminal, without_log_commands};
 
 use crate::{junit, markdown, sarif, text};
 
@@ -109,16 +109,13 @@ impl Renderer {
         } else {
             Cow::Borrowed(outcome)
         };
+        let for_a_log = |page: String, notation| without_log_commands(&page, notation).into_owned();
         match self.format {
-            Format::Text => text::render(&outcome, self.colour),
-            Format::Json => {
-                hostcheck_protocol::json_for_terminal(serde_json::to_string_pretty(&outcome))
-            }
-            Format::Markdown => markdown::render(&outcome),
-            Format::Sarif => hostcheck_protocol::json_for_terminal(serde_json::to_string_pretty(
-                &sarif::log(&outcome),
-            )),
-            Format::Junit => junit::render(&outcome),
+            Format::Text => for_a_log(text::render(&outcome, self.colour), Notation::Plain),
+            Format::Json => json_for_terminal(serde_json::to_string_pretty(&outcome)),
+            Format::Markdown => for_a_log(markdown::render(&outcome), Notation::Plain),
+            Format::Sarif => json_for_terminal(serde_json::to_string_pretty(&sarif::log(&outcome))),
+            Format::Junit => for_a_log(junit::render(&outcome), Notation::Xml),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use hostcheck_protocol::{
-    Criterion, CriterionStatus, Evidence, EvidenceVerdict, Outcome, Standing, one_line, visible,
+    Criterion, CriterionStatus, Evidence, EvidenceVerdict, Outcome, Standing, visible, visible_line,
 };
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
@@ -40,7 +40,7 @@ fn check(evidence: &Evidence) -> Case {
     let commands = evidence
         .commands
         .iter()
-        .map(|run| one_line(&words::command(run)).into_owned() + "\n");
+        .map(|run| visible_line(&words::command(run)).into_owned() + "\n");
     Case {
         class: "hostcheck.checks",
         name: evidence.check.clone(),
@@ -161,7 +161,7 @@ fn write_properties(writer: &mut Writer<Vec<u8>>, outcome: &Outcome) -> io::Resu
             for (name, value) in properties {
                 writer
                     .create_element("property")
-                    .with_attributes([("name", name), ("value", &one_line(value))])
+                    .with_attributes([("name", name), ("value", &visible_line(value))])
                     .write_empty()?;
             }
             Ok(())
@@ -170,8 +170,8 @@ fn write_properties(writer: &mut Writer<Vec<u8>>, outcome: &Outcome) -> io::Resu
 }
 
 fn write_case(writer: &mut Writer<Vec<u8>>, case: &Case) -> io::Result<()> {
-    let (name, time) = (one_line(&case.name), seconds(case.milliseconds));
-    let message = one_line(&case.message);
+    let (name, time) = (visible_line(&case.name), seconds(case.milliseconds));
+    let message = visible_line(&case.message);
     // Jenkins and GitLab take `[[ATTACHMENT|path]]` in a case's text as an order to publish a file.
     let body =
         visible(&format!("{message}\n{}", case.body)).replace("[[ATTACHMENT|", "[[ATTACHMENT |");

@@ -1,7 +1,8 @@
 //! A closeout's result as text, JSON, Markdown, SARIF or JUnit XML.
 //!
 //! Paths, test names, comments and output are the agent's to choose. Every format here keeps
-//! them text: they cannot steer a terminal, pose as a line of ours, or become markup.
+//! them text: they cannot steer a terminal, command a CI system, pose as a line of ours, or
+//! become markup.
 
 mod format;
 mod junit;

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use hostcheck_protocol::{one_line, shorten, visible};
+use hostcheck_protocol::{shorten, visible, visible_line};
 
 const MAX_INLINE_CHARS: usize = 500;
 const MAX_BLOCK_LINES: usize = 20;
@@ -81,7 +81,7 @@ fn fenced(language: &str, lines: &[Cow<'_, str>]) -> String {
 }
 
 fn inline(text: &str) -> String {
-    one_line(&shorten(text.trim(), MAX_INLINE_CHARS)).into_owned()
+    visible_line(&shorten(text.trim(), MAX_INLINE_CHARS)).into_owned()
 }
 
 fn is_plain(word: &str) -> bool {

@@ -3,7 +3,8 @@
 mod inert;
 
 use hostcheck_protocol::{
-    ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Standing,
+    ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Notation, Outcome, Standing,
+    without_log_commands,
 };
 use inert::{block, code, diff_block, prose};
 
@@ -48,6 +49,8 @@ pub(crate) fn render(outcome: &Outcome) -> String {
 
     let mut page = String::new();
     for part in parts {
+        // Escapes take room, so a part is measured with them.
+        let part = without_log_commands(&part, Notation::Plain);
         if page.len() + part.len() > MAX_BYTES {
             page += "\nThe rest is left out for length. The JSON result has it.\n";
             break;

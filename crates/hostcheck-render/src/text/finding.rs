@@ -1,6 +1,6 @@
 //! One finding: its message, place, source and detail.
 
-use hostcheck_protocol::{Finding, Location, one_line, shorten};
+use hostcheck_protocol::{Finding, Location, shorten, visible_line};
 use unicode_width::UnicodeWidthStr;
 
 use super::page::Page;
@@ -104,7 +104,7 @@ fn excerpt(line: &str, location: Option<&Location>) -> (String, Option<String>) 
     };
     let end = chars.len().min(start + MAX_SOURCE_CHARS);
     let shown = |from: usize, to: usize| {
-        one_line(&untab(&String::from_iter(&chars[from..to]))).into_owned()
+        visible_line(&untab(&String::from_iter(&chars[from..to]))).into_owned()
     };
     let cut = |is_cut: bool| if is_cut { "…" } else { "" };
     let marker = column.map(|column| {

@@ -1,4 +1,4 @@
-use hostcheck_protocol::{Severity, one_line, shorten};
+use hostcheck_protocol::{Severity, shorten, visible_line};
 
 const MAX_SPAN_CHARS: usize = 1_000;
 
@@ -52,7 +52,7 @@ impl Page {
     pub(super) fn line(&mut self, spans: &[(Style, &str)]) {
         for (style, text) in spans.iter().filter(|(_, text)| !text.is_empty()) {
             let text = shorten(text, MAX_SPAN_CHARS);
-            let text = one_line(&text);
+            let text = visible_line(&text);
             match style.ansi().filter(|_| self.colour) {
                 Some(code) => self.text += &format!("\x1b[{code}m{text}\x1b[0m"),
                 None => self.text += &text,
