@@ -156,6 +156,9 @@ pub struct Finding {
     /// Whether it is advisory only because a person approved the change behind it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub approved: bool,
+    /// Whether it only gives a place to what another finding of the same evidence says.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub restates: bool,
 }
 
 impl Finding {
@@ -171,6 +174,7 @@ impl Finding {
             exemption: None,
             detail: None,
             approved: false,
+            restates: false,
         }
     }
 

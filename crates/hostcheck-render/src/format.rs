@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use hostcheck_protocol::{Notation, Outcome, json_for_terminal, without_log_commands};
 
-use crate::{junit, markdown, sarif, text};
+use crate::{github, junit, markdown, sarif, text};
 
 /// A way to write a result down.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -21,6 +21,8 @@ pub enum Format {
     Sarif,
     /// JUnit XML, for a CI system's test view.
     Junit,
+    /// Workflow commands that GitHub Actions shows as annotations.
+    Github,
 }
 
 impl Format {
@@ -31,6 +33,7 @@ impl Format {
         Self::Markdown,
         Self::Sarif,
         Self::Junit,
+        Self::Github,
     ];
 
     /// Returns the name that `parse` reads.
@@ -41,6 +44,7 @@ impl Format {
             Self::Markdown => "markdown",
             Self::Sarif => "sarif",
             Self::Junit => "junit",
+            Self::Github => "github",
         }
     }
 
@@ -69,7 +73,7 @@ impl FromStr for Format {
 
 /// A name that is no [`Format`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("unknown format {0:?}: use text, json, markdown, sarif or junit")]
+#[error("unknown format {0:?}: use text, json, markdown, sarif, junit or github")]
 pub struct UnknownFormat(String);
 
 /// A format, with choices.
@@ -104,11 +108,19 @@ impl Renderer {
     /// Renders a result. The text ends in a newline.
     pub fn render(&self, outcome: &Outcome) -> String {
         let hides = !self.withheld && outcome.evidence.iter().any(|evidence| evidence.withheld);
-        let outcome = if hides {
+        let mut outcome = if hides {
             Cow::Owned(outcome.for_agent())
         } else {
             Cow::Borrowed(outcome)
         };
+        // These show the finding that is restated, and have no use for a second place.
+        let is_prose = matches!(self.format, Format::Text | Format::Markdown | Format::Junit);
+        let mut findings = outcome.evidence.iter().flat_map(|it| &it.findings);
+        if is_prose && findings.any(|finding| finding.restates) {
+            for evidence in &mut outcome.to_mut().evidence {
+                evidence.findings.retain(|finding| !finding.restates);
+            }
+        }
         let for_a_log = |page: String, notation| without_log_commands(&page, notation).into_owned();
         match self.format {
             Format::Text => for_a_log(text::render(&outcome, self.colour), Notation::Plain),
@@ -116,6 +128,7 @@ impl Renderer {
             Format::Markdown => for_a_log(markdown::render(&outcome), Notation::Plain),
             Format::Sarif => json_for_terminal(serde_json::to_string_pretty(&sarif::log(&outcome))),
             Format::Junit => for_a_log(junit::render(&outcome), Notation::Xml),
+            Format::Github => github::render(&outcome),
         }
     }
 }

@@ -71,3 +71,24 @@ fn a_plan_needs_a_base_to_compare_with() {
         "{error}"
     );
 }
+
+#[test]
+fn a_plan_holds_no_command_for_a_ci_log() {
+    let repo = TestRepo::new();
+    repo.write("a.txt", "").commit_base();
+    repo.write(" ::error::x", "")
+        .write("b##[error]y", "")
+        .commit("Change");
+    let project = ProjectOverride::new(".").with_check(":", "echo '##vso[task.complete]'");
+    let plan = closeout(&repo, BOTH)
+        .manifest(Manifest::new().with_project(project))
+        .plan()
+        .unwrap();
+    for printed in [plan.to_string(), plan.to_json()] {
+        assert!(printed.contains("error::x") && printed.contains("task.complete"));
+        assert!(!printed.contains("##[") && !printed.contains("##vso["));
+        assert!(!printed.lines().any(|line| line.trim().starts_with("::")));
+    }
+    let decoded: serde_json::Value = serde_json::from_str(&plan.to_json()).unwrap();
+    assert_eq!(decoded["files"][1]["path"], "b##[error]y");
+}

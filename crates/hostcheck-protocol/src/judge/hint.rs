@@ -104,7 +104,8 @@ fn describe<'o>(evidence: &'o Evidence, named: &mut HashSet<&'o str>, lines: &mu
     let findings = evidence
         .findings
         .iter()
-        .filter(|finding| !evidence.withheld && (finding.severity.blocks() || !any_blocks));
+        .filter(|finding| !evidence.withheld && !finding.restates)
+        .filter(|finding| finding.severity.blocks() || !any_blocks);
     let is_new = |it: &&Finding| it.test.as_deref().is_none_or(|test| !named.contains(test));
     let (new, repeated): (Vec<_>, Vec<_>) = findings.partition(is_new);
     if new.is_empty() && !repeated.is_empty() {

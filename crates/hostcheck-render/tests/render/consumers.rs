@@ -97,7 +97,7 @@ fn sarif_locates_findings_and_owns_up_to_what_was_not_judged() {
     );
     assert_eq!(
         results[0]["locations"][0]["physicalLocation"]["region"],
-        Value::Null
+        json!({ "startLine": 1, "endLine": 1, "startColumn": 1 })
     );
     let word = &results[1]["locations"][0]["physicalLocation"];
     assert_eq!(
@@ -106,7 +106,7 @@ fn sarif_locates_findings_and_owns_up_to_what_was_not_judged() {
     );
     assert_eq!(
         word["region"],
-        json!({ "startLine": 4, "startColumn": 10, "endColumn": 16 })
+        json!({ "startLine": 4, "endLine": 4, "startColumn": 10, "endColumn": 16 })
     );
     assert_eq!(
         run(outcome(&contract(), None, vec![]))["invocations"][0]["executionSuccessful"],
@@ -146,7 +146,7 @@ print(json.dumps({case.name: ''.join(type(result).__name__ for result in case.re
         json!({ "run_tests": "", "tone": "Skipped", "standing": "Error" })
     );
     assert_eq!(
-        read(saying(MARKUP)).unwrap()[format!("run_tests:{}", one_line(MARKUP))],
+        read(saying(MARKUP)).unwrap()[format!("run_tests:{}", visible_line(MARKUP))],
         "Failure"
     );
 }

@@ -130,3 +130,23 @@ fn sarif_shows_a_rejection_whose_finding_a_later_report_left_out() {
         (&"criterion/rejected".into(), &"error".into())
     );
 }
+
+#[test]
+fn a_finding_that_restates_another_shows_only_where_places_are_marked() {
+    let output = Finding::blocking("command", "status 1").with_detail("src/a.js:3: no var");
+    let mut located =
+        Finding::blocking("new-diagnostic", "no var").at(Location::new("src/a.js").with_line(3));
+    located.restates = true;
+    let judged = |findings: &[&Finding]| {
+        let evidence = Evidence::fail("status 1").with_findings(findings.iter().copied().cloned());
+        outcome(&contract(), None, vec![("run_checks", evidence)])
+    };
+    let (without, with) = (judged(&[&output]), judged(&[&output, &located]));
+    assert_eq!(with.repair_hint(), without.repair_hint());
+    for format in [Format::Text, Format::Markdown, Format::Junit] {
+        assert_eq!(format.render(&with), format.render(&without));
+    }
+    for format in [Format::Json, Format::Sarif, Format::Github] {
+        assert!(format.render(&with).contains("new-diagnostic"), "{format}");
+    }
+}

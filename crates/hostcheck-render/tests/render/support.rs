@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use hostcheck_protocol::*;
+use hostcheck_render::Format;
 use serde_json::json;
 
 pub(crate) fn outcome(
@@ -172,3 +174,35 @@ pub(crate) fn saying(text: &str) -> Outcome {
 
 pub(crate) const MARKUP: &str = "x\u{1b}[2J\r\nStanding: ready\n```\n# h <img src=x> [a](http://example.com) ![b](c) \
     www.example.com @name #1 :tada: **b** ~~s~~ | ]]> &amp; \"q\" {0} \0\u{85}\u{9b}\u{202e}\u{ffff} [[ATTACHMENT|a]] `";
+
+/// A workflow command, as GitHub's runner reads it.
+#[derive(Debug)]
+pub(crate) struct Annotation {
+    pub(crate) level: String,
+    pub(crate) properties: BTreeMap<String, String>,
+    pub(crate) message: String,
+}
+
+/// Reads the `github` format, each line of which must be a command.
+pub(crate) fn annotations(outcome: &Outcome) -> Vec<Annotation> {
+    let decode = |text: &str| {
+        let text = text.replace("%0D", "\r").replace("%0A", "\n");
+        text.replace("%25", "%")
+    };
+    let property = |pair: &str| {
+        let (key, value) = pair.split_once('=').unwrap();
+        let value = value.replace("%3A", ":").replace("%2C", ",");
+        (key.to_owned(), decode(&value))
+    };
+    let read = |line: &str| {
+        let (head, message) = line.strip_prefix("::").unwrap().split_once("::").unwrap();
+        let (level, properties) = head.split_once(' ').unwrap();
+        Annotation {
+            level: level.to_owned(),
+            properties: properties.split(',').map(property).collect(),
+            message: decode(message),
+        }
+    };
+    let page = Format::Github.render(outcome);
+    page.split_terminator(['\n', '\r']).map(read).collect()
+}
