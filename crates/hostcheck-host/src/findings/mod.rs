@@ -14,7 +14,7 @@ pub(crate) use runs::{
     cite, cite_rounds, describe, describe_suite, how_it_ended, interruption, missing_report,
     obstacle, runner_names, unfinished, with_output,
 };
-pub(crate) use snippets::add_snippets;
+pub(crate) use snippets::{add_snippets, read_source};
 pub(crate) use start_failure::{fails_like, fails_to_load_like, is_missing_like, stops_short_like};
 
 /// Why something could not be judged.

@@ -17,13 +17,7 @@ pub(crate) fn add_snippets<'t>(
     findings: &mut [Finding],
     tree: impl Fn(Side) -> Option<&'t Snapshot>,
 ) {
-    let read = |location: &Location| {
-        let git = &tree(location.side)?.git;
-        let Destination::Inside(path, PathKind::File) = follow(git, &location.path).ok()? else {
-            return None;
-        };
-        SourceTree::read(git, &path).ok()
-    };
+    let read = |location: &Location| read_source(tree(location.side)?, &location.path);
     let mut files = HashMap::new();
     for finding in findings
         .iter_mut()
@@ -46,4 +40,12 @@ pub(crate) fn add_snippets<'t>(
             .filter(|line| line.len() <= MAX_LINE_BYTES)
             .map(|line| String::from_utf8_lossy(line).trim_end().to_owned());
     }
+}
+
+/// A file's bytes, through any links inside the tree. For showing and placing, never for judging.
+pub(crate) fn read_source(tree: &Snapshot, path: &str) -> Option<Vec<u8>> {
+    let Destination::Inside(path, PathKind::File) = follow(&tree.git, path).ok()? else {
+        return None;
+    };
+    SourceTree::read(&tree.git, &path).ok()
 }

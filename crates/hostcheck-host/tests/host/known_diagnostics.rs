@@ -1,8 +1,8 @@
 //! A check that was red at the base: only what the unit added to it is blamed.
 
 use hostcheck_protocol::EvidenceVerdict::{Fail, Inconclusive, Pass};
-use hostcheck_protocol::{Manifest, Outcome, ProjectOverride, Workload};
-use hostcheck_testkit::{TestRepo, tools};
+use hostcheck_protocol::{Evidence, Manifest, Outcome, ProjectOverride, Workload};
+use hostcheck_testkit::{BASE, TestRepo, tools};
 
 use crate::support::{closeout, expect, expect_open, finding};
 
@@ -16,6 +16,17 @@ fn verify(repo: &TestRepo, command: &str, path: &str) -> Outcome {
         .manifest(Manifest::new().with_project(project))
         .run()
         .unwrap()
+}
+
+/// Where the new diagnostics are.
+fn places(evidence: &Evidence) -> Vec<(&str, Option<u32>)> {
+    let new = evidence
+        .findings
+        .iter()
+        .filter(|it| it.code == "new-diagnostic");
+    new.flat_map(|it| &it.location)
+        .map(|it| (it.path.as_str(), it.line))
+        .collect()
 }
 
 /// A real tool, and a file with a fault that it reports.
@@ -43,7 +54,22 @@ impl Case<'_> {
             self.fault.replace("NAME", "old"),
             self.fault.replace("NAME", "new"),
         );
-        repo.write(file, [head, &old].concat()).commit_base();
+        repo.write(file, [head, harmless].concat()).commit_base();
+        let faulty = verify(
+            repo.write(file, [head, harmless, &new].concat()),
+            command,
+            path,
+        );
+        let marked = places(expect(&faulty, LINT, Fail));
+        let lines = [head, harmless, &new].concat().lines().count();
+        let is_near = |line: usize| line <= lines && line + 4 > lines;
+        assert!(
+            matches!(marked[..], [(path, Some(line))] if path == file && is_near(line as usize)),
+            "{command}: {marked:?}"
+        );
+
+        repo.write(file, [head, &old].concat()).commit("Red");
+        repo.git(&["branch", "--force", BASE]);
 
         let moved = verify(
             repo.write(file, [head, harmless, &old].concat()),
@@ -237,4 +263,78 @@ fn a_released_workload_fails_and_says_that_the_base_does_too() {
     finding(expect(&outcome, LINT, Fail), "command", "at the base too");
     assert!(outcome.repair_hint().contains("at the base too"));
     expect(&closeout.allow_known_failures().run().unwrap(), LINT, Pass);
+}
+
+#[test]
+fn a_fault_added_above_a_known_one_is_found_at_its_own_line() {
+    let repo = with_a_known_fault();
+    repo.write("src/a.js", "1;\nvar b;\nvar a;\n")
+        .commit("Change");
+    let command = "! grep -rno var src";
+    let manifest =
+        Manifest::new().with_project(ProjectOverride::new(".").with_check("lint", command));
+    for workload in [
+        Workload::standard(),
+        Workload::software(),
+        Workload::finance(),
+    ] {
+        let unit_type = workload
+            .unit_types
+            .iter()
+            .find(|it| it.checks.iter().any(|it| it.name == "run_checks"));
+        let closeout = closeout(&repo, &["run_checks"])
+            .manifest(manifest.clone())
+            .unit_type(&unit_type.unwrap().name);
+        let outcome = closeout.workload(workload).run().unwrap();
+        assert_eq!(
+            places(expect(&outcome, LINT, Fail)),
+            [("src/a.js", Some(2))]
+        );
+    }
+}
+
+fn with_no_fault() -> TestRepo {
+    let repo = TestRepo::new();
+    repo.write("src/a.js", "1;\n").commit_base();
+    repo
+}
+
+#[test]
+fn a_newly_red_command_has_its_diagnostics_located_and_said_once() {
+    let repo = with_no_fault();
+    repo.write("src/a.js", "1;\nvar a;\n")
+        .write("src/new.js", "2;\n");
+    let command = format!("ls src/* | sed 's/^/checking /'; echo 'src/a.js:1: old news'; {NO_VAR}");
+    let outcome = verify(&repo, &command, &own_path());
+    let evidence = expect(&outcome, LINT, Fail);
+    assert_eq!(evidence.findings[0].code, "command");
+    assert_eq!(places(evidence), [("src/a.js", Some(2))]);
+    let located = finding(evidence, "new-diagnostic", "var a");
+    assert!(located.restates && located.severity.blocks());
+    assert_eq!(located.snippet.as_deref(), Some("var a;"));
+    assert_eq!(outcome.repair_hint().matches("var a").count(), 1);
+}
+
+#[test]
+fn a_tool_that_only_names_files_has_the_changed_ones_marked() {
+    let repo = with_no_fault();
+    let outcome = verify(
+        repo.write("src/b.js", "var b;\n"),
+        "! grep -rl var src",
+        &own_path(),
+    );
+    assert_eq!(places(expect(&outcome, LINT, Fail)), [("src/b.js", None)]);
+}
+
+#[test]
+fn a_flood_of_diagnostics_is_cut_and_counted() {
+    for repo in [with_no_fault(), with_a_known_fault()] {
+        repo.write("src/c.js", "var c;\n".repeat(250));
+        let outcome = verify(&repo, NO_VAR, &own_path());
+        let evidence = expect(&outcome, LINT, Fail);
+        assert_eq!(
+            (places(evidence).len(), evidence.omitted_findings),
+            (200, 50)
+        );
+    }
 }

@@ -1,15 +1,15 @@
 //! Whose fault it is that a command failed.
 
-use std::collections::HashMap;
-
 use hostcheck_project::commands::Trace;
-use hostcheck_project::{CheckCommand, Moves, Project};
-use hostcheck_protocol::{CommandRun, Evidence, Finding, Location, Severity};
+use hostcheck_project::{CheckCommand, Project};
+use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
 use hostcheck_runners::Diagnostic;
 use serde_json::json;
 
 use super::NAME;
-use super::known::{Compared, Paths, compare, names_a_fault};
+use super::known::{Compared, compare, names_a_fault};
+use super::located;
+use super::paths::ChangedPaths;
 use crate::check::Options;
 use crate::check_error::CheckError;
 use crate::checks::options::{allows_preexisting, reruns};
@@ -60,7 +60,7 @@ impl Inquiry<'_> {
         let (setting, ran) = (self.setting, self.ran);
         let may_be_the_machine = ran.is_unprepared() || ran.run.missing.is_some();
         if !setting.is_inherited && !may_be_the_machine {
-            return self.fail_unless_flaky("");
+            return self.fail_unless_flaky("", &[]);
         }
         let context = setting.context;
         let moves = context.moves()?;
@@ -73,14 +73,14 @@ impl Inquiry<'_> {
         }
         let base = self.run("base", context.base()?, &project, &ran.check)?;
         if base.succeeded() {
-            return self.fail_unless_flaky("");
+            return self.fail_unless_flaky("", &base.diagnostics.located);
         } else if let Some(open) = interruption(&base.run) {
             return Ok(
                 self.open(open.during(&format!("{}, and at the base", how_it_ended(&ran.run))))
             );
         }
 
-        let paths = ChangedPaths::new(context, ran)?;
+        let paths = ChangedPaths::new(context, setting.tree, ran)?;
         let may_compare = setting.is_inherited && allows_preexisting(setting.options);
         // A type checker's own findings speak of missing modules too.
         let has_started = names_a_fault(&ran.diagnostics, &paths);
@@ -102,8 +102,8 @@ impl Inquiry<'_> {
             );
         } else if !may_compare {
             return match setting.is_inherited {
-                true => self.fail_unless_flaky(AT_THE_BASE_TOO),
-                false => self.fail_unless_flaky(""),
+                true => self.fail_unless_flaky(AT_THE_BASE_TOO, &base.diagnostics.located),
+                false => self.fail_unless_flaky("", &[]),
             };
         }
         let failure = format!("{}{AT_THE_BASE_TOO}", how_it_ended(&ran.run));
@@ -159,7 +159,12 @@ impl Inquiry<'_> {
         }))
     }
 
-    fn fail_unless_flaky(&mut self, remark: &str) -> Result<Evidence, CheckError> {
+    /// `known` is what the base's run said about files.
+    fn fail_unless_flaky(
+        &mut self,
+        remark: &str,
+        known: &[Diagnostic],
+    ) -> Result<Evidence, CheckError> {
         let (setting, ran) = (self.setting, self.ran);
         let ended = format!("{}{remark}", how_it_ended(&ran.run));
         for round in 1..=reruns(setting.options) {
@@ -181,27 +186,31 @@ impl Inquiry<'_> {
             }
         }
         let finding = self.exemptible(self.output(Severity::Blocking, "command", &ended));
-        Ok(Evidence::fail(self.with_restored(ended)).with_finding(finding))
+        let evidence = Evidence::fail(self.with_restored(ended)).with_finding(finding);
+        let paths = ChangedPaths::new(setting.context, setting.tree, ran)?;
+        let (own, files) = (&ran.diagnostics.located, setting.tree.files()?);
+        let new = located::worth_marking(known, own, &paths, files);
+        Ok(located::list(
+            evidence,
+            &ran.check.command,
+            &new,
+            |mut finding| {
+                finding.restates = true;
+                finding
+            },
+        ))
     }
 
     fn newly_failing(&self, new: &[&Diagnostic]) -> Evidence {
-        let finding = |diagnostic: &&Diagnostic| {
-            let mut location = Location::new(&diagnostic.path);
-            location.line = diagnostic.line;
-            let message = match diagnostic.message.as_str() {
-                "" => format!("`{}` names this file", self.ran.check.command),
-                message => message.to_owned(),
-            };
-            self.exemptible(
-                Finding::new(Severity::Blocking, "new-diagnostic", message).at(location),
-            )
-        };
         let observation = format!(
             "`{}` gives {}; it fails at the base too, and the rest are not blamed",
             self.ran.check.command,
             counted(new.len(), "new diagnostic")
         );
-        Evidence::fail(self.with_restored(observation)).with_findings(new.iter().map(finding))
+        let evidence = Evidence::fail(self.with_restored(observation));
+        located::list(evidence, &self.ran.check.command, new, |it| {
+            self.exemptible(it)
+        })
     }
 
     fn unclear(&self, failure: &str, why: &str) -> Evidence {
@@ -256,54 +265,4 @@ fn lack_at_both(ran: &CheckRun, base: &CheckRun) -> Option<String> {
         ran.is_unprepared() && base.is_unprepared() && ran.run.ending == base.run.ending;
     let missing = is_missing_like(&ran.run, &base.run).map(str::to_owned);
     missing.or_else(|| unprepared.then(|| how_it_ended(&base.run)))
-}
-
-struct ChangedPaths<'a> {
-    moves: &'a Moves,
-    /// Each changed file, and whether both sides have it.
-    changed: HashMap<String, bool>,
-    trace: Trace,
-}
-
-impl<'a> ChangedPaths<'a> {
-    fn new(context: &'a Context<'_>, ran: &CheckRun) -> Result<Self, CheckError> {
-        let origin = context.origin()?;
-        let changed = origin.changes.iter().map(|change| {
-            (
-                change.path.to_string(),
-                change.old.is_some() && change.new.is_some(),
-            )
-        });
-        Ok(Self {
-            moves: context.moves()?,
-            changed: changed.collect(),
-            trace: Trace::new(
-                origin.tree.files()?,
-                &ran.project.root,
-                [&ran.check.command],
-            )?,
-        })
-    }
-}
-
-impl Paths for ChangedPaths<'_> {
-    fn shared_name(&self, path: &str, is_base: bool) -> String {
-        let path = if is_base {
-            self.moves.new_path(path)
-        } else {
-            path.to_owned()
-        };
-        match self.changed.get(&path) {
-            Some(false) => String::new(),
-            _ => path,
-        }
-    }
-
-    fn is_changed(&self, path: &str) -> bool {
-        self.changed.contains_key(path)
-    }
-
-    fn is_script(&self, path: &str) -> bool {
-        self.trace.reads(path)
-    }
 }

@@ -26,6 +26,8 @@ pub(super) trait Paths {
     fn is_changed(&self, path: &str) -> bool;
     /// Whether the command runs it. What points there is a crash, and no finding.
     fn is_script(&self, path: &str) -> bool;
+    /// The text of the line that a diagnostic points at.
+    fn source_line(&self, diagnostic: &Diagnostic, is_base: bool) -> Option<String>;
 }
 
 pub(super) fn compare<'d>(
@@ -38,15 +40,7 @@ pub(super) fn compare<'d>(
     } else if !names_a_fault(base, paths) {
         return Compared::Unclear("the base's output names no file at fault");
     }
-    let key = |it: &Diagnostic, is_base| (paths.shared_name(&it.path, is_base), words(&it.message));
-    let mut left = HashMap::<_, usize>::new();
-    for diagnostic in &base.located {
-        *left.entry(key(diagnostic, true)).or_default() += 1;
-    }
-    let (mut known, mut new): (Vec<_>, Vec<_>) = unit.located.iter().partition(|it| {
-        let count = left.get_mut(&key(it, false)).filter(|count| **count > 0);
-        count.map(|count| *count -= 1).is_some()
-    });
+    let (mut known, mut new) = known_and_new(&base.located, &unit.located, paths);
     let has_new_warnings = !new.is_empty();
     if !unit.located.iter().all(Diagnostic::is_mild) {
         new.retain(|it| !it.is_mild());
@@ -65,6 +59,41 @@ pub(super) fn compare<'d>(
     } else {
         Compared::Known(known)
     }
+}
+
+/// Parts the unit's diagnostics into those that the base has too, and the others.
+///
+/// The counts say how many of a kind are new. Which ones is told by their source lines, so that a
+/// `var` added above an old one is found at its own line.
+pub(super) fn known_and_new<'d>(
+    base: &[Diagnostic],
+    unit: &'d [Diagnostic],
+    paths: &dyn Paths,
+) -> (Vec<&'d Diagnostic>, Vec<&'d Diagnostic>) {
+    let key = |it: &Diagnostic, is_base| (paths.shared_name(&it.path, is_base), words(&it.message));
+    let mut kinds = HashMap::<_, (Vec<&Diagnostic>, Vec<usize>)>::new();
+    for old in base {
+        kinds.entry(key(old, true)).or_default().0.push(old);
+    }
+    for (index, own) in unit.iter().enumerate() {
+        kinds.entry(key(own, false)).or_default().1.push(index);
+    }
+    let mut known = HashSet::new();
+    for (old, mut own) in kinds.into_values() {
+        if (1..own.len()).contains(&old.len()) {
+            let lines: HashSet<_> = old.iter().map(|it| paths.source_line(it, true)).collect();
+            own.sort_by_cached_key(|&index| {
+                !lines.contains(&paths.source_line(&unit[index], false))
+            });
+        }
+        known.extend(own.into_iter().take(old.len()));
+    }
+    let those = |are_known: bool| {
+        let all = unit.iter().enumerate();
+        let wanted = all.filter(|(index, _)| known.contains(index) == are_known);
+        wanted.map(|(_, diagnostic)| diagnostic).collect()
+    };
+    (those(true), those(false))
 }
 
 /// Whether the output has a diagnostic, which shows that the tool itself did start.

@@ -2,6 +2,8 @@
 
 mod blame;
 mod known;
+mod located;
+mod paths;
 mod review;
 
 use hostcheck_project::{FileRole, Project, Purpose};
