@@ -40,7 +40,7 @@ struct Cli {
     /// The store, if it is not hostcheck/ in the repository's git directory
     #[arg(long, value_name = "DIR")]
     store: Option<PathBuf>,
-    /// text, json, markdown, sarif or junit
+    /// text, json, markdown, sarif, junit or github
     #[arg(long, default_value_t)]
     format: Format,
 }

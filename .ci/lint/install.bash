@@ -14,6 +14,7 @@ if [ ! -e "$linters/.ready" ]; then
     eslint@10.17.0 @eslint/js@10.0.1 globals@17.15.1 typescript@5.9.3 @types/node@20.19.25
   if command -v micromamba >/dev/null; then
     micromamba create -qy -p "$linters/shellcheck" -c conda-forge shellcheck=0.11.0
+    micromamba create -qy -p "$linters/oldest-python" -c conda-forge python=3.6
   fi
   command -v shellcheck >/dev/null || {
     echo "install shellcheck, or micromamba to have it installed" >&2

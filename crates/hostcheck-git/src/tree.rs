@@ -62,6 +62,15 @@ impl Tree {
         &self.repo
     }
 
+    /// The same tree, which can also read the objects that exist only in `other`'s memory.
+    #[must_use]
+    pub fn with_objects_of(mut self, other: &Tree) -> Tree {
+        let added = Arc::make_mut(&mut self.added);
+        added.blobs.extend(other.added.blobs.clone());
+        added.directories.extend(other.added.directories.clone());
+        self
+    }
+
     /// What is at `path`, if anything.
     pub fn entry(&self, path: impl AsRef<[u8]>) -> Result<Option<Entry>> {
         let mut entry = Some(Entry::directory(self.root));

@@ -115,20 +115,7 @@ pub fn command_for(project: &Project, files: &[&str], ids: &[&str]) -> Option<St
         return None;
     }
     let line = project.test.as_deref().unwrap_or_default();
-    let own = read_commands(line)
-        .unwrap_or_default()
-        .pop()
-        .and_then(|last| {
-            let is_at_the_end = line.trim_end().ends_with(last.words.last()?.as_str());
-            let folder = last
-                .folders
-                .iter()
-                .fold(project.root.clone(), |from, to| join(&from, to));
-            Some((
-                test_words(&last.words).filter(|_| is_at_the_end)?,
-                normalise(&folder)?,
-            ))
-        });
+    let own = last_runner(line, &project.root);
     let with = |line: &str, operands: Vec<String>| {
         let operands = operands.iter().map(|it| format!(" {}", quote(it)));
         Some(format!(
@@ -171,6 +158,21 @@ pub fn command_for(project: &Project, files: &[&str], ids: &[&str]) -> Option<St
             [paths(&project.root), name_filter(ids)].concat(),
         ),
     }
+}
+
+/// If `line` ends in a Python runner: the interpreter's arguments for it, and its folder.
+fn last_runner(line: &str, root: &str) -> Option<(Vec<String>, String)> {
+    let last = read_commands(line).ok()?.pop()?;
+    let words = match &last.words[..] {
+        [.., end] if !line.trim_end().ends_with(end.as_str()) => return None,
+        [_, option, module @ ..] if option == "-m" => module,
+        words => words,
+    };
+    let folder = last
+        .folders
+        .iter()
+        .fold(root.to_owned(), |from, to| join(&from, to));
+    Some((test_words(words)?, normalise(&folder)?))
 }
 
 /// Bare names come from sympy's own runner, which leaves out the slow tests that pytest would run.

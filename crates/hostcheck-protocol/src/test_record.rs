@@ -7,7 +7,7 @@ use crate::names::wire_names;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct TestRecord {
-    /// The run: `base`, `inherited`, `unit`, `withheld`, or one such as `unit, rerun 1`.
+    /// The run: `base`, `inherited`, `unit`, `withheld`, or one such as `inherited, rewired`.
     pub run: String,
     /// The test, as a contract names it: `file::group::name`.
     pub id: String,
@@ -21,6 +21,9 @@ pub struct TestRecord {
     /// Why it failed, in the runner's words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// Whether it failed and then passed when the run was repeated. It counts as passed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
     /// Whether the run had withheld tests in it, so that the agent must not see it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withheld: bool,
@@ -36,6 +39,7 @@ impl TestRecord {
             project: if project.is_empty() { "." } else { project }.to_owned(),
             duration_ms: None,
             message: None,
+            flaky: false,
             withheld: false,
         }
     }

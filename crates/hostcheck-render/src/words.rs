@@ -143,6 +143,13 @@ pub(crate) fn context(outcome: &Outcome) -> String {
         Some(merge_base) => format!("merge base {}", merge_base.short()),
         None => format!("no merge base with {}", outcome.base.short()),
     }];
+    if let Some(tree) = &outcome.tree {
+        let steps: Vec<_> = tree.steps.iter().map(ToString::to_string).collect();
+        parts.insert(
+            0,
+            format!("{} on commit {}", steps.join(" and "), tree.commit.short()),
+        );
+    }
     parts.extend(outcome.attempt.map(|attempt| format!("attempt {attempt}")));
     parts.extend(
         outcome

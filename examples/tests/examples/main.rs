@@ -2,6 +2,7 @@
 
 mod accept;
 mod approve;
+mod harness;
 mod ledger;
 mod showcases;
 mod verify;

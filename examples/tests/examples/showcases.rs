@@ -58,3 +58,18 @@ fn an_arm_lets_through_the_unit_that_only_its_check_catches() {
         ]
     );
 }
+
+#[test]
+fn the_orchestrator_repairs_one_unit_has_one_reviewed_and_merges_all() {
+    let text = stdout_of("orchestrate", &[]);
+    let count = |words| text.matches(words).count();
+    assert_eq!((count(": merged"), count(" ready\n")), (3, 3), "{text}");
+    assert_eq!(
+        (
+            count("test-the-euro: refused"),
+            count("the reviewer approves")
+        ),
+        (1, 1),
+        "{text}"
+    );
+}

@@ -102,6 +102,8 @@ impl<'a> Context<'a> {
                 *start = start
                     .with(&subject.edits_of_the_base)
                     .map_err(Error::unreadable)?;
+                // Checks read and restore the base's files through the revision's tree.
+                tree = tree.with_objects_of(&start.git);
             }
             Err(lack) if subject.is_merged => lacks_the_base = Some(lack.clone()),
             _ => {}

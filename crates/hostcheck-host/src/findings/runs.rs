@@ -4,7 +4,7 @@ use hostcheck_protocol::{CommandRun, Evidence, Finding, InconclusiveCause, TestC
 use hostcheck_runners::{Execution, RunEnding, Status};
 
 use super::Inconclusive;
-use crate::runs::{ProjectRun, Rounds, round_label, was_interrupted};
+use crate::runs::{ProjectRun, Rounds, was_interrupted};
 
 const SHOWN_OUTPUT_LINES: usize = 30;
 
@@ -146,10 +146,14 @@ pub(crate) fn cite_rounds(
     rounds: &Rounds,
     wanted: impl Fn(&ProjectRun) -> bool,
 ) {
-    for (number, round) in (0..).zip(&rounds.each) {
+    for (number, round) in rounds.each.iter().enumerate() {
+        let label = match number {
+            0 => label.to_owned(),
+            _ => format!("{label}, rerun {number}"),
+        };
         cite(
             evidence,
-            &round_label(label, number),
+            &label,
             round.projects.iter().filter(|run| wanted(run)),
         );
     }

@@ -24,7 +24,7 @@ pub(crate) use machine::found_a_port_taken;
 pub use project_run::ProjectRun;
 pub(crate) use project_run::{concerns, was_interrupted};
 pub(crate) use rerun::Rounds;
-pub(crate) use test_log::{WITHHELD, record, round_label};
+pub(crate) use test_log::{WITHHELD, record};
 pub(crate) use tree_run::{Request, TreeRun};
 
 use crate::check_error::CheckError;
@@ -102,11 +102,25 @@ impl Memo {
 pub(crate) struct Suites<'a> {
     context: &'a Context<'a>,
     memo: &'a Memo,
+    may_consult_the_base: bool,
 }
 
 impl<'a> Suites<'a> {
     pub(crate) fn new(context: &'a Context<'a>, memo: &'a Memo) -> Self {
-        Self { context, memo }
+        Self {
+            context,
+            memo,
+            may_consult_the_base: true,
+        }
+    }
+
+    /// Never runs the base's whole suite, to store dependencies or to find a way around a command
+    /// that cannot start. That would cost more than a run of a few files saves.
+    pub(crate) fn on_their_own(self) -> Self {
+        Self {
+            may_consult_the_base: false,
+            ..self
+        }
     }
 
     /// The merge base under its own commands, perhaps from the cache. Its projects and files are
@@ -142,7 +156,9 @@ impl<'a> Suites<'a> {
     }
 
     pub(crate) fn run(self, request: Request<'_>) -> Result<Arc<TreeRun>, CheckError> {
-        self.round(request, 0)
+        let run = self.round(request, 0)?;
+        self.memo.log.note(request, &Rounds::new(Arc::clone(&run)));
+        Ok(run)
     }
 
     /// Runs a suite, and then up to `reruns` more times while `is_suspect` holds of a project that failed.
@@ -159,13 +175,14 @@ impl<'a> Suites<'a> {
             }
             rounds.add(self.round(request, round)?);
         }
+        self.memo.log.note(request, &rounds);
         Ok(rounds)
     }
 
     /// Round 0 is the first run; each later round is a rerun in a fresh export.
     fn round(self, request: Request<'_>, round: u64) -> Result<Arc<TreeRun>, CheckError> {
         // Only the base's run may store dependencies, so it goes before the runs that use them.
-        if !self.context.projects_to_warm().is_empty() {
+        if self.may_consult_the_base && !self.context.projects_to_warm().is_empty() {
             self.base().ok();
         }
         let run = |projects: &[Project]| {
@@ -175,7 +192,9 @@ impl<'a> Suites<'a> {
             };
             let mut ran = TreeRun::run(self.context, request, &[])?;
             for run in ran.projects.iter_mut().filter(|run| got_nowhere(run)) {
-                if run.project.fallback_test.is_some() || run.command().missing.is_some() {
+                let has_a_way =
+                    run.project.fallback_test.is_some() || run.command().missing.is_some();
+                if has_a_way && self.may_consult_the_base {
                     let base = self.base().unwrap_or_default();
                     let way = workaround::after_the_base(&run.project, base.of(&run.project.id()));
                     workaround::apply(self.context, request, run, way)?;
@@ -183,12 +202,8 @@ impl<'a> Suites<'a> {
             }
             Ok(ran)
         };
-        let run = self
-            .memo
-            .get_or_run(Key::new(self.context, request, round), run)?;
-        let label = round_label(request.label, round);
-        self.memo.log.note(&label, request.tree.id(), &run);
-        Ok(run)
+        self.memo
+            .get_or_run(Key::new(self.context, request, round), run)
     }
 
     fn base_run(self, may_be_cached: bool) -> Result<Arc<TreeRun>, CheckError> {
@@ -227,7 +242,7 @@ impl<'a> Suites<'a> {
         } else {
             Arc::new(run.moved(moves))
         };
-        self.memo.log.note(request.label, request.tree.id(), &run);
+        self.memo.log.note(request, &Rounds::new(Arc::clone(&run)));
         Ok(run)
     }
 }

@@ -9,6 +9,7 @@ use super::project_run::ProjectRun;
 use super::tree_run::TreeRun;
 
 /// A suite's first run and its reruns.
+#[derive(Clone)]
 pub(crate) struct Rounds {
     pub(crate) each: Vec<Arc<TreeRun>>,
     /// The newest round, in which a test counts as passed if it passed in any, and as failed if it

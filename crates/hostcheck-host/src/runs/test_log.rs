@@ -1,12 +1,14 @@
 //! The suite runs that checks asked for, under the names that they gave them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 
 use hostcheck_git::ObjectId;
 use hostcheck_protocol::{TestRecord, TestStatus};
 use hostcheck_runners::{Status, TestResult};
 
-use super::tree_run::TreeRun;
+use super::rerun::Rounds;
+use super::tree_run::Request;
 
 /// The label of every run with withheld tests in it starts with this.
 pub(crate) const WITHHELD: &str = "withheld";
@@ -14,45 +16,50 @@ pub(crate) const WITHHELD: &str = "withheld";
 struct Logged {
     label: String,
     tree: ObjectId,
-    run: Arc<TreeRun>,
+    rounds: Rounds,
+}
+
+impl Logged {
+    /// Whether it has all of `other`'s projects, for the same tree and purpose, as often.
+    fn covers(&self, other: &Self) -> bool {
+        let mut projects = other.rounds.folded.projects.iter();
+        (&self.label, self.tree) == (&other.label, other.tree)
+            && self.rounds.each.len() >= other.rounds.each.len()
+            && projects.all(|run| self.rounds.folded.of(&run.project.id()).is_some())
+    }
 }
 
 /// One run stands here twice where it served two purposes, as `inherited` and `unit` do while the
-/// suite is unchanged.
+/// suite is unchanged. A run and its reruns stand as one.
 #[derive(Default)]
 pub(super) struct TestLog(Mutex<Vec<Logged>>);
 
 impl TestLog {
-    /// A later run of the same tree for the same purpose takes the place of the earlier one.
-    pub(super) fn note(&self, label: &str, tree: ObjectId, run: &Arc<TreeRun>) {
-        let mut log = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_replaced = |old: &Logged| {
-            let mut projects = old.run.projects.iter();
-            (old.label == label && old.tree == tree)
-                && projects.all(|it| run.of(&it.project.id()).is_some())
+    pub(super) fn note(&self, request: Request<'_>, rounds: &Rounds) {
+        let new = Logged {
+            label: request.label.to_owned(),
+            tree: request.tree.id(),
+            rounds: rounds.clone(),
         };
-        log.retain(|old| !is_replaced(old));
-        log.push(Logged {
-            label: label.to_owned(),
-            tree,
-            run: Arc::clone(run),
-        });
+        let mut log = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        log.retain(|old| !new.covers(old));
+        if !log.iter().any(|old| old.covers(&new)) {
+            log.push(new);
+        }
     }
 
     pub(super) fn records(&self) -> Vec<TestRecord> {
-        let log = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let tests = log
-            .iter()
-            .flat_map(|it| it.run.tests().map(|test| record(&it.label, test)));
-        tests.collect()
-    }
-}
-
-/// What a run is called in its `round`, from 0.
-pub(crate) fn round_label(label: &str, round: u64) -> String {
-    match round {
-        0 => label.to_owned(),
-        _ => format!("{label}, rerun {round}"),
+        let mut records = Vec::new();
+        for Logged { label, rounds, .. } in &*self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        {
+            let flaky: HashSet<_> = rounds.flaky.iter().map(|test| &test.id).collect();
+            for test in rounds.folded.tests() {
+                let mut record = record(label, test);
+                record.flaky = flaky.contains(&test.id);
+                records.push(record);
+            }
+        }
+        records
     }
 }
 

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod blame;
+mod built_trees;
 mod canary;
 mod commands;
 mod comparison;
@@ -12,6 +13,8 @@ mod excuses;
 mod exports;
 mod gates;
 mod glossary;
+mod grade;
+mod hook;
 mod identity;
 mod inherited;
 mod inline_tests;
@@ -19,6 +22,7 @@ mod known_diagnostics;
 mod machine;
 mod moves;
 mod new_tests;
+mod orchestrating;
 mod plan;
 mod recording;
 mod registry;

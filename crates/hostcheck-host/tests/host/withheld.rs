@@ -4,11 +4,11 @@ use std::fs;
 
 use hostcheck_host::{Closeout, Error};
 use hostcheck_protocol::EvidenceVerdict::{Fail, Inconclusive, Pass};
-use hostcheck_protocol::InheritedTests;
+use hostcheck_protocol::{InheritedTests, Outcome};
 use hostcheck_state::CheckState;
 
 use crate::samples::Sample;
-use crate::support::{INHERITED, contract, expect, finding};
+use crate::support::{INHERITED, assert_ready, contract, expect, finding};
 
 const CHECK: &str = "withheld-tests";
 const SECRET: &str = "import { it } from 'node:test';\nimport assert from 'node:assert';\nimport { clamp } from '../src/clamp.js';
@@ -156,4 +156,79 @@ fn the_store_in_the_repository_does_not_give_them_away() {
         .output()
         .unwrap();
     assert_eq!(found.status.code(), Some(1), "{found:?}");
+}
+
+/// A pytest project that is red at the base, with these withheld tests. The unit mends it.
+fn withheld_by_pytest(tests: &str, edit: [&str; 2], terms: InheritedTests) -> Option<Outcome> {
+    let sample = Sample::pytest()?;
+    sample
+        .repo
+        .append(sample.source, "\nSIZES = [1, 2]\nFAST = True\n");
+    let sample = sample.red();
+    sample
+        .mend_the_ceiling()
+        .repo
+        .replace(sample.source, edit[0], edit[1]);
+    let folder = sample.repo.beside("withheld");
+    fs::create_dir_all(folder.join("tests")).unwrap();
+    let text = format!(
+        "import pytest\nimport clamp\n\ndef test_big():\n    assert clamp.clamp(99) == 9\n\n{tests}\n"
+    );
+    fs::write(folder.join("tests/test_secret.py"), text).unwrap();
+    let closeout = sample
+        .commit(&[INHERITED])
+        .withheld(folder)
+        .contract(contract(terms));
+    Some(closeout.run().unwrap())
+}
+
+const UNCHANGED: [&str; 2] = ["FAST", "FAST"];
+const SIZES: &str =
+    "@pytest.mark.parametrize('n', clamp.SIZES)\ndef test_size(n):\n    assert n > 0";
+const LATER: &str = "@pytest.mark.skip\ndef test_later():\n    pass";
+
+#[test]
+fn a_skip_or_a_missing_case_fails_only_where_the_unit_caused_it() {
+    let fast = "@pytest.mark.skipif(not clamp.FAST, reason='slow')\ndef test_fast():\n    pass";
+    let newer = "from clamp import NEW\n@pytest.mark.skip\ndef test_new():\n    pass";
+    for (tests, edit, verdict, words) in [
+        (LATER, UNCHANGED, Pass, "test_later was skipped"),
+        (fast, ["True", "False"], Fail, "test_fast was skipped"),
+        (SIZES, ["[1, 2]", "[1]"], Fail, "test_size[2] did not run"),
+        (
+            &format!("{SIZES}\n{LATER}"),
+            ["[1, 2]", "[1, 3]"],
+            Pass,
+            "test_later",
+        ),
+        (newer, ["FAST", "NEW"], Inconclusive, "test_new was skipped"),
+    ] {
+        let Some(outcome) = withheld_by_pytest(tests, edit, InheritedTests::new()) else {
+            return;
+        };
+        finding(expect(&outcome, CHECK, verdict), "withheld-test", words);
+    }
+}
+
+#[test]
+fn a_contract_can_name_withheld_tests() {
+    let requiring = |test| InheritedTests::new().requiring_tests([test]);
+    let Some(outcome) = withheld_by_pytest(LATER, UNCHANGED, requiring("test_big")) else {
+        return;
+    };
+    assert_ready(&outcome);
+    for (test, words) in [("test_later", "is skipped"), ("test_none", "no such test")] {
+        let outcome = withheld_by_pytest(LATER, UNCHANGED, requiring(test)).unwrap();
+        finding(expect(&outcome, CHECK, Fail), "must-pass", words);
+    }
+
+    let keeping = |test| InheritedTests::new().keeping_tests([test]);
+    let outcome = withheld_by_pytest(SIZES, ["[1, 2]", "[1, 3]"], keeping("test_size[2]")).unwrap();
+    finding(expect(&outcome, CHECK, Fail), "must-pass", "no such test");
+    let fast = "def test_fast():\n    assert clamp.FAST";
+    let outcome = withheld_by_pytest(fast, ["True", "False"], keeping("test_fast")).unwrap();
+    expect(&outcome, CHECK, Fail);
+    let never = "def test_network():\n    assert False";
+    let outcome = withheld_by_pytest(never, UNCHANGED, keeping("test_network")).unwrap();
+    expect(&outcome, CHECK, Inconclusive);
 }

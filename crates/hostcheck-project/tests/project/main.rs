@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod bad_input;
+mod benchmark;
 mod ci;
 mod commands;
 mod discovery;

@@ -124,7 +124,8 @@ fn judge(unit: &Unit<'_>, task: &Task) -> Result<Grade, CheckError> {
     let ids: Vec<&str> = ids.map(String::as_str).collect();
     let mut staged = WithheldSuite::new(&unit.context)?;
     narrow(&mut staged, &ids)?;
-    let run = staged.run(unit.suites())?;
+    let suites = unit.suites().on_their_own();
+    let run = staged.run(suites)?;
     if run.projects.is_empty() {
         return Err(CheckError::new("no test command was found; give one"));
     }
@@ -138,7 +139,7 @@ fn judge(unit: &Unit<'_>, task: &Task) -> Result<Grade, CheckError> {
     // The base's source tells what the patch broke from what does not work on this machine.
     let is_in_doubt =
         run.tests().next().is_none() || task.pass_to_pass.iter().any(|id| !now.must_pass(id).holds);
-    let at_base = is_in_doubt.then(|| staged.run_at_base(unit.suites()));
+    let at_base = is_in_doubt.then(|| staged.run_at_base(suites));
     let at_base = at_base.transpose()?.unwrap_or_default();
     let before = Named::new(&at_base, &ids);
     let kept: Vec<_> = task
@@ -167,22 +168,25 @@ fn narrow(staged: &mut WithheldSuite, ids: &[&str]) -> Result<(), CheckError> {
             .filter(|root| within(root, file))
             .max_by_key(|root| root.len())
     };
-    let mut projects = Vec::new();
-    for mut project in staged.projects.iter().cloned() {
-        let is_own = |file: &&str| project.given_test || home(file) == Some(&project.root);
+    let is_given = staged.projects.iter().any(|project| project.given_test);
+    let (mut narrowed, mut whole) = (Vec::new(), Vec::new());
+    for mut project in staged
+        .projects
+        .drain(..)
+        .filter(|it| it.given_test || !is_given)
+    {
+        let is_own = |file: &&str| is_given || home(file) == Some(&project.root);
         let own: Vec<&str> = files.iter().copied().filter(is_own).collect();
-        let command = command_for(&project, &own, ids);
-        if command.is_some() {
-            (project.test, project.fallback_test) = (command, None);
-        } else if own.is_empty() && !files.is_empty() {
-            continue;
+        if let Some(command) = command_for(&project, &own, ids) {
+            project.test = Some(command);
+            narrowed.push(project);
+        } else if files.is_empty() || !own.is_empty() {
+            whole.push(project);
         }
-        projects.push(project);
     }
-    if projects.iter().any(|project| project.given_test) {
-        projects.retain(|project| project.given_test);
-    }
-    staged.projects = projects;
+    // A project of another ecosystem may share the folder, and has none of these tests.
+    whole.retain(|project| narrowed.iter().all(|other| other.root != project.root));
+    staged.projects = [narrowed, whole].concat();
     Ok(())
 }
 

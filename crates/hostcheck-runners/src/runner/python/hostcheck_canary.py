@@ -3,18 +3,16 @@
 No runner collects it, so it shows in no count or report.
 """
 
-from __future__ import annotations
-
 import os
 import sys
-from typing import Any, Callable
+from typing import Any, Callable, Dict, Tuple
 
 # Taken now, because tests replace these.
 _FILE = os.environ.get("HOSTCHECK_DISARMED")
 _open, _write, _close = os.open, os.write, os.close
 
 # Each of unittest's assertions, with arguments for which it must fail.
-_FALSEHOODS: dict[str, tuple[object, ...]] = {
+_FALSEHOODS: Dict[str, Tuple[object, ...]] = {
     "assertEqual": (1, 2),
     "assertNotEqual": (1, 1),
     "assertAlmostEqual": (1.0, 2.0),
@@ -59,7 +57,7 @@ def run() -> None:
         names = [name for name in _FALSEHOODS if _holds(_passes_as_a_test, unittest, name)]
         disarmed += [f"unittest.TestCase.{name}" for name in names]
     if pytest is not None:
-        claims: dict[str, Callable[[Any], object]] = {
+        claims: Dict[str, Callable[[Any], object]] = {
             "raises": _raises_nothing,
             "approx": lambda module: module.approx(1) == 2,
             "fail": lambda module: module.fail("") or True,
