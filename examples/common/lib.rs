@@ -27,5 +27,6 @@ pub fn exit_status(standing: Standing) -> ExitCode {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/recipes.md")]
 #[doc = include_str!("../../docs/review.md")]
 struct Manual;

@@ -16,7 +16,7 @@ use crate::findings::{
 use crate::runs::ProjectRun;
 
 const AGAINST: &str = "against the unit's source";
-const HIDDEN: &str = "the unit's own suite no longer reports it";
+const HIDDEN: &str = "the unit's own suite does not show that failure";
 const ONLY_STATUSES: &str = "the runner is not recognised, so only exit statuses were compared";
 
 pub(super) fn summarise(
