@@ -75,13 +75,7 @@ impl<'s> BoundedParser<'s> {
         };
         // Only ranges that overlap or are out of order are rejected, which one range cannot be.
         let _ = self.parser.set_included_ranges(part.as_slice());
-        let mut progress = |_: &ParseState| {
-            if may_go_on() {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        };
+        let mut progress = |_: &ParseState| Answer::going_on(may_go_on());
         // The lexer reports no progress inside a token. An early end of the input stops it.
         let mut read = |offset: usize, _| {
             let rest = source
@@ -96,6 +90,28 @@ impl<'s> BoundedParser<'s> {
             .parse_with_options(&mut read, None, Some(options));
         tree.filter(|_| work_left.get() > 0)
             .ok_or(ParseError::TooSlow)
+    }
+}
+
+/// What a progress callback returns. Inference picks the type that the linked tree-sitter asks for.
+trait Answer {
+    fn going_on(goes_on: bool) -> Self;
+}
+
+/// In tree-sitter 0.25, `true` stops the parse.
+impl Answer for bool {
+    fn going_on(goes_on: bool) -> Self {
+        !goes_on
+    }
+}
+
+impl Answer for ControlFlow<()> {
+    fn going_on(goes_on: bool) -> Self {
+        if goes_on {
+            Self::Continue(())
+        } else {
+            Self::Break(())
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod conventions;
+mod grammars;
 mod limits;
 mod rust;
 mod shell;
