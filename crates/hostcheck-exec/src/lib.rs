@@ -22,9 +22,11 @@ mod command;
 mod envelope;
 mod executor;
 mod local;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(not(unix), path = "unsupported.rs")]
+mod os;
 mod output;
 mod token;
-mod unix;
 mod wrapped;
 
 pub use cancel::{Cancel, CancelGuard};

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use crate::unix::Process;
+use crate::os::Process;
 use crate::{Command, Ending, ExecError, Executor, Exit};
 
 /// How often a silent command's cancellation flag is read. Output and exit wake the watcher at once.

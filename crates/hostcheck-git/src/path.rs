@@ -1,6 +1,4 @@
-use std::ffi::OsStr;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 /// A path from a tree's root, as git holds it: any bytes, with `/` between components.
@@ -22,7 +20,7 @@ impl RepoPath {
 
     /// The same bytes as a relative path of the file system.
     pub fn as_path(&self) -> &Path {
-        Path::new(OsStr::from_bytes(&self.0))
+        hostcheck_tree::os::path_of(&self.0)
     }
 
     /// The last component.

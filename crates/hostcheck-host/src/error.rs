@@ -61,6 +61,12 @@ pub enum Error {
     /// The store could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// This operating system has no closeout. The ledger and the analyzers work on it.
+    #[error(
+        "a closeout needs Linux or macOS, and this is {}",
+        std::env::consts::OS
+    )]
+    Unsupported,
     /// The caller cancelled the closeout.
     #[error("the closeout was cancelled")]
     Cancelled,

@@ -3,12 +3,12 @@
 //! The lock file holds the entry's size once the entry is whole, and is empty while it is being
 //! written, so that what a crash left is never read. Its modification time is the last use.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use hostcheck_tree::os;
 
 use crate::digest::digest;
 use crate::folder;
@@ -76,9 +76,7 @@ impl Cache {
 
     /// The folder of `key` to write in, with what was last committed to it, unless it is in use.
     pub(crate) fn write(&self, key: &str) -> Option<Draft> {
-        let mut private = DirBuilder::new();
-        private.recursive(true).mode(0o700);
-        private.create(&self.folder).ok()?;
+        os::create_private_folder(&self.folder).ok()?;
         let entry = Entry::exclusive(self.folder.join(digest([key])))?;
         if recorded_size(&entry.lock).is_none() {
             folder::remove(&entry.path).ok()?;
@@ -149,7 +147,7 @@ impl Entry {
     /// Whether the lock file was not evicted between being opened and being locked.
     fn is_current(&self) -> bool {
         let named = fs::metadata(self.path.with_extension("lock"));
-        matches!((named, self.lock.metadata()), (Ok(a), Ok(b)) if a.ino() == b.ino())
+        matches!((named, self.lock.metadata()), (Ok(a), Ok(b)) if os::inode(&a) == os::inode(&b))
     }
 
     fn remove(&self) -> io::Result<()> {
@@ -182,7 +180,8 @@ impl Draft {
     /// Lets others read the folder, and makes room for it.
     pub(crate) fn commit(mut self) {
         let size = format!("{}\n", folder::size(self.path()));
-        self.committed = self.entry.lock.write_all_at(size.as_bytes(), 0).is_ok();
+        let mut lock = &self.entry.lock;
+        self.committed = lock.rewind().is_ok() && lock.write_all(size.as_bytes()).is_ok();
         let _ = self.entry.lock.set_modified(SystemTime::now());
         let cache = self.cache.clone();
         drop(self);

@@ -1,9 +1,10 @@
 //! Whole folders on disk. Links are never followed.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
+
+use hostcheck_tree::os::{set_mode, symlink};
 
 /// Copies a folder into `to`, keeping links, modes and the files' modification times.
 pub(crate) fn copy(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
@@ -39,7 +40,7 @@ pub fn remove(path: impl AsRef<Path>) -> io::Result<()> {
         Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path).or_else(|_| {
             walk(path, |path, metadata| {
                 if metadata.is_dir() {
-                    let _ = fs::set_permissions(path, Permissions::from_mode(0o700));
+                    let _ = set_mode(path, 0o700);
                 }
             });
             fs::remove_dir_all(path)

@@ -1,10 +1,10 @@
 //! Cheap questions about installed tools.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use hostcheck_tree::os;
 
 use crate::execute::execute;
 use crate::results::RunEnding;
@@ -28,8 +28,8 @@ pub(crate) fn stamp(path: impl AsRef<Path>) -> String {
     let name = path.as_ref().display();
     match path.as_ref().metadata() {
         Ok(file) => {
-            let changed = (file.ctime(), file.ctime_nsec());
-            format!("{name} {} {} {changed:?}", file.ino(), file.len())
+            let changed = os::changed_at(&file);
+            format!("{name} {} {} {changed:?}", os::inode(&file), file.len())
         }
         Err(_) => format!("{name} is absent"),
     }

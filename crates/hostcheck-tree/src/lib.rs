@@ -7,6 +7,7 @@
 mod files;
 mod globs;
 mod links;
+pub mod os;
 pub mod parallel;
 pub mod path;
 mod source_tree;

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read};
 use std::ops::Bound;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, PathBuf};
 use std::{fs, str};
 
 /// No larger file is parsed.
@@ -106,7 +106,8 @@ impl SourceTree for Folder {
             Ok(found) if found.is_file() => PathKind::File,
             Ok(found) if found.is_dir() => PathKind::Folder,
             Ok(found) if found.is_symlink() => {
-                PathKind::Link(fs::read_link(path)?.to_string_lossy().into_owned())
+                let target = fs::read_link(path)?;
+                PathKind::Link(target.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
             }
             Ok(_) => PathKind::Opaque,
             Err(error)

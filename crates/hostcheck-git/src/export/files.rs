@@ -3,23 +3,20 @@
 //! Nothing can be written through a link, because nothing that exists is ever opened or reused:
 //! each entry is created exclusively, in a directory that this export created the same way.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
-use std::os::fd::OwnedFd;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gix::index::entry::Stat;
 use hostcheck_tree::parallel;
-use rustix::fs::{self as sys, AtFlags, Mode, OFlags};
 
 use super::attributes::{self, Attributes, Converter};
 use super::budget::Budget;
+use super::folder::{self, Folder};
 use super::lfs::{self, LfsObject};
-use super::written::{Content, Written, stat_of};
+use super::written::{Content, Written};
 use crate::directory::Directory;
 use crate::error::{GitError, Result, TreeFault};
 use crate::extent::Extents;
@@ -27,9 +24,6 @@ use crate::{EntryKind, Limit, ObjectId, RepoPath, Tree};
 
 /// The most entries in one job, so that threads share a huge directory.
 const JOB_ENTRIES: usize = 512;
-const FOLDER: OFlags = OFlags::RDONLY
-    .union(OFlags::DIRECTORY)
-    .union(OFlags::CLOEXEC);
 
 /// Some entries of a directory that already exists in the export.
 struct Job {
@@ -44,7 +38,7 @@ struct Writer<'a> {
     tree: &'a Tree,
     extents: &'a Extents,
     folder: &'a Path,
-    root: OwnedFd,
+    root: Folder,
     budget: &'a Budget<'a>,
     entries: u64,
     measured: Mutex<bool>,
@@ -60,7 +54,7 @@ pub(super) fn write(
         tree,
         extents,
         folder,
-        root: sys::open(folder, FOLDER, Mode::empty()).map_err(|e| GitError::write(folder, e))?,
+        root: Folder::open(folder).map_err(|e| GitError::write(folder, e))?,
         budget,
         entries: extents.entries(tree.root),
         measured: Mutex::new(false),
@@ -106,45 +100,38 @@ impl Writer<'_> {
     }
 
     fn run(&self, job: &Job) -> Result<(Vec<Written>, Vec<Job>)> {
-        let relative = Path::new(".").join(job.path.as_path());
-        let parent = sys::openat(
-            &self.root,
-            relative,
-            FOLDER | OFlags::NOFOLLOW,
-            Mode::empty(),
-        )
-        .map_err(|error| self.failure(&job.path, error.into()))?;
+        let parent = self.root.below(job.path.as_path());
+        let parent = parent.map_err(|error| self.failure(&job.path, error))?;
         let (mut written, mut jobs) = (Vec::with_capacity(job.entries.len()), Vec::new());
         let hash = self.tree.root.0.kind();
         let mut converter = job.attributes.as_deref().map(|it| Converter::new(it, hash));
         for &(ref name, entry) in &job.directory.entries[job.entries.clone()] {
             self.budget.check_cancelled()?;
-            let (path, name) = (job.path.join(name), OsStr::from_bytes(name));
+            let path = job.path.join(name);
             let failure = |error| self.failure(&path, error);
             let (stat, content) = match entry.kind {
                 EntryKind::Directory => {
                     // Like git, and like a comparison of trees, ignore a directory without files.
                     if self.extents.has_files(entry.id) {
-                        create_folder(&parent, name).map_err(failure)?;
+                        parent.create_folder(name).map_err(failure)?;
                         self.plan(path, entry.id, job.attributes.clone(), &mut jobs)?;
                     }
                     continue;
                 }
                 EntryKind::Submodule => {
-                    create_folder(&parent, name).map_err(failure)?;
+                    parent.create_folder(name).map_err(failure)?;
                     (Stat::default(), Content::Matches)
                 }
                 EntryKind::Symlink => self.tree.with_blob(entry.id, |target| {
                     self.admit(target.len() as u64)?;
-                    let stat = create_link(&parent, name, target).map_err(failure)?;
+                    let stat = parent.create_link(name, target).map_err(failure)?;
                     Ok((stat, Content::Matches))
                 })?,
                 kind => self.tree.with_blob(entry.id, |blob| {
                     self.admit(blob.len() as u64)?;
-                    let mut file = create_file(&parent, name, kind).map_err(failure)?;
+                    let mut file = parent.create_file(name, kind).map_err(failure)?;
                     let content = self.fill(&mut file, &path, blob, converter.as_mut())?;
-                    let stat = sys::fstat(&file).map_err(|error| failure(error.into()))?;
-                    Ok((stat_of(&stat), content))
+                    Ok((folder::status(&file).map_err(failure)?, content))
                 })?,
             };
             written.push(Written {
@@ -211,23 +198,4 @@ impl Writer<'_> {
             _ => GitError::write(self.folder.join(path.as_path()), error),
         }
     }
-}
-
-fn create_folder(parent: &OwnedFd, name: &OsStr) -> io::Result<()> {
-    Ok(sys::mkdirat(parent, name, Mode::from_raw_mode(0o777))?)
-}
-
-fn create_link(parent: &OwnedFd, name: &OsStr, target: &[u8]) -> io::Result<Stat> {
-    sys::symlinkat(target, parent, name)?;
-    let stat = sys::statat(parent, name, AtFlags::SYMLINK_NOFOLLOW)?;
-    Ok(stat_of(&stat))
-}
-
-fn create_file(parent: &OwnedFd, name: &OsStr, kind: EntryKind) -> io::Result<File> {
-    let mode = match kind {
-        EntryKind::Executable => 0o777,
-        _ => 0o666,
-    };
-    let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-    Ok(sys::openat(parent, name, flags, Mode::from_raw_mode(mode))?.into())
 }

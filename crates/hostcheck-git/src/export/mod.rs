@@ -3,6 +3,7 @@
 pub(crate) mod attributes;
 pub(crate) mod budget;
 mod files;
+mod folder;
 mod git_dir;
 mod index;
 pub(crate) mod lfs;

@@ -1,4 +1,4 @@
-use gix::index::entry::{Stat, stat::Time};
+use gix::index::entry::Stat;
 
 use crate::{Entry, RepoPath};
 
@@ -22,23 +22,4 @@ pub(super) enum Content {
     LfsPointer,
     /// It is the blob, which could not be put in its `working-tree-encoding`.
     Unconverted,
-}
-
-/// With each file's status in the index, git need not read the files to see that they are clean.
-#[allow(
-    clippy::unnecessary_cast,
-    reason = "the fields' types vary by platform"
-)]
-pub(super) fn stat_of(stat: &rustix::fs::Stat) -> Stat {
-    // The index keeps the low 32 bits of each.
-    let time = |secs, nsecs| Time { secs, nsecs };
-    Stat {
-        mtime: time(stat.st_mtime as u32, stat.st_mtime_nsec as u32),
-        ctime: time(stat.st_ctime as u32, stat.st_ctime_nsec as u32),
-        dev: stat.st_dev as u32,
-        ino: stat.st_ino as u32,
-        uid: stat.st_uid as u32,
-        gid: stat.st_gid as u32,
-        size: stat.st_size as u32,
-    }
 }

@@ -27,6 +27,9 @@ pub(crate) struct Resolved<'a> {
 
 impl<'a> Resolved<'a> {
     pub(crate) fn new(closeout: &'a Closeout) -> Result<Self, Error> {
+        if cfg!(not(unix)) {
+            return Err(Error::Unsupported);
+        }
         let (registry, contract) = (&closeout.registry, closeout.contract.as_ref());
         let workload = closeout
             .workload

@@ -1,11 +1,11 @@
 //! Reading withheld tests, from a folder or from a patch.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::{fs, io};
 
 use hostcheck_git::{EntryKind, GitError, Tree};
+use hostcheck_tree::os;
 
 use crate::error::Error;
 
@@ -83,7 +83,7 @@ impl Withheld {
                 let limit = format!("the limit is {MAX_FILES} files and {} GiB", MAX_BYTES >> 30);
                 return Err(io::Error::other(limit));
             }
-            let executable = metadata.permissions().mode() & 0o100 != 0;
+            let executable = os::is_executable(&metadata);
             self.files.insert(
                 path,
                 WithheldFile {

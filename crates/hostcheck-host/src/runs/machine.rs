@@ -12,16 +12,11 @@ const LITTLE_ROOM: u64 = 1 << 30;
 
 /// Takes back the ending of a command that failed with the disk of its `stage` full.
 pub(super) fn note_a_full_disk(run: &mut Execution, stage: &Utf8Path) -> bool {
-    let Ok(disk) = rustix::fs::statvfs(stage.as_str()) else {
+    let Some(room) = hostcheck_tree::os::room(stage) else {
         return false;
     };
-    let room = match disk.f_files > 0 && disk.f_favail == 0 {
-        true => 0,
-        false => disk.f_bavail.saturating_mul(disk.f_frsize),
-    };
     let says_so = || says(&run.output, &["no space left on device", "enospc"]);
-    // Some file systems give no sizes at all.
-    let is_full = disk.f_blocks > 0 && (room < NO_ROOM || room < LITTLE_ROOM && says_so());
+    let is_full = room < NO_ROOM || room < LITTLE_ROOM && says_so();
     if is_full {
         let folder = stage.parent().unwrap_or(stage);
         run.ending = RunEnding::Disturbed(format!(

@@ -1,6 +1,5 @@
 //! A throwaway export in which commands run.
 
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, io, thread};
@@ -13,6 +12,7 @@ use hostcheck_runners::{
     Execution, Fingerprint, ReadyProject, RunEnding, RunSettings, StagedProject, Unready,
     fingerprint, remove_folder, unusable_for_stages,
 };
+use hostcheck_tree::os;
 
 use super::executor::InStage;
 use super::machine::note_a_full_disk;
@@ -29,7 +29,7 @@ pub(super) struct Stage<'a> {
 
 /// What the file system says of a file. Writing or replacing the file changes it.
 #[derive(PartialEq)]
-pub(super) struct Stamp(Option<(u64, u64, i64, i64)>);
+pub(super) struct Stamp(Option<(u64, u64, (i64, i64))>);
 
 impl<'a> Stage<'a> {
     /// Past the deadline no command will start, so no file is written.
@@ -96,7 +96,7 @@ impl<'a> Stage<'a> {
         let export = self.folder();
         let stamp = |path: &String| {
             let file = export.join(path).symlink_metadata().ok();
-            Stamp(file.map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec())))
+            Stamp(file.map(|file| (os::inode(&file), file.len(), os::changed_at(&file))))
         };
         Ok(self.tree.files()?.below(folder).iter().map(stamp).collect())
     }
@@ -144,7 +144,7 @@ impl<'a> Stage<'a> {
             let path = self.stand_ins().join(name);
             fs::create_dir_all(self.stand_ins())?;
             fs::write(&path, "#!/bin/sh\n")?;
-            fs::set_permissions(path, fs::Permissions::from_mode(0o755))?;
+            os::set_mode(path, 0o755)?;
         }
         Ok(())
     }

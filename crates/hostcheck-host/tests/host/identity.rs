@@ -1,8 +1,5 @@
 //! `identity-untouched`, and what every comparing check does without a merge base.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-
 use hostcheck_host::Closeout;
 use hostcheck_protocol::EvidenceVerdict::{Fail, Inconclusive, Pass};
 use hostcheck_protocol::{Manifest, Outcome};
@@ -53,6 +50,9 @@ fn every_kind_of_change_under_a_prefix_is_named() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_utf8_is_protected_too() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     let repo = guarded();
     repo.write(OsStr::from_bytes(b"vendor/\xff.c"), "");
     finding(

@@ -5,6 +5,7 @@ mod disk;
 mod entry;
 mod index;
 mod lookup;
+mod os;
 mod scan;
 mod tail;
 mod verify;

@@ -8,7 +8,7 @@ use hostcheck_state::Position;
 
 use super::chunk::{CHUNK_BYTES, Chunk};
 use super::tail::Tail;
-use super::{Entry, Journal, KeyLines, disk};
+use super::{Entry, Journal, KeyLines, os};
 use crate::LedgerError;
 
 /// Enough to fetch most lines with one read.
@@ -47,10 +47,7 @@ impl View {
             Err(error) => return Err(error),
         };
         // The lock is needed only to find the end: no writer touches a byte before it.
-        disk::wait_for(|| file.lock_shared())?;
-        let view = Self::of_locked(journal, &file);
-        file.unlock()?;
-        view
+        os::while_shared(&journal.path, &file, || Self::of_locked(journal, &file))
     }
 
     pub(super) fn of_locked(journal: &Journal, file: &Arc<File>) -> io::Result<Self> {
@@ -123,11 +120,17 @@ impl View {
     }
 
     pub(super) fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-        disk::read_at(
+        os::read_at(
             self.file.as_ref().ok_or(io::ErrorKind::NotFound)?,
             buffer,
             offset,
         )
+    }
+
+    /// Tells the file from one that it replaced.
+    pub(super) fn identity(&self) -> io::Result<u64> {
+        let opened = self.file.as_ref().zip(self.metadata.as_ref());
+        opened.map_or(Ok(0), |(file, metadata)| os::identity(file, metadata))
     }
 
     /// Gives `range` to `visit` block by block, with each block's offset, until it returns a value.

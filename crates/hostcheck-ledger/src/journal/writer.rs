@@ -8,14 +8,17 @@ use serde::Serialize;
 use super::batch::Batch;
 use super::chain::Chain;
 use super::tail::Tail;
-use super::{Journal, View, disk};
+use super::{Journal, View, disk, os};
 use crate::LedgerError;
 
 /// The exclusive lock on a journal, held until this is dropped.
 #[derive(Debug)]
 pub struct Writer {
     file: Arc<File>,
+    /// The handle that views read through.
+    reader: Arc<File>,
     view: View,
+    _lock: os::Lock,
 }
 
 fn open_for_append(path: &Path) -> io::Result<File> {
@@ -37,19 +40,23 @@ fn open_for_append(path: &Path) -> io::Result<File> {
 
 impl Writer {
     pub(super) fn open(journal: &Journal) -> io::Result<Self> {
+        let path = &journal.path;
         loop {
-            let file = Arc::new(open_for_append(&journal.path)?);
-            disk::wait_for(|| file.lock())?;
-            let writer = Self {
-                view: View::of_locked(journal, &file)?,
-                file,
-            };
+            let file = Arc::new(open_for_append(path)?);
+            let lock = os::Lock::exclusive(path, &file)?;
             // The file may have been replaced or removed while we waited for its lock.
-            match (journal.path.metadata(), &writer.view.metadata) {
-                (Ok(named), Some(held)) if disk::is_same_file(&named, held) => return Ok(writer),
-                (Err(error), _) if error.kind() != io::ErrorKind::NotFound => return Err(error),
-                _ => {}
+            match os::is_named(path, &file) {
+                Ok(true) => {}
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                _ => continue,
             }
+            let reader = os::handle_for(File::options().read(true), path, &file)?;
+            return Ok(Self {
+                view: View::of_locked(journal, &reader)?,
+                file,
+                reader,
+                _lock: lock,
+            });
         }
     }
 
@@ -110,7 +117,7 @@ impl Writer {
 
     fn repair_tail(&mut self) -> io::Result<()> {
         let journal = self.view.journal.clone();
-        let found = View::of_locked(&journal, &self.file)?;
+        let found = View::of_locked(&journal, &self.reader)?;
         match found.tail {
             Tail::Clean => {}
             Tail::Unterminated => journal.disk.append(&self.file, b"\n")?,
@@ -130,10 +137,10 @@ impl Writer {
                 journal.disk.append(&side, &fragment)?;
                 journal.disk.sync(&side)?;
                 disk::sync_ancestors(&*journal.disk, &side_path)?;
-                journal.disk.truncate(&self.file, start)?;
+                self.truncate(start)?;
             }
         }
-        self.view = View::of_locked(&journal, &self.file)?;
+        self.view = View::of_locked(&journal, &self.reader)?;
         Ok(())
     }
 
@@ -157,15 +164,13 @@ impl Writer {
         let mut before = self.view.clone();
         before.end = landed;
         let file = File::options().write(true).open(&before.journal.path)?;
-        if before.judge_tail()? != Tail::Clean
-            || !disk::is_same_file(&file.metadata()?, &self.file.metadata()?)
-        {
+        if before.judge_tail()? != Tail::Clean || !os::is_same_file(&file, &self.file)? {
             return Err(io::Error::other(
                 "another program changed the file during the append",
             ));
         }
         batch.link(Chain::at_end(&before)?);
-        disk::write_at(&file, batch.bytes(), landed)
+        os::write_at(&file, batch.bytes(), landed)
     }
 
     fn roll_back(&self, batch: &Batch, start: u64) -> io::Result<()> {
@@ -178,15 +183,13 @@ impl Writer {
         if !batch.bytes().starts_with(&found) {
             return Err(io::Error::other("another program has appended meanwhile"));
         }
-        let disk = &self.view.journal.disk;
-        disk.truncate(&self.file, start)?;
-        disk.sync(&self.file)
+        self.truncate(start)?;
+        self.view.journal.disk.sync(&self.file)
     }
-}
 
-impl Drop for Writer {
-    fn drop(&mut self) {
-        // Closing would not do it while a view, or a child between fork and exec, has the file.
-        drop(self.file.unlock());
+    fn truncate(&self, length: u64) -> io::Result<()> {
+        let journal = &self.view.journal;
+        let file = os::handle_for(File::options().write(true), &journal.path, &self.file)?;
+        journal.disk.truncate(&file, length)
     }
 }

@@ -3,12 +3,12 @@
 //! These ecosystems have no one compiler to watch, so the stage is searched after the run.
 
 use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 use hostcheck_project::Ecosystem;
 use hostcheck_project::unbuilt::{Built, is_native_source};
+use hostcheck_tree::os;
 
 use super::{Listener, Runner, report_file};
 use crate::results::{Execution, RunnerReport};
@@ -97,8 +97,7 @@ fn is_library(path: &Utf8Path) -> bool {
 
 fn is_program(path: &Utf8Path) -> bool {
     let mut mark = [0; 4];
-    path.metadata()
-        .is_ok_and(|file| file.permissions().mode() & 0o100 != 0)
+    path.metadata().is_ok_and(|file| os::is_executable(&file))
         && report_file::open(path)
             .and_then(|mut file| file.read_exact(&mut mark))
             .is_ok()

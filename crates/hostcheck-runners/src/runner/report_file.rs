@@ -1,10 +1,9 @@
 //! Reading files that a test run wrote, and so may be huge, pipes or links.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use rustix::fs::{Mode, OFlags};
+use hostcheck_tree::os;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -15,8 +14,7 @@ pub(crate) fn open(path: &Utf8Path) -> io::Result<impl BufRead + use<>> {
     if path.is_symlink() {
         return Err(io::Error::other("it is a link"));
     }
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let file = File::from(rustix::fs::open(path.as_str(), flags, Mode::empty())?);
+    let file = os::open_plainly(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a plain file"));

@@ -1,12 +1,12 @@
 //! Scripts that stand in for a program, so that it is instrumented however it is started.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 pub(crate) use hostcheck_project::commands::quote;
+use hostcheck_tree::os;
 
 /// Takes the script's folder off the `PATH`, so that the program's name finds the real one.
 const PRELUDE: &str = r#"#!/bin/sh
@@ -42,7 +42,7 @@ pub(crate) fn install(
 
 pub(crate) fn write_program(path: &Utf8Path, text: &str) -> io::Result<()> {
     fs::write(path, text)?;
-    fs::set_permissions(path, Permissions::from_mode(0o755))
+    os::set_mode(path, 0o755)
 }
 
 /// Puts `folder` first in a variable that lists folders.

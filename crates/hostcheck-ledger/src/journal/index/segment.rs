@@ -7,7 +7,7 @@ use std::path::Path;
 
 use hostcheck_state::Position;
 
-use crate::journal::{View, disk};
+use crate::journal::{View, os};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"hcindex1");
 const HEADER_WORDS: usize = 9;
@@ -70,7 +70,7 @@ impl Segment {
     pub(super) fn open(path: &Path, view: &View, start: Mark) -> Option<Self> {
         let file = path.is_file().then(|| File::open(path).ok())??;
         let mut header = [0; HEADER_BYTES];
-        disk::read_at(&file, &mut header, 0).ok()?;
+        os::read_at(&file, &mut header, 0).ok()?;
         let body = unseal(&header, 0)?;
         let words: [[u8; 8]; HEADER_WORDS] = body.as_chunks().0.try_into().ok()?;
         let [
@@ -199,7 +199,7 @@ impl Segment {
         let offset = number
             .checked_mul(PAGE_BYTES as u64)?
             .checked_add(HEADER_BYTES as u64)?;
-        disk::read_at(&self.file, page, offset).ok()?;
+        os::read_at(&self.file, page, offset).ok()?;
         let body = unseal(page, page_seed(self.header_crc, number))?;
         body.chunks(POSTING_BYTES).map(Posting::decode).collect()
     }
@@ -226,7 +226,7 @@ fn unseal(block: &[u8], seed: u32) -> Option<&[u8]> {
 
 fn length_and_stamp(view: &View) -> (u64, u64) {
     view.metadata.as_ref().map_or((0, 0), |metadata| {
-        (metadata.len(), disk::change_stamp(metadata))
+        (metadata.len(), os::change_stamp(metadata))
     })
 }
 
@@ -245,5 +245,5 @@ fn fingerprint(view: &View, stretch: Range<u64>) -> io::Result<u64> {
     ]
     .concat();
     let digest = u64::from(crc32fast::hash(&settings)) << 32 | u64::from(crc32fast::hash(&bytes));
-    Ok(digest ^ view.metadata.as_ref().map_or(0, disk::identity))
+    Ok(digest ^ view.identity()?)
 }

@@ -12,13 +12,12 @@ mod doctests;
 mod scripts;
 
 use std::collections::HashMap;
-use std::fs::Permissions;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 use hostcheck_project::unbuilt::Built;
+use hostcheck_tree::os;
 
 use super::shim::Record;
 use super::{Collector, Listener, Registration, Runner};
@@ -71,7 +70,7 @@ impl Runner for CargoTest {
 fn write_script(path: &Utf8Path, text: &str) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     draft.write_all(text.as_bytes())?;
-    (draft.as_file()).set_permissions(Permissions::from_mode(0o755))?;
+    os::set_mode(draft.path(), 0o755)?;
     Ok(draft.into_temp_path().persist(path)?)
 }
 

@@ -5,9 +5,8 @@ mod events;
 mod included;
 mod packages;
 
-use std::fs::{self, Permissions};
+use std::fs::{self};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
@@ -49,8 +48,7 @@ impl Runner for GoTest {
             return Ok(None);
         }
         fs::write(reports.join("events.awk"), include_str!("events.awk"))?;
-        fs::write(reports.join("run"), include_str!("run.sh"))?;
-        fs::set_permissions(reports.join("run"), Permissions::from_mode(0o755))?;
+        shim::write_program(&reports.join("run"), include_str!("run.sh"))?;
         let body = concat!(include_str!("included.sh"), include_str!("go.sh"));
         shim::install(reports, command, "go", body)?;
         let included = reports.join("included");

@@ -59,7 +59,7 @@ pub(super) fn intercept(
         shim::write_program(&programs.join(name), &script(&program))?;
         // Without a `node`, bun puts links to itself, under both names, before the stand-in.
         if probe::program(&command.env, "node").is_none() {
-            std::os::unix::fs::symlink(&program, programs.join("node"))?;
+            hostcheck_tree::os::symlink(&program, programs.join("node"))?;
         }
         shim::prepend(command, "PATH", &programs);
     }

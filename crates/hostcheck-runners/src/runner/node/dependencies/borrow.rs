@@ -7,9 +7,9 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io;
-use std::os::unix::fs::symlink;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use hostcheck_tree::os::symlink;
 
 use super::installed::{Installed, MODULES, STORES, entries};
 use super::own_packages::{

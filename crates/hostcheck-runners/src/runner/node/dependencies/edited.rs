@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -10,6 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use camino::{Utf8Path, Utf8PathBuf};
 use flate2::read::GzDecoder;
 use hostcheck_project::node::package::{Package, package_folders};
+use hostcheck_tree::os;
 use hostcheck_tree::path::split;
 use hostcheck_tree::{ReadError, parallel};
 use serde::Deserialize;
@@ -66,7 +66,7 @@ pub(super) fn edited_files(staged: &StagedProject<'_>) -> Result<Vec<EditedFile>
             continue;
         };
         let record: Record = serde_json::from_slice(&bytes).unwrap_or_default();
-        let installed = (metadata.ctime(), metadata.ctime_nsec());
+        let installed = os::changed_at(&metadata);
         let found: Vec<_> = parallel::map(&names, |name| {
             let recorded = record.packages.get(&format!("{MODULES}/{name}"))?;
             // An install script may rewrite its package.
@@ -99,7 +99,7 @@ fn has_changed_since(folder: &Path, time: (i64, i64)) -> bool {
                 Ok(it) if it.is_dir() => {
                     pending.extend((entry.file_name() != MODULES).then(|| entry.path()))
                 }
-                Ok(it) if (it.ctime(), it.ctime_nsec()) >= time => return true,
+                Ok(it) if os::changed_at(&it) >= time => return true,
                 _ => {}
             }
         }

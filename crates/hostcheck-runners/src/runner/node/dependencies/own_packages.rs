@@ -1,13 +1,13 @@
 //! Links from the stage's `node_modules` folders to the commit's own packages.
 
 use std::collections::BTreeSet;
-use std::os::unix::fs::symlink;
 use std::{fs, io};
 
 use camino::Utf8Path;
 use hostcheck_project::node::is_tool_package;
 use hostcheck_project::node::package::{Package, package_folders};
 use hostcheck_project::packages::PackageMap;
+use hostcheck_tree::os::symlink;
 use hostcheck_tree::path::{join, within};
 
 use super::installed::MODULES;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use camino::{Utf8Path, Utf8PathBuf};
+use hostcheck_tree::os;
 use hostcheck_tree::parallel;
 use sha2::{Digest, Sha256};
 
@@ -60,7 +60,7 @@ fn read_record(info: &Utf8Path) -> Option<Vec<(String, Recorded)>> {
                 .trim_end_matches('=')
                 .to_owned(),
             size,
-            installed: (metadata.ctime(), metadata.ctime_nsec()),
+            installed: os::changed_at(&metadata),
         };
         (path.ends_with(".py") && !path.starts_with(['.', '/'])).then_some((path, recorded))
     };
@@ -77,7 +77,7 @@ fn read_record(info: &Utf8Path) -> Option<Vec<(String, Recorded)>> {
 fn if_edited(folder: &Utf8Path, path: &str, records: &[Recorded]) -> Option<EditedFile> {
     let file = folder.join(path);
     let metadata = file.metadata().ok()?;
-    let changed = (metadata.ctime(), metadata.ctime_nsec());
+    let changed = os::changed_at(&metadata);
     if records
         .iter()
         .any(|it| it.size == metadata.len() && changed < it.installed)

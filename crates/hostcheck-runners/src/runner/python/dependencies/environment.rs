@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::symlink;
 use std::sync::OnceLock;
 
 use camino::Utf8PathBuf;
@@ -11,6 +10,7 @@ use hostcheck_project::Purpose;
 use hostcheck_project::commands::Trace;
 use hostcheck_project::python::requirements::declared;
 use hostcheck_project::python::settings::Settings;
+use hostcheck_tree::os::symlink;
 use hostcheck_tree::{ReadError, path::split};
 
 use super::build::{Build, build};
