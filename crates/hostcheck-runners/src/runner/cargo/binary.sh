@@ -14,6 +14,13 @@ fi
     _own_runner "$_binary" "$@"
     exit
 }
+# macOS takes every DYLD_ variable from /bin/sh, and so the search path that cargo set for the
+# binary. There the rustc wrapper has noted the folders. The last three are the loader's default.
+_libraries=${_test_binaries%/*}/libraries-${_listed##*/}
+if [ -z "$DYLD_FALLBACK_LIBRARY_PATH" ] && [ -f "$_libraries" ]; then
+    IFS= read -r _libraries <"$_libraries"
+    export DYLD_FALLBACK_LIBRARY_PATH="$_libraries:$HOME/lib:/usr/local/lib:/usr/lib"
+fi
 export HOSTCHECK_NESTED=1
 unset CARGO_TARGET_DIR CARGO_BUILD_BUILD_DIR
 

@@ -3,6 +3,7 @@
 # succeeds leaves a record beside this script, which compiler.rs reads.
 _folder=${0%/*}
 _crate='' _root='' _out='' _build='' _metadata='' _emit='' _cfg='' _settings='' _kind='' _last=''
+_searched=''
 
 _note() {
     case $_last:$1 in
@@ -11,6 +12,7 @@ _note() {
     --crate-type:proc-macro) _set proc_macro ;;
     --cfg:*) _set "$1" ;;
     --target:*) _settings="$_settings --target=$1" ;;
+    -L:*) _searched=$_searched${1#*=}: ;;
     -[CZ]:*) _option "$_last" "$1" ;;
     *:--cfg=*) _set "${1#*=}" ;;
     *:--emit=*) _emit=$1 ;;
@@ -51,6 +53,13 @@ _platform() {
     while IFS= read -r _line; do _set "$_line"; done <"$_answer"
 }
 
+# Where a test binary's shared libraries are: those of its dependencies, and the standard library,
+# to which the tests of a proc-macro crate are linked dynamically.
+_libraries() {
+    # shellcheck disable=SC2086 # Each of the settings is one word.
+    printf '%s\n' "$_searched$_out:$("$1" --print target-libdir $_settings)"
+}
+
 for _word do
     case $_word in
     @*) while IFS= read -r _line; do _note "$_line"; done <"${_word#@}" ;;
@@ -72,6 +81,9 @@ case $_emit in
     # A workspace wrapper, such as clippy, comes before the compiler.
     case $2 in [!-@]*) shift ;; esac
     _platform "$1" && _linked=yes
+    if [ -n "$_kind" ] && [ "$(uname 2>/dev/null)" = Darwin ]; then
+        _libraries "$1" >"$_folder/libraries-$_crate$_build"
+    fi
     ;;
 esac
 {

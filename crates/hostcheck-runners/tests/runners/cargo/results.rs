@@ -1,5 +1,7 @@
+use std::fs;
+
 use hostcheck_runners::{Mode, RunEnding};
-use hostcheck_testkit::tools;
+use hostcheck_testkit::{Scratch, tools};
 
 use super::{MANIFEST, package};
 use crate::support::{Files, Host, assert_whole, named, outcomes, testing_with, unfinished};
@@ -210,6 +212,32 @@ fn the_projects_own_runner_still_starts_its_tests() {
     let config = "[target.'cfg(unix)']\nrunner = \"env WRAPPED=1\"\n";
     let run = Host::new().run(&package(source).with(".cargo/config.toml", config));
     assert_whole(&run, &["Passed src/lib.rs::wrapped"]);
+}
+
+/// Plays macOS: `uname` says so, and the loader searches only the folders of macOS's variable.
+#[test]
+fn the_tests_of_a_proc_macro_find_the_standard_library_on_macos() {
+    let programs = Scratch::new();
+    let loader = programs.join("loader");
+    let scripts = [
+        (&programs.join("uname"), "echo Darwin"),
+        (
+            &loader,
+            "LD_LIBRARY_PATH=$DYLD_FALLBACK_LIBRARY_PATH exec \"$@\"",
+        ),
+    ];
+    for (path, line) in scripts {
+        fs::write(path, format!("#!/bin/sh\n{line}\n")).expect("a script");
+        hostcheck_tree::os::set_mode(path, 0o755).expect("a mode");
+    }
+    let manifest = format!("{MANIFEST}\n[lib]\nproc-macro = true\ndoctest = false\n");
+    let mut files = package("#[test]\nfn expands() {}").with("Cargo.toml", &manifest);
+    if cfg!(not(target_os = "macos")) {
+        let config = format!("[target.'cfg(unix)']\nrunner = ['{loader}']\n");
+        files = files.with(".cargo/config.toml", &config);
+    }
+    let run = Host::new().with_programs(programs.path()).run(&files);
+    assert_whole(&run, &["Passed src/lib.rs::expands"]);
 }
 
 #[test]
