@@ -1,7 +1,8 @@
 //! Whatever happens to the index, the answers are those of a full scan, which `Fixture::state` checks.
 
 use std::fs;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::io::{Seek, SeekFrom, Write};
+use std::time::{Duration, UNIX_EPOCH};
 
 use hostcheck_ledger::CheckLedger;
 use hostcheck_state::{CheckKind, Verdict};
@@ -25,12 +26,9 @@ fn a_lookup_reads_no_line_of_another_entity() {
     assert_eq!(fixture.state("a"), FAILED);
     // Were this line read, it would be damage that concerns everyone.
     let middle = filler(60).len() + 300;
-    fs::File::options()
-        .write(true)
-        .open(&fixture.path)
-        .unwrap()
-        .write_all_at(&[0], middle as u64)
-        .unwrap();
+    let mut file = fs::File::options().write(true).open(&fixture.path).unwrap();
+    file.seek(SeekFrom::Start(middle as u64)).unwrap();
+    file.write_all(&[0]).unwrap();
     fixture.append(foreign("b", "ok"));
     assert!(
         fixture
@@ -61,12 +59,14 @@ fn a_large_ledger_is_indexed_once_unless_that_is_turned_off() {
     };
     assert!(found(&ledger.clone().without_index()) && !fixture.beside(".index").exists());
 
-    let segment = || fixture.beside(".index/0").metadata().unwrap().ino();
     assert!(found(&ledger));
-    let first = segment();
+    let segment = fixture.beside(".index/0");
+    let long_ago = UNIX_EPOCH + Duration::from_secs(1_000_000_000);
+    let file = fs::File::options().write(true).open(&segment);
+    file.unwrap().set_modified(long_ago).unwrap();
     fixture.record("e7000", Verdict::Failed);
     assert_eq!(fixture.state("e7000"), FAILED);
-    assert_eq!(segment(), first);
+    assert_eq!(segment.metadata().unwrap().modified().unwrap(), long_ago);
 }
 
 #[test]
@@ -129,13 +129,7 @@ fn an_index_left_from_another_file_changes_no_answer() {
 fn a_file_overwritten_at_the_same_length_is_indexed_again() {
     let fixture = Fixture::holding(buried());
     assert_eq!(fixture.state("b"), NEVER);
-    let changed = || {
-        fixture
-            .path
-            .metadata()
-            .map(|file| (file.ctime(), file.ctime_nsec()))
-            .unwrap()
-    };
+    let changed = || fixture.path.metadata().unwrap().modified().unwrap();
     let before = changed();
     while changed() == before {
         fs::write(&fixture.path, buried().replace("\"a\"", "\"b\"")).unwrap();
