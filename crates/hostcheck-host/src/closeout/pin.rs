@@ -57,6 +57,10 @@ fn write_canonical(value: &Value, text: &mut String) {
             }
             text.push('}');
         }
+        // With `arbitrary_precision`, which any crate can turn on too, `1.50` would keep its zero.
+        Value::Number(number) if number.is_f64() => {
+            text.push_str(&Value::from(number.as_f64()).to_string());
+        }
         scalar => text.push_str(&scalar.to_string()),
     }
     text.push(',');
