@@ -78,6 +78,10 @@ pub enum Error {
 pub struct RepositoryError(Box<dyn std::error::Error + Send + Sync>);
 
 impl Error {
+    pub(crate) fn unless_supported() -> Result<(), Self> {
+        cfg!(unix).then_some(()).ok_or(Self::Unsupported)
+    }
+
     pub(crate) fn git(error: GitError) -> Self {
         let variant = match error {
             GitError::NotARepository { .. } => Self::NotARepository,

@@ -27,9 +27,7 @@ pub(crate) struct Resolved<'a> {
 
 impl<'a> Resolved<'a> {
     pub(crate) fn new(closeout: &'a Closeout) -> Result<Self, Error> {
-        if cfg!(not(unix)) {
-            return Err(Error::Unsupported);
-        }
+        Error::unless_supported()?;
         let (registry, contract) = (&closeout.registry, closeout.contract.as_ref());
         let workload = closeout
             .workload

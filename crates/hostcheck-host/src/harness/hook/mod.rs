@@ -108,6 +108,7 @@ impl Hook {
     }
 
     fn reply(&self, event: &Event, cancel: Cancel) -> Result<Reply, CheckError> {
+        crate::Error::unless_supported()?;
         let repository = Repository::open(event.cwd.as_deref().unwrap_or(Path::new(".")))?;
         let root = repository.worktree_dir().unwrap_or(repository.common_dir());
         let store = self
