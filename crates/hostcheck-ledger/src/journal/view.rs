@@ -35,6 +35,11 @@ impl View {
         let file = match opened {
             Ok(file) => Arc::new(file),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                // Windows says "not found" of a path below a file too.
+                let nearest = journal.path.ancestors().skip(1).find(|path| path.exists());
+                if nearest.is_some_and(|path| path.is_file()) {
+                    return Err(io::ErrorKind::NotADirectory.into());
+                }
                 let journal = journal.clone();
                 return Ok(Self {
                     journal,

@@ -127,9 +127,10 @@ pub(crate) fn is_named(path: &Path, file: &File) -> io::Result<bool> {
     is_same_file(&File::open(path)?, file)
 }
 
-/// The time alone would not do: NTFS gives it to a new file of the same name.
-pub(crate) fn identity(file: &File, metadata: &Metadata) -> io::Result<u64> {
-    Ok(information(file)?.file_index().rotate_left(32) ^ metadata.creation_time())
+/// NTFS counts the reuses of a file's record in its index. The time of creation would add nothing:
+/// a new file inherits it from the one that it replaces.
+pub(crate) fn identity(file: &File, _metadata: &Metadata) -> io::Result<u64> {
+    Ok(information(file)?.file_index())
 }
 
 /// Stable Rust does not give the time of the last change, and a program can set this one back.
