@@ -129,7 +129,8 @@ struct Test {
     #[serde(default)]
     passed_unexpectedly: bool,
     line: Option<u32>,
-    duration_ms: Option<f64>,
+    /// Not an `f64`, which a tagged enum cannot read once any crate turns on `arbitrary_precision`.
+    duration_ms: Option<serde_json::Number>,
     description: Option<String>,
     message: Option<String>,
 }
@@ -215,7 +216,7 @@ impl Reader<'_> {
             message: test.message,
             duration: test
                 .duration_ms
-                .and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok()),
+                .and_then(|ms| Duration::try_from_secs_f64(ms.as_f64()? / 1e3).ok()),
             description: test.description,
             ..TestResult::new(
                 file.unwrap_or_default(),
