@@ -61,6 +61,12 @@ pub enum Error {
     /// The store could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// This operating system has no closeout. The ledger and the analyzers work on it.
+    #[error(
+        "a closeout needs Linux or macOS, and this is {}",
+        std::env::consts::OS
+    )]
+    Unsupported,
     /// The caller cancelled the closeout.
     #[error("the closeout was cancelled")]
     Cancelled,
@@ -72,6 +78,10 @@ pub enum Error {
 pub struct RepositoryError(Box<dyn std::error::Error + Send + Sync>);
 
 impl Error {
+    pub(crate) fn unless_supported() -> Result<(), Self> {
+        cfg!(unix).then_some(()).ok_or(Self::Unsupported)
+    }
+
     pub(crate) fn git(error: GitError) -> Self {
         let variant = match error {
             GitError::NotARepository { .. } => Self::NotARepository,
