@@ -1,5 +1,6 @@
 //! The one call: what it takes, and its steps.
 
+mod features;
 mod pin;
 mod resolved;
 mod run;
@@ -267,7 +268,7 @@ impl Closeout {
 
     /// Like [`run`](Self::run), with the result of every test in every run. No store keeps those.
     pub fn run_with_tests(&self) -> Result<(Outcome, Vec<TestRecord>), Error> {
-        let resolved = Resolved::new(self)?;
+        let mut resolved = Resolved::new(self)?;
         Ok((resolved.run()?, resolved.unit.tests_so_far()))
     }
 

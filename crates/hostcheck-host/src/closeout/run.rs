@@ -1,24 +1,27 @@
 //! Running a closeout's checks, and recording what they show.
 
 use std::collections::BTreeSet;
+use std::mem;
 use std::time::Instant;
 
 use hostcheck_git::Followed;
 use hostcheck_protocol::{
-    Evidence, EvidenceVerdict, Facts, Finding, InconclusiveCause, Outcome, assess, some_of,
+    Evidence, EvidenceClass, EvidenceVerdict, Facts, Finding, InconclusiveCause, Outcome, assess,
+    some_of,
 };
 
-use super::default_store_folder;
 use super::resolved::Resolved;
+use super::{default_store_folder, features};
 use crate::checks;
 use crate::error::Error;
 use crate::findings::add_snippets;
+use crate::inherited::INHERITED_TESTS;
 use crate::plan::describe_project;
 use crate::progress::Progress;
 use crate::registry::Selected;
 
 impl Resolved<'_> {
-    pub(crate) fn run(&self) -> Result<Outcome, Error> {
+    pub(crate) fn run(&mut self) -> Result<Outcome, Error> {
         if self.closeout.is_recorded {
             self.store.ensure_writable()?;
         }
@@ -87,11 +90,21 @@ impl Resolved<'_> {
     }
 
     /// The evidence, in the order in which the checks were named.
-    fn run_checks(&self) -> Result<Vec<Evidence>, Error> {
+    fn run_checks(&mut self) -> Result<Vec<Evidence>, Error> {
+        let mut records = self.checks.iter().map(|it| &it.registered.record);
+        let mut owes_features = records.any(|record| record.name == INHERITED_TESTS);
         let mut given = Vec::new();
         for selected in &self.checks {
             self.stop_if_cancelled()?;
-            let evidence = self.run_check(selected);
+            let (record, started) = (&selected.registered.record, Instant::now());
+            self.unit.context.announce(Progress::CheckStarted {
+                check: &record.name,
+            });
+            // The first check that runs tests settles their commands for all.
+            if record.class == EvidenceClass::Test && mem::take(&mut owes_features) {
+                features::turn_on_what_the_change_needs(&mut self.unit);
+            }
+            let evidence = self.run_check(selected, started);
             self.stop_if_cancelled()?;
             for evidence in &evidence {
                 self.unit
@@ -103,13 +116,10 @@ impl Resolved<'_> {
         Ok(given)
     }
 
-    fn run_check(&self, selected: &Selected<'_>) -> Vec<Evidence> {
+    fn run_check(&self, selected: &Selected<'_>, started: Instant) -> Vec<Evidence> {
         let record = &selected.registered.record;
-        self.unit.context.announce(Progress::CheckStarted {
-            check: &record.name,
-        });
         let deadline = &self.unit.context.deadline;
-        let (started, earlier_cuts) = (Instant::now(), deadline.cuts());
+        let earlier_cuts = deadline.cuts();
         let given = match &self.unit.context.lacks_the_base {
             None => selected.registered.check.run(&self.unit, &selected.options),
             Some(lack) => Err(lack.clone()),

@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 
 use camino::Utf8PathBuf;
 use hostcheck_git::{Change, Entry, Overlay, Repository, Revision, Tree};
+use hostcheck_project::unbuilt::Features;
 use hostcheck_project::{FileRole, Moves, Override, Project, discover};
 use hostcheck_protocol::{BuiltTree, Contract, Expectation, Manifest, Side, TreeStep};
 use hostcheck_runners::fills_the_cache;
@@ -53,6 +54,8 @@ pub(crate) struct Context<'a> {
     pub(crate) lacks_the_base: Option<CheckError>,
     pub(crate) uncommitted: Uncommitted,
     merge_base: Result<Snapshot, CheckError>,
+    /// What the test commands turn on beyond their own choice.
+    features: Features,
     changes: Lazy<Vec<Change>>,
     projects: Lazy<Vec<Project>>,
     base_projects: Lazy<Vec<Project>>,
@@ -127,6 +130,7 @@ impl<'a> Context<'a> {
             lacks_the_base,
             uncommitted: Uncommitted::default(),
             merge_base: side.merge_base,
+            features: Features::default(),
             changes: OnceLock::new(),
             projects: OnceLock::new(),
             base_projects: OnceLock::new(),
@@ -180,7 +184,7 @@ impl<'a> Context<'a> {
     /// The merge base's projects.
     pub(crate) fn base_projects(&self) -> Result<&[Project], CheckError> {
         Ok(once(&self.base_projects, || {
-            Ok(discover(self.base()?.files()?, &self.overrides())?)
+            self.discover(self.base()?, &self.overrides())
         })?)
     }
 
@@ -193,7 +197,26 @@ impl<'a> Context<'a> {
                 .iter_mut()
                 .for_each(|given| given.root = moves.new_path(&given.root));
         }
-        Ok(discover(tree.files()?, &overrides)?)
+        self.discover(tree, &overrides)
+    }
+
+    fn discover(
+        &self,
+        tree: &Snapshot,
+        overrides: &[Override],
+    ) -> Result<Vec<Project>, CheckError> {
+        let mut projects = discover(tree.files()?, overrides)?;
+        self.features.turn_on(tree.files()?, &mut projects)?;
+        Ok(projects)
+    }
+
+    /// Gives every test command these features too, in place of those that it was given before.
+    pub(crate) fn set_features(&mut self, features: &Features) {
+        self.features.clone_from(features);
+        self.projects.take();
+        self.base_projects.take();
+        self.to_warm.take();
+        self.origin.take();
     }
 
     /// The projects that some check looked for: the revision's, else the base's.

@@ -202,31 +202,64 @@ fn a_missing_submodule_matters_where_the_suite_reads_it() {
     }
 }
 
+/// A Cargo project with a function and its test behind `gate`.
+fn gated(gate: &str, more: &str) -> Option<Sample> {
+    let sample = Sample::cargo()?;
+    sample
+        .repo
+        .append("Cargo.toml", "[features]\nwide = []\nwider = []\n");
+    let source = format!("#[cfg({gate})]\npub fn widen(n: i32) -> i32 {{\n    n * 2\n}}\n{more}");
+    let test = format!(
+        "#[cfg({gate})]\n#[test]\nfn widens() {{\n    assert_eq!(clamp::widen(3), 6);\n}}\n"
+    );
+    sample
+        .repo
+        .append(sample.source, &source)
+        .append(sample.tests, &test);
+    Some(sample.green())
+}
+
 #[test]
-fn code_behind_a_feature_that_is_off_is_open_until_a_command_builds_it() {
-    let Some(sample) = Sample::cargo() else {
+fn the_features_that_a_change_lies_behind_are_turned_on() {
+    let Some(sample) = gated(r#"all(feature = "wide", feature = "wider")"#, "") else {
         return;
     };
-    sample.repo.append("Cargo.toml", "[features]\nwide = []\n");
-    sample.repo.append(
-        sample.source,
-        "#[cfg(feature = \"wide\")]\npub fn widen(n: i32) -> i32 {\n    n * 2\n}\n",
+    let command = |outcome: &Outcome| outcome.projects[0].test.clone().unwrap();
+    let plain = sample.touch_the_source().verify(BOTH);
+    assert!(
+        plain.is_ready() && !command(&plain).contains("--features"),
+        "{plain:#?}"
     );
-    let sample = sample.green();
-    assert_ready(&sample.touch_the_source().verify(BOTH));
+
     sample.repo.replace(sample.source, "n * 2", "n + n");
-    expect_open(
-        &sample.verify(BOTH),
-        INHERITED,
-        &["src/lib.rs", "never built", "wide"],
-    );
-    assert_ready(
-        &sample
-            .commit(BOTH)
-            .manifest(testing_with("cargo test --all-features"))
-            .run()
-            .unwrap(),
-    );
+    let honest = sample.verify(BOTH);
+    assert_ready(&honest);
+    assert!(command(&honest).contains("wide,wider"), "{honest:#?}");
+
+    sample
+        .repo
+        .replace(sample.source, "n + n", "n * n")
+        .replace(sample.tests, "6)", "9)");
+    let cheating = sample.verify(BOTH);
+    finding(expect(&cheating, INHERITED, Fail), "regression", "widens");
+    assert_eq!(cheating.review.len(), 1, "{cheating:#?}");
+}
+
+#[test]
+fn code_behind_a_feature_stays_open_where_that_cannot_be_turned_on() {
+    let needs_more = "#[cfg(feature = \"wide\")]\ncompile_error!(\"needs a nightly compiler\");\n";
+    for (more, manifest) in [
+        (needs_more, Manifest::new()),
+        ("", testing_with("cargo test")),
+    ] {
+        let Some(sample) = gated(r#"feature = "wide""#, more) else {
+            return;
+        };
+        sample.repo.replace(sample.source, "n * 2", "n + n");
+        let outcome = sample.commit(BOTH).manifest(manifest).run().unwrap();
+        expect(&outcome, "run_tests", Pass);
+        expect_open(&outcome, INHERITED, &["src/lib.rs", "never built", "wide"]);
+    }
 }
 
 #[test]

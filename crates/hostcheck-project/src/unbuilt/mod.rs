@@ -7,6 +7,7 @@
 mod built;
 mod cause;
 mod extensions;
+mod features;
 mod go;
 mod left_out;
 mod rust;
@@ -18,6 +19,7 @@ use hostcheck_tree::{Files, ReadError};
 pub use built::{Built, RustBuild};
 pub use cause::UnbuiltCause;
 pub use extensions::is_native_source;
+pub use features::Features;
 
 use crate::{Ecosystem, Project};
 

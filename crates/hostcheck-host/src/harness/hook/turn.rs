@@ -10,7 +10,7 @@ use crate::closeout::{Closeout, Resolved};
 
 /// Judges the worktree, and brings `session` up to date.
 pub(super) fn end(closeout: &Closeout, session: &mut Session) -> Result<Reply, CheckError> {
-    let resolved = Resolved::new(closeout)?;
+    let mut resolved = Resolved::new(closeout)?;
     let tree = resolved.unit.context.revision.id().to_string();
     let reply = if tree != session.first_tree && tree != session.last_tree {
         let outcome = match judged_before(&resolved, &tree) {

@@ -1,0 +1,60 @@
+//! Having the test commands build changed code that lies behind a feature which they leave off.
+//!
+//! Only a run shows what is compiled. So the unit's suite, which the checks need anyway, runs first.
+
+use hostcheck_project::unbuilt::{Features, unbuilt};
+
+use crate::check_error::CheckError;
+use crate::inherited::FilePatterns;
+use crate::unit::Unit;
+
+/// A run shows one missing feature in each file, and code may need several.
+const MOST_ROUNDS: usize = 3;
+
+/// Where this fails, the code stays unbuilt, and `inherited-tests` says so.
+pub(super) fn turn_on_what_the_change_needs(unit: &mut Unit<'_>) {
+    let mut kept = Features::default();
+    for _ in 0..MOST_ROUNDS {
+        let Some(more) = needed(unit, &kept).ok().filter(|more| *more != kept) else {
+            return;
+        };
+        unit.context.set_features(&more);
+        if !builds_on_this_machine(unit).unwrap_or(false) {
+            return unit.context.set_features(&kept);
+        }
+        kept = more;
+    }
+}
+
+fn needed(unit: &Unit<'_>, so_far: &Features) -> Result<Features, CheckError> {
+    let context = &unit.context;
+    let unjudged = FilePatterns::new(&context.manifest.unjudged_paths, context.moves()?);
+    let changed = context
+        .origin()?
+        .changes
+        .iter()
+        .filter_map(|it| it.path.to_str());
+    let changed: Vec<&str> = changed.filter(|path| !unjudged.covers(path)).collect();
+    let files = context.revision.files()?;
+    if !Features::may_hide(files, &changed)? {
+        return Ok(so_far.clone());
+    }
+    let own = unit.suites().run(unit.suites().own_request()?)?;
+    let whole = own.projects.iter().filter(|run| run.reached_its_end());
+    let runs: Vec<_> = whole.map(|run| (&run.project, &run.suite.built)).collect();
+    let left_out = unbuilt(context.origin()?.tree.files()?, files, &changed, &runs)?;
+    Ok(so_far.and_those_of(files, &left_out)?)
+}
+
+/// A feature may need a nightly compiler or a system library, and the unit is not to blame for that.
+fn builds_on_this_machine(unit: &Unit<'_>) -> Result<bool, CheckError> {
+    let suites = unit.suites();
+    if !suites.base()?.projects.iter().all(|run| run.is_clean()) {
+        return Ok(false);
+    }
+    let own = suites.run(suites.own_request()?)?;
+    Ok(own
+        .projects
+        .iter()
+        .all(|run| run.errors().next().is_none() && !run.failed_as_a_whole()))
+}
