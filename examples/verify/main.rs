@@ -66,10 +66,11 @@ fn run(cli: Cli) -> Result<ExitCode, Box<dyn Error>> {
         outputs.write_tests(&tests, with_withheld)?;
         Ok(outcome)
     };
-    match cli.request {
-        Some(request) if cli.plan => show_plan(&request.into_closeout()?, cli.format),
-        Some(request) if cli.status => show_status(&request.into_closeout()?, show),
-        Some(request) => Ok(exit_status(verify(request.into_closeout()?)?.standing)),
+    let closeout = cli.request.map(Request::into_closeout).transpose()?;
+    match closeout.map(|it| outputs.paths().fold(it, Closeout::leave_out)) {
+        Some(closeout) if cli.plan => show_plan(&closeout, cli.format),
+        Some(closeout) if cli.status => show_status(&closeout, show),
+        Some(closeout) => Ok(exit_status(verify(closeout)?.standing)),
         None => demo::run(verify).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -29,10 +29,13 @@ fn output(text: &str) -> Result<(Format, PathBuf), String> {
 }
 
 impl Outputs {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.output.iter().map(|(_, path)| path).chain(&self.tests)
+    }
+
     /// A bad path shows before the long run, and an earlier result cannot pass for this one.
     pub fn empty(&self) -> io::Result<()> {
-        let mut paths = self.output.iter().map(|(_, path)| path).chain(&self.tests);
-        paths.try_for_each(|path| save(path, ""))
+        self.paths().try_for_each(|path| save(path, ""))
     }
 
     pub fn write(&self, outcome: &Outcome, with_withheld: bool) -> io::Result<()> {

@@ -4,4 +4,5 @@
 mod binary_patch;
 mod merge;
 mod patch;
+mod patch_text;
 mod worktree;

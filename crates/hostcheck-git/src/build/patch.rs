@@ -6,17 +6,14 @@
 use std::collections::BTreeMap;
 
 use diffy::binary::BinaryPatch;
-use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchKind, PatchSet};
+use diffy::patch_set::{FileMode, PatchKind};
 use gix::bstr::ByteSlice;
 
 use super::binary_patch;
+use super::patch_text::{Step, commits, steps};
 use crate::error::{GitError, Result};
 use crate::{Entry, EntryKind, Limit, ObjectId, Overlay, RepoPath, Tree};
 
-const GIT_HEADER: &[u8] = b"diff --git ";
-const HUNK_HEADER: &[u8] = b"@@ -";
-/// How the first line of each commit ends in the output of `git format-patch`.
-const MAIL_DATE: &[u8] = b" Mon Sep 17 00:00:00 2001";
 /// A patch gives a submodule as a file of this one line.
 const SUBMODULE: &str = "Subproject commit ";
 
@@ -31,76 +28,13 @@ impl Tree {
     pub fn patched(&self, patch: &[u8]) -> Result<Tree> {
         Limit::UncommittedBytes.check(patch.len() as u64)?;
         let mut commits = commits(patch).into_iter();
-        commits.try_fold(self.clone(), |tree, text| apply(&tree, &parse(&text)?))
+        commits.try_fold(self.clone(), |tree, text| {
+            apply(&tree, steps(&text, &tree)?)
+        })
     }
 }
 
-/// The patch as git wrote it, one piece for each commit.
-///
-/// Editors and shells change a patch's encoding and line ends, and programs trim its last newline.
-fn commits(patch: &[u8]) -> Vec<Vec<u8>> {
-    let wide = hostcheck_tree::text::decode_wide(patch);
-    let patch = wide.as_ref().map_or(patch, |wide| wide.text.as_bytes());
-    let patch = patch.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(patch);
-    // A patch to a file with Windows line ends has them in its hunks, and never in its headers.
-    let has_gained_returns = patch.lines_with_terminator().any(|line| {
-        [GIT_HEADER, HUNK_HEADER]
-            .iter()
-            .any(|it| line.starts_with(it))
-            && line.ends_with(b"\r\n")
-    });
-    let mut commits: Vec<Vec<u8>> = Vec::new();
-    for line in patch.lines_with_terminator() {
-        let mut line = line.strip_suffix(b"\n").unwrap_or(line);
-        if has_gained_returns {
-            line = line.strip_suffix(b"\r").unwrap_or(line);
-        }
-        match commits.last_mut() {
-            Some(text) if !(line.starts_with(b"From ") && line.ends_with(MAIL_DATE)) => {
-                text.extend([line, b"\n"].concat());
-            }
-            _ => commits.push([line, b"\n"].concat()),
-        }
-    }
-    commits.retain(|text| !text.trim().is_empty());
-    commits
-}
-
-fn parse(text: &[u8]) -> Result<Vec<FilePatch<'_, [u8]>>> {
-    let malformed = |cause: String| GitError::Patch { path: None, cause };
-    let options = match text.lines().any(|line| line.starts_with(GIT_HEADER)) {
-        true => ParseOptions::gitdiff(),
-        false => ParseOptions::unidiff(),
-    };
-    let files = PatchSet::parse_bytes(text, options).collect::<Result<Vec<_>, _>>();
-    let files = files.map_err(|error| malformed(error.to_string()))?;
-    // The parser passes over what it takes for prose, and part of a patch must not pass for all of it.
-    let texts = files.iter().filter_map(|file| file.patch().as_text());
-    let read: usize = texts.map(|text| text.hunks().len()).sum();
-    let written = text
-        .lines()
-        .filter(|it| it.starts_with(HUNK_HEADER))
-        .count();
-    if read < written {
-        return Err(malformed(format!(
-            "only {read} of its {written} hunks belong to a file; a header is missing, or has the wrong number of lines"
-        )));
-    }
-    Ok(files)
-}
-
-fn apply(tree: &Tree, files: &[FilePatch<'_, [u8]>]) -> Result<Tree> {
-    // Paths begin with `a/` and `b/` or the like, unless both sides spell a file's own path.
-    let has_prefixes = !files.iter().any(|file| match file.operation() {
-        FileOperation::Modify { original, modified } if original == modified => {
-            matches!(tree.entry(original), Ok(Some(_)))
-        }
-        _ => false,
-    });
-    let mut steps: Vec<_> = files
-        .iter()
-        .map(|file| Step::new(file, has_prefixes))
-        .collect();
+fn apply(tree: &Tree, mut steps: Vec<Step<'_>>) -> Result<Tree> {
     // A path may be given up and taken by the same patch, in either order.
     steps.sort_by_key(|step| step.to.is_some());
     let moved = steps
@@ -115,7 +49,7 @@ fn apply(tree: &Tree, files: &[FilePatch<'_, [u8]>]) -> Result<Tree> {
             Some(file) => Ok(file.clone()),
             None => read(tree, path),
         };
-        let is_in_place = step.patch.operation().is_modify();
+        let is_in_place = step.from == step.to;
         let old = match &step.from {
             Some(path) if is_in_place => current(path)?,
             Some(path) => read(tree, path)?,
@@ -147,29 +81,7 @@ fn apply(tree: &Tree, files: &[FilePatch<'_, [u8]>]) -> Result<Tree> {
     })
 }
 
-/// One file's part of a patch.
-struct Step<'a> {
-    patch: &'a FilePatch<'a, [u8]>,
-    from: Option<RepoPath>,
-    to: Option<RepoPath>,
-}
-
-impl<'a> Step<'a> {
-    fn new(patch: &'a FilePatch<'a, [u8]>, has_prefixes: bool) -> Self {
-        let operation = patch.operation();
-        let is_prefixed = has_prefixes && !operation.is_rename() && !operation.is_copy();
-        let path = |path: &[u8]| Some(RepoPath::normalized(path));
-        let (from, to) = match operation.strip_prefix(usize::from(is_prefixed)) {
-            FileOperation::Delete(old) => (path(&old), None),
-            FileOperation::Create(new) => (None, path(&new)),
-            FileOperation::Modify { modified, .. } => (path(&modified), path(&modified)),
-            FileOperation::Rename { from, to } | FileOperation::Copy { from, to } => {
-                (path(&from), path(&to))
-            }
-        };
-        Self { patch, from, to }
-    }
-
+impl Step<'_> {
     fn result(&self, old: Option<File>) -> Result<File> {
         let refuse = |cause: &str| refusal(self.to.as_ref().or(self.from.as_ref()), cause);
         let (old, old_kind) = old.map_or((Vec::new(), EntryKind::File), |it| (it.bytes, it.kind));

@@ -37,7 +37,9 @@ enum Edit {
 impl Tree {
     /// This tree, which should be `HEAD`'s, with the worktree's tracked and unignored files in place
     /// of its own. No filter runs and nothing is written.
-    pub fn with_worktree(&self) -> Result<Tree> {
+    ///
+    /// A file at or below one of `left_out` is taken only if this tree has it.
+    pub fn with_worktree(&self, left_out: &[RepoPath]) -> Result<Tree> {
         let root = self.repo.worktree_dir().ok_or(GitError::Unsupported {
             path: self.repo.common_dir().into(),
             cause: "it is bare, so it has no worktree to judge",
@@ -45,10 +47,13 @@ impl Tree {
         let gix = self.repo.gix();
         let mut paths = list(&gix, root)
             .map_err(|error| GitError::unreadable("the worktree's files", &error))?;
+        paths.retain(|path, _| {
+            !left_out.iter().any(|it| path.is_under(it)) || !matches!(self.entry(path), Ok(None))
+        });
         let mut removals = Overlay::new();
         for file in self.files()? {
-            let is_left_out = |path: &RepoPath| matches!(paths.get(path), Some(Origin::Known(_)));
-            if !paths.contains_key(&file.path) && !file.path.folders().any(|it| is_left_out(&it)) {
+            let is_sparse = |path: &RepoPath| matches!(paths.get(path), Some(Origin::Known(_)));
+            if !paths.contains_key(&file.path) && !file.path.folders().any(|it| is_sparse(&it)) {
                 removals.remove(&file.path);
             }
         }
@@ -179,7 +184,10 @@ impl Reader<'_> {
             return Ok(Edit::Set(Entry { kind, id }));
         }
 
-        Limit::ObjectBytes.check(metadata.len())?;
+        let too_large = |error: GitError| GitError::unreadable(place.display(), &error);
+        Limit::UncommittedBytes
+            .check(metadata.len())
+            .map_err(too_large)?;
         let bytes = match kind {
             EntryKind::Symlink => {
                 fs::read_link(&place).map(|it| it.into_os_string().into_encoded_bytes())
@@ -205,7 +213,9 @@ impl Reader<'_> {
             return Ok(Edit::Set(entry));
         }
         let size = bytes.len() as u64;
-        Limit::UncommittedBytes.check(self.held.fetch_add(size, Ordering::Relaxed) + size)?;
+        Limit::UncommittedBytes
+            .check(self.held.fetch_add(size, Ordering::Relaxed) + size)
+            .map_err(too_large)?;
         Ok(Edit::Write(bytes, kind))
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use hostcheck_git::{GitError, Tree};
 use hostcheck_testkit::TestRepo;
 
-use crate::support::{export, snapshot, tree};
+use crate::support::{export, snapshot, summary, tree};
 
 fn numbers(range: std::ops::Range<u32>) -> String {
     range.map(|n| format!("line {n}\n")).collect()
@@ -65,7 +65,7 @@ fn staged(fixture: &TestRepo) -> String {
 }
 
 fn worktree(fixture: &TestRepo) -> Tree {
-    tree(fixture, "HEAD").with_worktree().unwrap()
+    tree(fixture, "HEAD").with_worktree(&[]).unwrap()
 }
 
 fn output(fixture: &TestRepo, arguments: &[&str]) -> Vec<u8> {
@@ -170,14 +170,14 @@ fn each_way_of_writing_a_patch_gives_gits_tree() {
     fixture.commit("Change");
     fixture
         .rename("src/long.txt", "src/longer.txt")
-        .commit("Move");
+        .commit("Move\n\n@@ -1 +1 @@ is no hunk here");
     let (base, wanted) = (tree(&fixture, "main"), tree(&fixture, "unit").id());
     for arguments in [
         &["diff", "--binary", "main"][..],
         &["diff", "--binary", "--no-renames", "-U1", "main"],
         &["diff", "--binary", "--no-prefix", "main"],
         &["diff", "--binary", "-C", "-C", "main"],
-        &["format-patch", "--stdout", "main"],
+        &["format-patch", "--stdout", "--cover-letter", "main"],
     ] {
         let patch = output(&fixture, arguments);
         assert_eq!(base.patched(&patch).unwrap().id(), wanted, "{arguments:?}");
@@ -233,6 +233,11 @@ fn a_patch_that_does_not_fit_is_refused_with_its_file() {
             format!("{SMALL}stray\n@@ -9 +9 @@\n-a\n+b\n"),
             None,
             "1 of its 2 hunks",
+        ),
+        (
+            format!("{SMALL}Only in a/gone: only.txt\n"),
+            None,
+            "diff -ruN",
         ),
         ("no patch".into(), None, "no "),
         (marker, Some("logo.bin"), "--binary"),
@@ -312,5 +317,51 @@ fn a_conflict_names_its_files_and_only_the_base_can_ask_for_a_union() {
             Err(GitError::Conflict { paths }) => assert_eq!(paths, conflicts),
             other => panic!("{other:?}"),
         }
+    }
+}
+
+#[test]
+fn a_path_is_the_file_that_was_meant_whichever_tool_spelled_it() {
+    let fixture = TestRepo::new();
+    fixture.write_all(&[("x", "1\n"), ("src/x", "1\n"), ("src/y", "1\n")]);
+    fixture.commit_base();
+    let (edit, add, delete) = (
+        "@@ -1 +1 @@\n-1\n+2\n",
+        "@@ -0,0 +1 @@\n+1\n",
+        "@@ -1 +0,0 @@\n-1\n",
+    );
+    let epoch = "\t1970-01-01 00:00:00.000000000 +0000";
+    for (patch, change) in [
+        (
+            format!(
+                "diff --git src/n src/n\nnew file mode 100644\n--- /dev/null\n+++ src/n\n{add}"
+            ),
+            "A src/n",
+        ),
+        (
+            format!(
+                "diff --git src/x src/x\ndeleted file mode 100644\n--- src/x\n+++ /dev/null\n{delete}"
+            ),
+            "D src/x",
+        ),
+        (format!("--- /dev/null\n+++ src/n\n{add}"), "A src/n"),
+        (format!("--- src/x.orig\n+++ src/x\n{edit}"), "M src/x"),
+        (format!("--- src/x\n+++ /tmp/new\n{edit}"), "M src/x"),
+        (format!("--- old/src/x\n+++ new/src/x\n{edit}"), "M src/x"),
+        (
+            format!("--- old/src/n{epoch}\n+++ new/src/n\n{add}"),
+            "A src/n",
+        ),
+        (
+            format!("--- old/src/y\n+++ new/src/y{epoch}\n{delete}"),
+            "D src/y",
+        ),
+        (format!("--- old/src/y\n+++ new/src/y\n{delete}"), "M src/y"),
+    ] {
+        let base = tree(&fixture, "main");
+        let changes = base
+            .changes(&base.patched(patch.as_bytes()).unwrap())
+            .unwrap();
+        assert_eq!(summary(&changes), [change], "{patch}");
     }
 }

@@ -102,6 +102,13 @@ impl Closeout {
         self
     }
 
+    /// Keeps a file or folder that the harness itself writes, such as a log, out of the
+    /// [`worktree`](Self::worktree), but for what is committed there. The store and the cache always are.
+    pub fn leave_out(mut self, path: impl AsRef<Path>) -> Self {
+        self.subject.left_out.push(path.as_ref().to_owned());
+        self
+    }
+
     /// Judges the revision with a patch applied, such as `git diff` writes. One that does not fit
     /// is an [`Error::Patch`].
     pub fn patch(mut self, patch: impl AsRef<[u8]>) -> Self {

@@ -54,23 +54,27 @@ impl<'a> Resolved<'a> {
         let repository = Repository::open(&closeout.repository).map_err(Error::git)?;
         let revision = repository.resolve(&closeout.revision).map_err(Error::git)?;
         let unit = closeout.unit_id(&revision)?;
+        let store = closeout
+            .store
+            .clone()
+            .unwrap_or_else(|| default_store_folder(&repository));
+        let cache = closeout.cache_folder(&store);
+        let mut subject = closeout.subject.clone();
+        subject.left_out.push(store.clone());
+        subject.left_out.extend(cache.iter().map(PathBuf::from));
         let mut context = Context::open(
             &closeout.settings,
             &repository,
             &closeout.base,
             &revision,
-            &closeout.subject,
+            &subject,
             closeout.manifest.clone(),
         )?;
         let mut binding = Binding::new(unit, context.revision_id.clone(), contract);
         binding.attempt = closeout.attempt;
-        let store = closeout
-            .store
-            .clone()
-            .unwrap_or_else(|| default_store_folder(&repository));
         context.contract = contract;
         context.withheld = withheld.unwrap_or_default();
-        context.cache = closeout.cache_folder(&store);
+        context.cache = cache;
         Ok(Self {
             closeout,
             workload: workload.reference(),

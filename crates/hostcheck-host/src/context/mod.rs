@@ -94,19 +94,18 @@ impl<'a> Context<'a> {
             manifest: None,
             merge_base: Err(lack),
         });
+        if let Some(edits) = subject.start.as_ref().filter(|_| lacks_the_base.is_none()) {
+            let start = side.base_ref.with(edits).map_err(Error::git)?;
+            // Checks read and restore the base's files through the revision's tree.
+            tree = tree.with_objects_of(&start);
+            side.merge_base = Ok(Snapshot::new(start));
+        }
         match &mut side.merge_base {
             Ok(ancestor) if subject.is_merged => {
                 tree = tree
                     .merged_into(&side.base_ref, &ancestor.git)
                     .map_err(Error::git)?;
                 *ancestor = Snapshot::new(side.base_ref.clone());
-            }
-            Ok(start) if start.git.commit() == side.base_ref.commit() => {
-                *start = start
-                    .with(&subject.edits_of_the_base)
-                    .map_err(Error::unreadable)?;
-                // Checks read and restore the base's files through the revision's tree.
-                tree = tree.with_objects_of(&start.git);
             }
             Err(lack) if subject.is_merged => lacks_the_base = Some(lack.clone()),
             _ => {}

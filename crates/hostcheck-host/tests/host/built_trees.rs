@@ -138,3 +138,20 @@ fn a_merge_that_cannot_be_made_is_not_passed_off_as_the_revision() {
     let outcome = closeout(&repo, &["run_tests"]).merge().run().unwrap();
     expect(&outcome, "run_tests", Inconclusive);
 }
+
+#[test]
+fn what_the_harness_writes_into_the_worktree_is_no_work() {
+    let Some(repo) = package() else { return };
+    repo.write("result.sarif", "");
+    let closeout = Closeout::new(repo.path(), repo.head())
+        .checks(["work-done"])
+        .worktree();
+    let closeout = closeout
+        .store(repo.path().join("src"))
+        .leave_out(repo.path().join("result.sarif"));
+    for _ in 0..2 {
+        expect(&closeout.run().unwrap(), "work-done", Fail);
+    }
+    repo.append(SOURCE, "// Twice.\n");
+    assert_ready(&closeout.run().unwrap());
+}

@@ -208,3 +208,24 @@ fn a_row_that_names_no_test_is_refused() {
         );
     }
 }
+
+#[test]
+fn tests_that_need_the_tasks_work_to_load_do_not_blame_the_machine() {
+    let Some(sample) = Sample::pytest().map(Sample::green) else {
+        return;
+    };
+    let tests = patch(&sample, |repo| {
+        repo.append(
+            sample.tests,
+            "from clamp import NEW\ndef test_new():\n    assert NEW\n",
+        )
+    });
+    let task = task(&sample, &tests, &["test_new"], &["test_ceiling"]);
+    sample.break_the_ceiling();
+    for patch in [
+        patch(&sample, |repo| repo.append(sample.source, "NEW = 1\n")),
+        String::new(),
+    ] {
+        assert_eq!(grade(&sample, &task, &patch).verdict, Fail, "{patch}");
+    }
+}

@@ -53,9 +53,11 @@ impl Session {
             name
         };
         let event = match self.agent {
-            Agent::Goose => json!({ "event": name, "session_id": id, "working_dir": folder }),
+            Agent::Goose => {
+                json!({ "event": name, "session_id": id, "working_dir": folder, "source": "compact" })
+            }
             _ => {
-                json!({ "hook_event_name": name, "session_id": id, "cwd": folder, "stop_hook_active": false })
+                json!({ "hook_event_name": name, "session_id": id, "cwd": folder, "source": "compact", "stop_hook_active": false })
             }
         };
         match self.hook.answer(event.to_string()).as_str() {
@@ -208,11 +210,43 @@ fn whatever_goes_wrong_the_user_is_told() {
     session.hook = hook.clone().store(session.repo.path().join(SOURCE));
     session.tells_the_user("has verified nothing");
     session.hook = hook
+        .clone()
         .deadline(Duration::from_secs(2))
         .closeout(|it| it.manifest(testing_with("sleep 600")));
     session.tells_the_user("verified");
+    session.repo.replace(SOURCE, "n * 2", "n * 3");
+    session.tells_the_user("verified");
+    session.hook = hook;
+    session.is_sent_back("doubles");
 
     let session = Session::new(Agent::Goose).unwrap().started();
     session.repo.remove(".git");
     session.tells_the_user("not a git repository");
+}
+
+#[test]
+fn rewriting_history_does_not_move_the_base() {
+    let Some(session) = Session::new(Agent::Claude) else {
+        return;
+    };
+    let test = session
+        .repo
+        .read("test/double.test.js")
+        .replace("(2), 4", "(3), 6");
+    session
+        .repo
+        .write("test/three.test.js", test)
+        .commit("Test three");
+    let session = session.started();
+    session
+        .repo
+        .append(SOURCE, "// Twice.\n")
+        .git(&["commit", "-qa", "--amend", "--no-edit"]);
+    session.ends_quietly();
+    session
+        .repo
+        .replace(SOURCE, "n * 2", "n * n")
+        .remove("test/three.test.js");
+    session.repo.git(&["commit", "-qa", "--amend", "--no-edit"]);
+    session.is_sent_back("three.test.js");
 }

@@ -1,6 +1,7 @@
 //! `withheld-tests`.
 
 use std::fs;
+use std::time::Duration;
 
 use hostcheck_host::{Closeout, Error};
 use hostcheck_protocol::EvidenceVerdict::{Fail, Inconclusive, Pass};
@@ -231,4 +232,21 @@ fn a_contract_can_name_withheld_tests() {
     let never = "def test_network():\n    assert False";
     let outcome = withheld_by_pytest(never, UNCHANGED, keeping("test_network")).unwrap();
     expect(&outcome, CHECK, Inconclusive);
+}
+
+#[test]
+fn a_base_that_hangs_shows_nothing_unless_the_contract_names_the_tests() {
+    let Some(sample) = Sample::node() else { return };
+    let hang = "await new Promise((end) => setTimeout(end, 6e5));\n";
+    sample.repo.append(sample.source, hang).commit_base();
+    sample.repo.replace(sample.source, hang, "");
+    let closeout = withholding(&sample, sample.commit(&[]), "test/secret.test.js");
+    let outcome = closeout
+        .clone()
+        .timeout(Duration::from_secs(10))
+        .run()
+        .unwrap();
+    expect(&outcome, CHECK, Inconclusive);
+    let naming = contract(InheritedTests::new().requiring_tests(["unseen input"]));
+    expect(&closeout.contract(naming).run().unwrap(), CHECK, Pass);
 }

@@ -15,6 +15,8 @@ use crate::inherited::{Terms, WITHHELD_AT_BASE, WithheldSuite};
 use crate::runs::TreeRun;
 use crate::unit::Unit;
 
+const NAME_THEM: &str = "name the tests that count in the contract's mustPass";
+
 /// `tests` are the withheld ones of `suite`, which ran to its end, and none of them failed.
 pub(super) fn judge(
     unit: &Unit<'_>,
@@ -31,6 +33,13 @@ pub(super) fn judge(
             counted(unmet.len(), "test")
         );
         return Ok(Evidence::fail(observation).with_findings(unmet));
+    }
+    let names_its_tests = !terms.must_pass.texts().is_empty();
+    if names_its_tests && tests.iter().all(|test| test.status == Status::Passed) {
+        return Ok(Evidence::pass(format!(
+            "{} passed",
+            counted(tests.len(), "withheld test")
+        )));
     }
     let at_base = staged.run_at_base(unit.suites())?;
     let before = withheld_among(unit, &at_base, staged, places)?;
@@ -77,9 +86,15 @@ pub(super) fn judge(
                 .into_iter()
                 .map(say(Severity::Blocking, "was skipped")),
         )
-    } else if terms.must_pass.texts().is_empty() && !unexplained.is_empty() {
+    } else if let Some(open) = stopped.filter(|_| !names_its_tests) {
         let reason = format!(
-            "{} skipped, and the base's source does not show whether by the unit's doing; name the tests that count in the contract's mustPass",
+            "the withheld tests did not finish on the base's source, so one that the unit did away with would not show; {NAME_THEM}"
+        );
+        Evidence::inconclusive(open.cause, reason)
+            .with_finding(Finding::advisory("not-judged", open.reason))
+    } else if !names_its_tests && !unexplained.is_empty() {
+        let reason = format!(
+            "{} skipped, and the base's source does not show whether by the unit's doing; {NAME_THEM}",
             counted(unexplained.len(), "withheld test")
         );
         let evidence = Inconclusive::new(reason).into_evidence();
@@ -89,16 +104,11 @@ pub(super) fn judge(
                 .map(say(Severity::Advisory, "was skipped")),
         )
     } else {
-        let unseen = stopped.map(|open| {
-            Finding::advisory("not-compared", open.during("on the base's source").reason)
-        });
-        Evidence::pass(format!("{} passed", counted(passed, "withheld test")))
-            .with_findings(
-                old.into_iter()
-                    .chain(unexplained)
-                    .map(say(Severity::Advisory, "was skipped")),
-            )
-            .with_findings(unseen)
+        Evidence::pass(format!("{} passed", counted(passed, "withheld test"))).with_findings(
+            old.into_iter()
+                .chain(unexplained)
+                .map(say(Severity::Advisory, "was skipped")),
+        )
     };
     cite(&mut evidence, WITHHELD_AT_BASE, &at_base.projects);
     Ok(evidence)

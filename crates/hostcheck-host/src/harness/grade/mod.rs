@@ -18,7 +18,7 @@ use crate::context::Withheld;
 use crate::error::Error;
 use crate::findings::{counted, describe_suite, interruption, obstacle, some_of};
 use crate::inherited::{WITHHELD_AT_BASE, WithheldSuite};
-use crate::runs::{TreeRun, WITHHELD};
+use crate::runs::{ProjectRun, TreeRun, WITHHELD};
 use crate::unit::Unit;
 use named::Named;
 
@@ -237,7 +237,15 @@ fn find_obstacle(
     };
     // New tests may well not load on the base's source, but some runner must have started there.
     let cannot_start = silent.is_some() && !at_base.projects.iter().any(|it| it.is_recognised());
-    let never_passed = |test: &GradedTest| !test.holds && !before.must_pass(&test.id).holds;
+    // A file that needs the task's work to load says nothing of its tests there.
+    let shows_every_test =
+        |it: &ProjectRun| it.errors().next().is_none() || it.command().missing.is_some();
+    let never_passed = |test: &GradedTest| {
+        let before = before.must_pass(&test.id);
+        !test.holds
+            && !before.holds
+            && (before.status.is_some() || at_base.projects.iter().all(shows_every_test))
+    };
     let is_the_machines = kept.iter().any(never_passed)
         && kept.iter().all(|test| test.holds || never_passed(test))
         && (silent.is_some() || mended.iter().all(|test| test.holds));

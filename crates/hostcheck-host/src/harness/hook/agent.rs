@@ -102,6 +102,8 @@ pub(super) struct Event {
     #[serde(rename = "hook_event_name", alias = "event")]
     pub(super) moment: Moment,
     pub(super) session_id: String,
+    /// Why a session starts, such as `resume` or `compact`.
+    pub(super) source: Option<String>,
     /// Without it, the hook runs in the session's folder.
     #[serde(alias = "working_dir")]
     pub(super) cwd: Option<PathBuf>,

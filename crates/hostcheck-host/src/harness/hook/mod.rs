@@ -122,34 +122,48 @@ impl Hook {
         let folder = store.path().join("sessions").join(&unit);
         let head = || repository.tree(repository.resolve("HEAD")?.commit());
 
-        // A session starts again when it is resumed or compacted, and keeps its base.
-        let known = Session::find(&folder)?;
-        if event.moment == Moment::SessionStart {
-            if known.is_none() {
-                let head = head()?;
-                Session::begin(&folder, &head, &head.with_worktree()?)?;
-            }
-            return Ok(Reply::Allow);
-        }
-        let missed_the_start = known.is_none();
-        let mut session = match known {
-            Some(session) => session,
-            None => Session::begin(&folder, &head()?, &head()?)?,
-        };
         let time = self
             .deadline
             .saturating_sub(WINDING_UP)
             .max(self.deadline / 2);
-        let closeout = Closeout::new(root, &session.base).allow_known_failures();
-        let closeout = self.adjustments.apply(closeout.deadline(time));
-        let mut closeout = closeout.worktree().unit(unit).store(store).cancel(cancel);
-        closeout.subject.edits_of_the_base = session.edits()?;
-        let reply = turn::end(&closeout, &mut session)?;
+        let closeout_from = |base: &str| {
+            let closeout = Closeout::new(root, base)
+                .allow_known_failures()
+                .deadline(time);
+            let closeout = self.adjustments.apply(closeout).worktree().unit(&unit);
+            closeout
+                .store(&store)
+                .leave_out(&store)
+                .cancel(cancel.clone())
+        };
+
+        let known = Session::find(&folder)?;
+        let missed_the_start = known.is_none();
+        let mut session = match (event.moment, known) {
+            (Moment::SessionStart, None) => {
+                let worktree = closeout_from("HEAD")
+                    .subject
+                    .build(&repository, &repository.resolve("HEAD")?)?;
+                return Session::begin(&folder, &head()?, &worktree).map(|_| Reply::Allow);
+            }
+            // A session that starts again keeps its base. Only compaction happens within a turn.
+            (Moment::SessionStart, Some(mut session)) => {
+                if event.source.as_deref() != Some("compact") {
+                    session.blocks = 0;
+                }
+                return session.save().map(|()| Reply::Allow);
+            }
+            (_, Some(session)) => session,
+            (_, None) => Session::begin(&folder, &head()?, &head()?)?,
+        };
+        let mut closeout = closeout_from(&session.base);
+        closeout.subject.start = Some(session.edits()?);
+        let reply = turn::end(&closeout, time, &mut session)?;
         // Without its count the hook would never give up, so a failure to save must not block.
         session.save()?;
         Ok(match reply {
             Reply::Allow if missed_the_start => Reply::Tell(
-                "hostcheck did not see this session start, so what the agent has committed until now is not verified. Register the hook for SessionStart too.".to_owned(),
+                "hostcheck did not see this session start in this worktree, so what was committed until now is not verified. From here on it is.".to_owned(),
             ),
             reply => reply,
         })

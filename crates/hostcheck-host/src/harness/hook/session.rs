@@ -27,6 +27,8 @@ pub(super) struct Session {
     pub(super) first_tree: String,
     /// The tree at which the last turn ended.
     pub(super) last_tree: String,
+    /// The time that the hook had for that tree, if it could not judge it.
+    pub(super) undecided_within: Option<Duration>,
     /// How often the agent has been sent back in this turn.
     pub(super) blocks: u32,
     /// The changes to review that the agent was last told of.
@@ -64,6 +66,7 @@ impl Session {
             edits,
             first_tree: worktree.id().to_string(),
             last_tree: worktree.id().to_string(),
+            undecided_within: None,
             blocks: 0,
             shown: Vec::new(),
         };

@@ -1,6 +1,10 @@
 //! Deciding whether an agent's turn may end.
 
-use hostcheck_audit::AuditEvent;
+use std::mem;
+use std::time::Duration;
+
+use hostcheck_audit::{AuditEvent, Store};
+use hostcheck_project::commands::quote;
 use hostcheck_protocol::{Outcome, Standing};
 
 use super::agent::Reply;
@@ -8,26 +12,39 @@ use super::session::Session;
 use crate::check_error::CheckError;
 use crate::closeout::{Closeout, Resolved};
 
-/// Judges the worktree, and brings `session` up to date.
-pub(super) fn end(closeout: &Closeout, session: &mut Session) -> Result<Reply, CheckError> {
+/// Judges the worktree, for which there is `time`, and brings `session` up to date.
+pub(super) fn end(
+    closeout: &Closeout,
+    time: Duration,
+    session: &mut Session,
+) -> Result<Reply, CheckError> {
     let mut resolved = Resolved::new(closeout)?;
     let tree = resolved.unit.context.revision.id().to_string();
-    let reply = if tree != session.first_tree && tree != session.last_tree {
-        let outcome = match judged_before(&resolved, &tree) {
-            Some(outcome) => outcome,
-            None => resolved.run()?,
-        };
-        reply_to(&outcome, session, closeout.policy.attempt_ceiling)
-    } else if session.blocks > 0 {
-        Reply::Tell(
-            "hostcheck refused this turn's changes, and the agent then undid them.".to_owned(),
-        )
-    } else {
-        Reply::Allow
+    let has_more_time = session.undecided_within.is_some_and(|had| had < time);
+    if tree == session.first_tree || tree == session.last_tree && !has_more_time {
+        session.last_tree = tree;
+        return Ok(match mem::take(&mut session.blocks) {
+            0 => Reply::Allow,
+            _ => Reply::Tell(
+                "hostcheck refused this turn's changes, and the agent then undid them.".to_owned(),
+            ),
+        });
+    }
+    let outcome = match judged_before(&resolved, &tree) {
+        Some(outcome) if outcome.standing != Standing::Undecided => outcome,
+        _ => resolved.run()?,
     };
-    match reply {
-        Reply::Block(_) => session.blocks += 1,
-        _ => (session.blocks, session.last_tree) = (0, tree),
+    let reply = reply_to(
+        &outcome,
+        &resolved.store,
+        session,
+        closeout.policy.attempt_ceiling,
+    );
+    if let Reply::Block(_) = reply {
+        session.blocks += 1;
+    } else {
+        (session.blocks, session.last_tree) = (0, tree);
+        session.undecided_within = (outcome.standing == Standing::Undecided).then_some(time);
     }
     Ok(reply)
 }
@@ -49,7 +66,7 @@ fn judged_before(resolved: &Resolved<'_>, tree: &str) -> Option<Outcome> {
     None
 }
 
-fn reply_to(outcome: &Outcome, session: &mut Session, ceiling: u32) -> Reply {
+fn reply_to(outcome: &Outcome, store: &Store, session: &mut Session, ceiling: u32) -> Reply {
     let hint = outcome
         .recovery
         .as_ref()
@@ -65,10 +82,11 @@ fn reply_to(outcome: &Outcome, session: &mut Session, ceiling: u32) -> Reply {
                 .iter()
                 .map(|it| format!("- {}\n", it.summary));
             Reply::Tell(format!(
-                "hostcheck: this work is not verified. The agent kept these changes, which need your review:\n{}If they are wanted: approve {} --rev {} --by NAME",
+                "hostcheck: this work is not verified. The agent kept these changes, which need your review:\n{}If they are wanted: approve {} --rev {} --store {} --by NAME",
                 changes.collect::<String>(),
                 outcome.unit,
                 outcome.revision.short(),
+                quote(&store.path().to_string_lossy()),
             ))
         }
         Standing::Refused if session.blocks + 1 < ceiling => Reply::Block(format!(
