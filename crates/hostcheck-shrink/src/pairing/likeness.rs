@@ -10,10 +10,10 @@ use crate::test_code::TestCode;
 use crate::words::{HALF, MOST, Rarity, WordIndex, overlap, title_words};
 
 /// The most scopes that one is compared with.
-const CANDIDATES: usize = 12;
+pub(super) const CANDIDATES: usize = 12;
 
-/// How many distinct values make a test recognisable when all its names have changed.
-const TELLING_VALUES: usize = 5;
+/// How many values make a test recognisable when all its names have changed.
+pub(super) const TELLING_VALUES: usize = 5;
 
 /// The words of a scope's title, and of that together with its group's. Regrouping moves words
 /// from one title to the other.

@@ -18,6 +18,7 @@
 //! place. It is lost unless its assertions turn up elsewhere, which `placement` decides.
 
 mod likeness;
+mod renames;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
@@ -64,6 +65,7 @@ pub(crate) fn pair<'s>(before: &'s TestCode, after: &'s TestCode, rarity: &Rarit
     pairing.by_key(Ties::Wait, |code, at| Some(place(code, at)));
     pairing.by_key(Ties::Wait, body);
     pairing.by_likeness(rarity);
+    pairing.by_renames();
     // A file that moved to another folder.
     pairing.by_key(Ties::Wait, |code, at| {
         let (path, mut titles) = place(code, at);

@@ -12,6 +12,7 @@ mod quotes;
 mod rates;
 mod renaming;
 mod resolving;
+mod rewrites;
 mod rust;
 mod support;
 mod weakening;

@@ -59,6 +59,9 @@ pub struct Block {
     pub generated: bool,
     /// The names and values in it, without those of its children. Sorted and distinct.
     pub words: Vec<Word>,
+    /// The same words in the order of the text, each as often as it is written. A Python doctest
+    /// has none.
+    pub wording: Vec<Word>,
     /// What it checks or calls, without what its children do.
     pub claims: Vec<TestClaim>,
     /// The functions that it replaces, each with the byte where it does so.

@@ -292,6 +292,7 @@ impl Block {
             marks: Vec::new(),
             generated: false,
             words: Vec::new(),
+            wording: Vec::new(),
             claims: Vec::new(),
             mocks: Vec::new(),
             bases: Vec::new(),
@@ -304,6 +305,7 @@ impl Block {
     pub(super) fn absorb(&mut self, example: Suite, line: u32, offset: usize) {
         for block in example.blocks {
             self.words.extend(block.words);
+            self.wording.extend(block.wording);
             self.claims
                 .extend(block.claims.into_iter().map(|claim| TestClaim {
                     line: claim.line + line,

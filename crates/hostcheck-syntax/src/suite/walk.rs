@@ -21,7 +21,9 @@ impl<'t> SuiteReader<'t> {
                 && context.in_test_code
                 && !self.titles.contains(&node.at)
             {
-                self.blocks[context.block].words.push(word);
+                let block = &mut self.blocks[context.block];
+                block.words.push(word);
+                block.wording.push(word);
             }
         }
     }

@@ -1,0 +1,81 @@
+//! Tests that follow a change of the code's interface, each beside the loss that looks like it.
+
+use hostcheck_shrink::SuiteChangeKind::TestLost;
+
+use crate::support::{Base, losses};
+
+const SHOP: &str = "\
+it('is_open at noon on a weekday', () => { expect(shop('Leeds', 'Tue', '12:00').is_open()).toBe(true); });
+it('is_open', () => { expect(is_open()).toBe(false); });
+";
+
+#[test]
+fn a_rename_that_a_paired_test_shows_pairs_the_others() {
+    Base("a.test.js", SHOP).becomes(&SHOP.replace("is_open", "trades"), &[]);
+}
+
+#[test]
+fn a_rename_needs_a_witness_and_the_end_of_the_old_name() {
+    let base = Base("a.test.js", SHOP);
+    let short = "it('is_open', () => { expect(is_open())";
+    let other = "it('rains', () => { expect(rains())";
+    base.edit(short, other, &[TestLost]);
+    let renamed = base.with(short, other).replace("is_open", "trades");
+    base.becomes(&renamed, &[TestLost]);
+    let bell = "it('bell', () => { expect(bell(3, 'loud')).toBe(sign.is_open); });";
+    let still_used = SHOP.replace("is_open", "trades") + bell;
+    Base(base.0, &format!("{SHOP}{bell}")).becomes(&still_used, &[TestLost]);
+}
+
+#[test]
+fn a_rename_hides_no_weaker_or_disarmed_assertion() {
+    let renamed = SHOP.replace("is_open", "trades");
+    for edited in [
+        "expect(trades()).toBeDefined();",
+        "return; expect(trades()).toBe(false);",
+        "trades();",
+    ] {
+        let text = renamed.replace("expect(trades()).toBe(false);", edited);
+        Base("a.test.js", SHOP).becomes(&text, &[TestLost]);
+    }
+}
+
+#[test]
+fn a_test_with_the_same_values_in_order_may_change_its_names_and_its_file() {
+    let test = |name: &str, method: &str, last: &str| {
+        format!(
+            "package a\nfunc Test{name}(t *testing.T) {{
+assert.Equal(t, \"ab\", {name}Low.{method}(\"aB\"))
+assert.Equal(t, \"AB\", {name}High.{method}(\"aB\"))
+assert.{last}(t, \"aB\", {name}Same.{method}(\"aB\"))\n}}\n"
+        )
+    };
+    let before = test("Case", "Turn", "Equal");
+    let lost = |after: &str| losses(&[("case_test.go", &before)], &[("style_test.go", after)]);
+    let after = test("Style", "Put", "Equal");
+    assert_eq!(lost(&after), []);
+    assert_eq!(lost(&test("Style", "Put", "NotEqual")), [TestLost]);
+    // Three subjects that became one are not the same three under other names.
+    let one_subject = after.replace("High", "Low").replace("Same", "Low");
+    assert_eq!(lost(&one_subject), [TestLost]);
+}
+
+#[test]
+fn shown_renames_vouch_for_a_test_whose_variables_were_renamed_too() {
+    let text = "\
+def test_pads():
+    assert pad('a', 3, Edge.WEST) == 'a  '
+    assert pad('a', 3, Edge.EAST) == '  a'
+def test_edge():
+    edges = {Edge.WEST: 'left', Edge.EAST: 'right'}
+    for edge, word in edges.items():
+        assert edge.css == word
+";
+    let renamed = (text.replace("edge", "side").replace("Edge", "Side"))
+        .replace("WEST", "START")
+        .replace("EAST", "END");
+    let base = Base("test_a.py", text);
+    base.becomes(&renamed, &[]);
+    let shorter = renamed.replace(", Side.END: 'right'", "");
+    assert_eq!(base.against(&shorter).losses().len(), 1);
+}
