@@ -239,10 +239,20 @@ impl Placer<'_> {
             || alike && old_values > 0 && new_values > old_values;
         // All of the old assertion is there, partly in variables or in the inputs of a loop.
         let is_among = |others: &[Word]| {
-            let has = |word| {
+            let has_word = |word: &Word| {
                 [&new.words, others]
                     .iter()
                     .any(|words| words.binary_search(word).is_ok())
+            };
+            // A key is a string in `tags["site"]`, and a name in `{ site: "Earth" }`.
+            let has = |word: &Word| {
+                has_word(word)
+                    || self
+                        .old_claim(was)
+                        .subject
+                        .keys
+                        .iter()
+                        .any(|&(key, name)| key == *word && has_word(&name))
             };
             old_values > 0 && !others.is_empty() && old.words.iter().all(has)
         };

@@ -22,6 +22,7 @@
 
 mod changed;
 mod destinations;
+mod infallible;
 mod judgement;
 mod removed_tests;
 mod unchanged;
@@ -46,7 +47,8 @@ pub(crate) type CheckId = (usize, usize);
 /// What became of a check of the base, with the check of the revision that it was placed on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Placement {
-    /// It asserted nothing at the base, or another scope answers for it.
+    /// It asserted nothing at the base, another scope answers for it, or what it guarded against
+    /// can no longer happen.
     NotJudged,
     Kept(CheckId),
     Rewritten(CheckId),
@@ -141,6 +143,9 @@ pub(crate) fn place(
         .map(|old| (old, destinations.of(old)))
         .collect();
     placer.keep_moved(&open);
+    for (old, _) in &open {
+        placer.excuse_errors_that_are_gone(*old);
+    }
     for round in [Round::Similar, Round::Merged, Round::Weakened, Round::Any] {
         placer.match_changed(&open, round);
     }

@@ -1,6 +1,6 @@
 //! Tests that follow a change of the code's interface, each beside the loss that looks like it.
 
-use hostcheck_shrink::SuiteChangeKind::TestLost;
+use hostcheck_shrink::SuiteChangeKind::{AssertionLost, TestLost};
 
 use crate::support::{Base, losses};
 
@@ -58,6 +58,58 @@ assert.{last}(t, \"aB\", {name}Same.{method}(\"aB\"))\n}}\n"
     // Three subjects that became one are not the same three under other names.
     let one_subject = after.replace("High", "Low").replace("Same", "Low");
     assert_eq!(lost(&one_subject), [TestLost]);
+}
+
+#[test]
+fn the_check_of_an_error_goes_when_the_function_returns_none() {
+    for check in ["if err != nil { t.Fatal(err) }", "require.NoError(t, err)"] {
+        let opens = format!("cart, err := Open(7)\n{check}");
+        let text = format!(
+            "package a\nfunc TestOpen(t *testing.T) {{\n{opens}\nif cart.Size() != 7 {{ t.Fail() }}\n}}\n"
+        );
+        let base = Base("a_test.go", &text);
+        base.edit(&opens, "cart := Open(7)", &[]);
+        for unchecked in [
+            "cart, _ := Open(7)",
+            "cart, err := Open(7)",
+            "cart := other.Open(7)",
+            "cart := Cart{7}",
+        ] {
+            base.edit(&opens, unchecked, &[AssertionLost]);
+        }
+        let twice = base.with(&opens, &format!("{opens}\n{opens}"));
+        Base(base.0, &twice).becomes(&base.with(&opens, "cart := Open(7)"), &[AssertionLost]);
+    }
+}
+
+#[test]
+fn an_error_that_was_the_only_result_may_still_be_returned() {
+    let saves = "err := cart.Save()\nif err != nil { t.Fatal(err) }";
+    let text = format!(
+        "package a\nfunc TestSave(t *testing.T) {{\n{saves}\nif cart.Size() != 7 {{ t.Fail() }}\n}}\n"
+    );
+    for unchecked in ["cart.Save()", "_ = cart.Save()"] {
+        Base("a_test.go", &text).edit(saves, unchecked, &[AssertionLost]);
+    }
+}
+
+#[test]
+fn members_that_were_looked_up_by_strings_may_be_compared_as_one_object() {
+    let parts = "assert(tags()['site'] === 'Leeds'); assert(tags()['round'] === 'six'); assert(tags()['year'] === 1990);";
+    let text = format!("it('reads tags', () => {{ load(); {parts} }});");
+    let base = Base("a.test.js", &text);
+    let whole =
+        |members: &str| format!("const all = {{ {members} }}; assert.deepEqual(tags(), all);");
+    base.edit(
+        parts,
+        &whole("site: 'Leeds', round: 'six', year: 1990"),
+        &[],
+    );
+    base.edit(
+        parts,
+        &whole("site: 'Leeds', round: 'six'"),
+        &[AssertionLost],
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::flow::constant;
 use super::reader::SuiteReader;
-use super::subject::{is_literal, strings_in};
+use super::subject::{is_literal, keys_in, strings_in};
 use super::{ClaimKind, Inert, Strength, Subject, TestClaim, Word};
 use crate::flat::Node;
 
@@ -260,6 +260,7 @@ impl<'t> SuiteReader<'t> {
             } else {
                 Vec::new()
             },
+            keys: keys_in(&operands),
             wanted: match form {
                 Form::Equal | Form::Other(_, true) => strings_in(&operands),
                 _ => Vec::new(),

@@ -28,5 +28,5 @@ pub use model::{
 };
 pub use name::TestName;
 pub use python::{Docstring, python_docstrings};
-pub use subject::{Echo, FunctionName, Subject};
+pub use subject::{Assignment, Echo, FunctionName, Subject};
 pub use tolerance::Tolerance;

@@ -26,14 +26,27 @@ pub struct Subject {
     pub functions: Vec<FunctionName>,
     /// The words of the values that its variables hold. Sorted and distinct.
     pub held: Vec<Word>,
+    /// Each string that it looks a member up by, as a value and as the name of that member.
+    pub keys: Vec<(Word, Word)>,
     /// The strings that it wants to find, or to be equal to.
     pub wanted: Vec<String>,
     /// For a call of a variable, the function or class that made the variable's value.
     pub maker: Option<Word>,
+    /// For a call whose results are assigned, and for the check of its error, what was assigned.
+    pub assignment: Option<Assignment>,
     /// Whether it is one operand that must be false.
     pub denied: bool,
     /// How far a number may be off.
     pub tolerance: Option<Tolerance>,
+}
+
+/// An assignment of all the results of a call, in a language whose compiler counts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assignment {
+    /// A hash of the function, and of the variables that take its results other than an error.
+    pub key: u64,
+    /// Whether one more variable takes an error.
+    pub has_error: bool,
 }
 
 /// An operand that turns up again on the other side of its comparison.
@@ -88,6 +101,16 @@ pub(super) fn strings_in(operands: &[Node<'_>]) -> Vec<String> {
     parts
         .filter(|part| part.is_string())
         .map(|part| part.string_content().to_owned())
+        .collect()
+}
+
+/// The strings in subscripts, as in `tags["site"]`, each as a value and as a name.
+pub(super) fn keys_in(operands: &[Node<'_>]) -> Vec<(Word, Word)> {
+    let parts = operands.iter().flat_map(|operand| operand.inside());
+    parts
+        .take(MAX_HELD_WORDS)
+        .filter(|part| part.is_string() && matches!(part.field_name(), "index" | "subscript"))
+        .filter_map(|key| Some((key.word()?, Word::name(key.string_content()))))
         .collect()
 }
 

@@ -1,6 +1,7 @@
 //! Go: `testing`, and testify.
 
 pub(super) mod naming;
+mod results;
 
 use super::assertion::{Form, is_error};
 use super::reader::{SuiteReader, suggests_assertion};
@@ -203,6 +204,13 @@ impl<'t> GoReader<'t> {
                     for_effect && (compares || takes_handle && suggests_assertion(name)),
                     for_effect,
                 );
+                let assignment = results::assignment(reader.tree, node.parent().parent());
+                let block = reader.context(node).block;
+                if let Some(call) = reader.blocks[block].claims.last_mut()
+                    && call.offset == node.bytes().start
+                {
+                    call.subject.assignment = assignment;
+                }
             }
         }
     }
@@ -282,7 +290,9 @@ fn trace<'t>(
                     || name.starts_with("NewRequest")
             });
     let (tree, block) = (reader.tree, reader.context(node).block);
+    let assignment = results::assignment(tree, origin).filter(|it| guard && it.has_error);
     for claim in &mut reader.blocks[block].claims[from..] {
+        claim.subject.assignment = assignment;
         claim.key ^= tree.fingerprint(&value.extent()).rotate_left(29);
         claim.words.extend(tree.words(&value.extent()));
         claim.words.sort_unstable();
