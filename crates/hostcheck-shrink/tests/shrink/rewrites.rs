@@ -1,6 +1,6 @@
 //! Tests that follow a change of the code's interface, each beside the loss that looks like it.
 
-use hostcheck_shrink::SuiteChangeKind::{AssertionLost, TestLost};
+use hostcheck_shrink::SuiteChangeKind::{AssertionLost, RowLost, TestLost};
 
 use crate::support::{Base, losses};
 
@@ -130,4 +130,25 @@ def test_edge():
     base.becomes(&renamed, &[]);
     let shorter = renamed.replace(", Side.END: 'right'", "");
     assert_eq!(base.against(&shorter).losses().len(), 1);
+}
+
+#[test]
+fn a_table_keeps_its_rows_when_it_is_extended() {
+    let go = "package a\nfunc TestTwice(t *testing.T) {\ncases := []Case{{1, 2}, {3, 6}}\nfor _, c := range cases { if Twice(c.n) != c.want { t.Fail() } }\n}\n";
+    let base = Base("a_test.go", go);
+    let with = |statement: &str| base.with("for _", &format!("{statement}\nfor _"));
+    let extended = with("cases = append(cases[:], random()...)");
+    base.becomes(&extended, &[]);
+    base.edit("range cases", "range append(random(), cases...)", &[]);
+    base.becomes(&extended.replace(", {3, 6}", ""), &[RowLost]);
+    for shorter in [
+        "cases = append(cases[:1], random()...)",
+        "cases = append(none, random()...)",
+    ] {
+        base.becomes(&with(shorter), &[RowLost, RowLost]);
+    }
+    let python = "def test_twice():\n    cases = [(1, 2), (3, 6)]\n    for n, want in cases:\n        assert twice(n) == want\n";
+    let base = Base("test_a.py", python);
+    base.edit("for n", "cases = cases + drawn()\n    for n", &[]);
+    base.edit("for n", "cases = drawn()\n    for n", &[RowLost, RowLost]);
 }

@@ -36,7 +36,12 @@ impl<'t> Tables<'t> {
     pub(super) fn value_of(&self, name: &str, used: Node<'t>) -> Option<Node<'t>> {
         let values = self.bindings.get(name)?;
         let earlier = values.partition_point(|value| value.at < used.at);
-        values.get(earlier.saturating_sub(1)).copied()
+        let last = earlier.saturating_sub(1);
+        // In `rows = rows + more`, the name on the right still has the value before.
+        let is_inside = values.get(last)?.extent().contains(&used.at);
+        values
+            .get(last.saturating_sub(usize::from(is_inside)))
+            .copied()
     }
 
     /// The literal lists that an expression is made of.
@@ -58,6 +63,8 @@ impl<'t> Tables<'t> {
                 }
                 "composite_literal" => pending.extend(node.field("body")),
                 "identifier" => pending.extend(self.value_of(node.text(), node)),
+                // `rows[:]`. A slice with a bound may leave rows out.
+                "slice_expression" if node.children().count() == 1 => pending.extend(node.first()),
                 "binary_operator" => pending.extend(node.children()),
                 "keyword_argument" => pending.extend(node.field("value")),
                 "attribute" => pending.extend(self.value_of(node.field_text("attribute"), node)),
@@ -73,6 +80,14 @@ impl<'t> Tables<'t> {
                         "iter" | "into_iter" | "enumerate" | "items" | "entries" | "copied"
                         | "cloned" | "map" | "concat",
                     )) => pending.extend(owner),
+                    Some((None, "append")) => {
+                        let arguments = node.arguments();
+                        let spread = arguments
+                            .last()
+                            .filter(|it| it.kind() == "variadic_argument");
+                        pending.extend(spread.and_then(|it| it.first()));
+                        pending.extend(arguments.first());
+                    }
                     Some((None, name)) => pending.extend(self.results.get(&Word::name(name))),
                     _ => {}
                 },
