@@ -9,7 +9,7 @@ use hostcheck_protocol::{Binding, CheckEntry, Manifest, UnitId, UnitType, Worklo
 
 use super::{CacheFolder, Closeout, default_store_folder};
 use crate::checks::{NEW_TESTS, WITHHELD_TESTS, allow_preexisting, take_blame_options};
-use crate::context::{Context, Withheld};
+use crate::context::{Context, Subject, Withheld};
 use crate::error::Error;
 use crate::registry::Selected;
 use crate::unit::Unit;
@@ -58,23 +58,19 @@ impl<'a> Resolved<'a> {
             .store
             .clone()
             .unwrap_or_else(|| default_store_folder(&repository));
-        let cache = closeout.cache_folder(&store);
-        let mut subject = closeout.subject.clone();
-        subject.left_out.push(store.clone());
-        subject.left_out.extend(cache.iter().map(PathBuf::from));
         let mut context = Context::open(
             &closeout.settings,
             &repository,
             &closeout.base,
             &revision,
-            &subject,
+            &closeout.subject_without(&store),
             closeout.manifest.clone(),
         )?;
         let mut binding = Binding::new(unit, context.revision_id.clone(), contract);
         binding.attempt = closeout.attempt;
         context.contract = contract;
         context.withheld = withheld.unwrap_or_default();
-        context.cache = cache;
+        context.cache = closeout.cache_folder(&store);
         Ok(Self {
             closeout,
             workload: workload.reference(),
@@ -88,6 +84,16 @@ impl<'a> Resolved<'a> {
 }
 
 impl Closeout {
+    /// What to judge, less the store and the cache, which may lie in the worktree.
+    pub(crate) fn subject_without(&self, store: &Path) -> Subject {
+        let mut subject = self.subject.clone();
+        subject.left_out.push(store.to_owned());
+        subject
+            .left_out
+            .extend(self.cache_folder(store).map(PathBuf::from));
+        subject
+    }
+
     fn built_in_workload(&self) -> Workload {
         let named = self
             .contract

@@ -184,11 +184,10 @@ impl Resolved<'_> {
     /// An agent that commits on the base's own branch takes the base along with it.
     fn only_uncommitted_work(&self, outcome: &Outcome) -> Option<Finding> {
         let (tree, name) = (outcome.tree.as_ref()?, &self.closeout.base);
-        let base = self.unit.context.repository().resolve(name).ok()?;
         let message = format!(
             "the base `{name}` contains every commit of the revision, so only uncommitted work was compared; if the agent can move it, give the base as a commit id"
         );
-        (outcome.merge_base.as_ref() == Some(&tree.commit) && !base.given_as_id())
+        (outcome.merge_base.as_ref() == Some(&tree.commit) && self.unit.context.base_is_movable)
             .then(|| Finding::advisory("only-uncommitted-work", message))
     }
 

@@ -11,6 +11,7 @@ use crate::error::Error;
 /// The base ref and the merge base.
 pub(super) struct BaseSide {
     pub(super) base_ref: Tree,
+    pub(super) is_movable: bool,
     pub(super) manifest: Option<Vec<u8>>,
     pub(super) merge_base: Result<Snapshot, CheckError>,
 }
@@ -30,6 +31,7 @@ impl BaseSide {
                 manifest: base_ref.read(BASE_MANIFEST)?,
                 merge_base: merge_base(repository, name, &base, revision, has_uncommitted_work)?,
                 base_ref,
+                is_movable: !base.given_as_id(),
             })
         };
         match read() {

@@ -49,6 +49,8 @@ pub(crate) struct Context<'a> {
     steps: Vec<TreeStep>,
     /// What the base ref named, which is where rules are read from.
     pub(crate) base_ref: Tree,
+    /// Whether the base was given by a name, which the agent may be able to move.
+    pub(crate) base_is_movable: bool,
     /// Why nothing can be judged: the clone lacks the base, so `base_ref` is only the revision, or
     /// there is no merge base to make the merge with.
     pub(crate) lacks_the_base: Option<CheckError>,
@@ -91,6 +93,7 @@ impl<'a> Context<'a> {
         let mut lacks_the_base = side.as_ref().err().cloned();
         let mut side = side.unwrap_or_else(|lack| BaseSide {
             base_ref: tree.clone(),
+            is_movable: false,
             manifest: None,
             merge_base: Err(lack),
         });
@@ -126,6 +129,7 @@ impl<'a> Context<'a> {
             revision_id: id.to_string().into(),
             steps: subject.steps(),
             base_ref: side.base_ref,
+            base_is_movable: side.is_movable,
             lacks_the_base,
             uncommitted: Uncommitted::default(),
             merge_base: side.merge_base,

@@ -131,10 +131,7 @@ impl Hook {
                 .allow_known_failures()
                 .deadline(time);
             let closeout = self.adjustments.apply(closeout).worktree().unit(&unit);
-            closeout
-                .store(&store)
-                .leave_out(&store)
-                .cancel(cancel.clone())
+            closeout.store(&store).cancel(cancel.clone())
         };
 
         let known = Session::find(&folder)?;
@@ -142,7 +139,7 @@ impl Hook {
         let mut session = match (event.moment, known) {
             (Moment::SessionStart, None) => {
                 let worktree = closeout_from("HEAD")
-                    .subject
+                    .subject_without(store.path())
                     .build(&repository, &repository.resolve("HEAD")?)?;
                 return Session::begin(&folder, &head()?, &worktree).map(|_| Reply::Allow);
             }
