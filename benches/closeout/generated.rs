@@ -5,10 +5,9 @@ use std::time::Duration;
 use criterion::Criterion;
 use hostcheck::documents::{Expectation, ExportSignature};
 use hostcheck::{Closeout, Contract, Manifest, UnitId};
+use hostcheck_benches::closeouts::{measure, own};
 use hostcheck_benches::{medians, print_baseline, timed};
 use hostcheck_testkit::{BASE, TestRepo, UNIT, generated_path};
-
-use crate::{measure, own};
 
 const CHANGED_FILES: usize = 20;
 const PACKAGE: &str = r#"{"type": "module", "scripts": {"test": "node --test test/sum.test.js", "lint": "node --check src/sum.js"}}"#;
@@ -99,9 +98,14 @@ pub fn all_six_checks() {
     println!("all six checks, 2000 files, base not seen before: {first:.2?}, {runs} suite runs");
     let mut runs = 0;
     let [ours, test, lint] = medians(7, || {
+        repo.append("src/sum.js", "\n").commit("Edit again");
         let (time, counted) = measure(&closeout);
         runs = runs.max(counted);
-        [time, own(&repo, "npm test"), own(&repo, "npm run lint")]
+        [
+            time,
+            own(repo.path(), "npm test"),
+            own(repo.path(), "npm run lint"),
+        ]
     });
     println!("the same, base seen before: {ours:.2?}, {runs} suite run");
     print_baseline(
@@ -140,8 +144,15 @@ fn compare_sizes(what: &str, sizes: [usize; 2], shape: impl Fn(usize) -> Shape) 
     for (_, closeout) in &projects {
         measure(closeout);
     }
+    let mut rounds = 0..;
     let [small, large] = medians(3, || {
-        projects.each_ref().map(|(_, closeout)| measure(closeout).0)
+        // A tree that has run would not run again.
+        let note = format!("// Round {}.\n", rounds.next().unwrap());
+        projects.each_ref().map(|(repo, closeout)| {
+            let parent = repo.git(&["rev-parse", UNIT]);
+            repo.import(UNIT, Some(&parent), "Edit again", [("src/note.js", &note)]);
+            measure(closeout).0
+        })
     });
     println!("all six checks, {} {what}: {large:.2?}", sizes[1]);
     print_baseline(&format!("{} {what}", sizes[0]), small, large);

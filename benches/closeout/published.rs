@@ -5,11 +5,10 @@ use std::process::Command;
 
 use camino::Utf8PathBuf;
 use hostcheck::Closeout;
+use hostcheck_benches::closeouts::{measure, own};
 use hostcheck_benches::{medians, print_baseline};
 use hostcheck_testkit::{BASE, TestRepo};
 use serde_json::Value;
-
-use crate::{measure, own};
 
 /// It is among this workspace's dependencies, so cargo has its source.
 const CRATE: &str = "walkdir";
@@ -17,7 +16,7 @@ const CRATE: &str = "walkdir";
 pub fn second_closeout() {
     let repo = TestRepo::new();
     own(
-        &repo,
+        repo.path(),
         &format!("cp -R '{}/.' . && cargo generate-lockfile", source_folder()),
     );
     repo.write(".gitignore", "/target\n").commit_base();
@@ -46,14 +45,14 @@ pub fn second_closeout() {
         "{CRATE}, first closeout: {first:.2?}, {runs} suite runs, {} compilations of dependencies",
         dependencies_compiled()
     );
-    own(&repo, "cargo test");
+    own(repo.path(), "cargo test");
     let mut runs = 0;
     let [ours, baseline] = medians(3, || {
         repo.append("src/lib.rs", "// Edited again.\n")
             .commit("Edit again");
         let (time, counted) = measure(&closeout);
         runs = runs.max(counted);
-        [time, own(&repo, "cargo test")]
+        [time, own(repo.path(), "cargo test")]
     });
     println!(
         "{CRATE}, later closeouts: {ours:.2?}, {runs} suite run, {} compilations of dependencies",

@@ -1,10 +1,9 @@
 //! What `work-done`, `test-gaming` and `gates-intact` add to a closeout of a large repository.
 
 use hostcheck::Closeout;
+use hostcheck_benches::closeouts::measure;
 use hostcheck_benches::{medians, print_baseline};
 use hostcheck_testkit::{BASE, TestRepo, UNIT, generated_path};
-
-use crate::measure;
 
 const FILES: usize = 50_000;
 const CHANGED_FILES: usize = 20;

@@ -1,5 +1,6 @@
 //! What the benchmarks share.
 
+pub mod closeouts;
 pub mod repository;
 
 use std::time::{Duration, Instant};

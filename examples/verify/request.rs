@@ -1,6 +1,7 @@
 //! The flags that describe a closeout.
 
 use std::error::Error;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -41,6 +42,12 @@ pub struct Request {
     /// The deadline of the whole closeout
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     deadline: Option<Duration>,
+    /// Stop at the first failure, and run nothing if one shows without a run
+    #[arg(long)]
+    fail_fast: bool,
+    /// How many commands may run side by side [default: 1]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
     /// Give the project's commands a variable
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     env: Vec<(String, String)>,
@@ -140,6 +147,7 @@ impl Request {
             Closeout::recovery_policy,
         );
         closeout = set(closeout, self.deadline, Closeout::deadline);
+        closeout = set(closeout, self.jobs.map(usize::from), Closeout::jobs);
         closeout = set(
             closeout,
             self.patch.as_deref().map(read_patch).transpose()?,
@@ -152,6 +160,7 @@ impl Request {
             (self.worktree, Closeout::worktree),
             (self.merge, Closeout::merge),
             (self.allow_known_failures, Closeout::allow_known_failures),
+            (self.fail_fast, Closeout::fail_fast),
             (self.no_record, Closeout::no_record),
             (self.no_cache, Closeout::no_cache),
         ];

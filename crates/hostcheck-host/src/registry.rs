@@ -22,7 +22,7 @@ pub struct Registry {
 pub(crate) struct Registered {
     pub(crate) check: Arc<dyn Check>,
     pub(crate) record: RegistryRecord,
-    is_built_in: bool,
+    pub(crate) is_built_in: bool,
 }
 
 /// A check that a closeout will run.

@@ -15,9 +15,14 @@ pub(crate) trait Dependencies: Sync {
     /// Called on every closeout, so it takes milliseconds. `staged.stage` may still be empty.
     fn fingerprint(&self, staged: &StagedProject<'_>) -> Fingerprint;
 
-    /// Whether a run of the base stores dependencies that save the project's other runs time.
+    /// Whether a run of the base stores builds that save the project's other runs much time.
     fn fills_the_cache(&self, _files: &Files, _project: &Project) -> Result<bool, ReadError> {
         Ok(false)
+    }
+
+    /// Whether a run can use the builds of an earlier one whose stage had the same path.
+    fn keeps_builds(&self) -> bool {
+        false
     }
 
     /// The files of borrowed packages that differ from their install records. It runs nothing.
@@ -37,6 +42,8 @@ pub struct EditedFile {
     pub digest: String,
 }
 
+pub(crate) type Afterwards<'a> = Box<dyn FnOnce() + 'a>;
+
 /// Dependencies in place for one stage. Dropping it releases what it holds.
 pub(crate) trait Provision: Send + Sync {
     /// Points a command at the dependencies.
@@ -53,6 +60,11 @@ pub(crate) trait Provision: Send + Sync {
     /// Completes the dependencies, once `prepare` has installed what it will.
     fn after_prepare(&self, _staged: &StagedProject<'_>) -> Result<(), Unready> {
         Ok(())
+    }
+
+    /// Puts back what an earlier run of `line` built. The result is called if `line` succeeds.
+    fn around<'a>(&self, _staged: &StagedProject<'a>, _line: &str) -> Option<Afterwards<'a>> {
+        None
     }
 
     /// Builds what only tests need. It is called before each run of them.

@@ -13,6 +13,7 @@ mod digest;
 mod execute;
 mod export_probe;
 mod folder;
+mod lineage;
 mod missing;
 mod needs;
 mod prepare;
@@ -20,6 +21,7 @@ mod probe;
 mod ready;
 mod results;
 mod runner;
+mod shelf;
 mod staged;
 mod text;
 
@@ -28,7 +30,8 @@ pub use dependencies::EditedFile;
 pub use diagnostics::{Diagnostic, Diagnostics, DiagnosticsReader};
 pub use export_probe::{ExportProbe, ProbeCommand, ProbedExport};
 pub use folder::remove as remove_folder;
-pub use needs::{export_probe, fills_the_cache, is_passed_on, unusable_for_stages};
+pub use lineage::{Content, Contents, Lineage};
+pub use needs::{export_probe, fills_the_cache, is_passed_on, keeps_builds, unusable_for_stages};
 pub use ready::{CoverageFloor, ReadyProject, edited_files, fingerprint};
 pub use results::{
     Execution, LoadError, Mode, RunEnding, RunnerName, RunnerReport, Status, SuiteRun, TestId,

@@ -71,11 +71,18 @@ pub fn unusable_for_stages(folder: &Utf8Path) -> Option<String> {
     ))
 }
 
-/// Whether a run of the base stores dependencies that save the project's other runs time.
+/// Whether a run of the base stores builds that save the project's other runs much time.
 pub fn fills_the_cache(files: &Files, project: &Project) -> Result<bool, ReadError> {
     registration(project.ecosystem).map_or(Ok(false), |one| {
         one.dependencies.fills_the_cache(files, project)
     })
+}
+
+/// Whether the project's compiler can use an earlier run's builds, given a stage with the same path.
+pub fn keeps_builds(project: &Project) -> bool {
+    let projects = project.with_companions();
+    let mut ecosystems = projects.filter_map(|project| registration(project.ecosystem));
+    ecosystems.any(|one| one.dependencies.keeps_builds())
 }
 
 /// The program that can import this module and say what it exports, if an ecosystem has one.

@@ -8,6 +8,7 @@ use hostcheck_exec::Command;
 use crate::execute::execute;
 use crate::folder;
 use crate::results::RunEnding;
+use crate::shelf::Shelf;
 use crate::staged::{StagedProject, Unready};
 
 const MAX_SCRIPT_BYTES: u64 = 64 << 10;
@@ -37,13 +38,12 @@ pub(crate) struct CachedInstall<'a> {
 impl CachedInstall<'_> {
     /// Runs the installation, or copies what it gave before. Says whether it was copied.
     ///
-    /// It is stored before anything else runs, and only from the base; and it is copied out, never
-    /// linked. So no run can change what another gets.
+    /// It is stored before anything else runs, under the rule of a [`Shelf`], and it is copied out,
+    /// never linked. So no run can change what another gets.
     pub(crate) fn run(&self, staged: &StagedProject<'_>) -> Result<bool, Unready> {
-        let cached = staged
-            .cache()
-            .zip(self.key.as_ref().map(|key| format!("installed {key}")));
-        if let Some(entry) = cached.as_ref().and_then(|(cache, key)| cache.read(key)) {
+        let key = self.key.as_ref().map(|key| format!("installed {key}"));
+        let shelf = key.and_then(|key| Shelf::new(staged, key));
+        if let Some(entry) = shelf.as_ref().and_then(Shelf::read) {
             self.copy_out(entry.path())
                 .map_err(Unready::io("copy the cached dependencies"))?;
             return Ok(true);
@@ -52,8 +52,8 @@ impl CachedInstall<'_> {
         if run.ending != RunEnding::Exited(0) {
             return Err(Unready::Prepare(Box::new(run)));
         }
-        if let Some((cache, key)) = cached.filter(|_| staged.is_base && (self.is_whole)())
-            && let Some(draft) = cache.write(&key)
+        if let Some(shelf) = shelf.filter(|shelf| shelf.is_writable() && (self.is_whole)())
+            && let Some(draft) = shelf.write()
             && self.copy(self.root, &draft.path().join(INSTALLED)).is_ok()
             && fs::write(draft.path().join(ORIGIN), self.root.as_str()).is_ok()
         {
@@ -67,7 +67,7 @@ impl CachedInstall<'_> {
             let (from, to) = (from.join(name), to.join(name));
             if from.symlink_metadata().is_ok_and(|found| found.is_dir()) {
                 folder::remove(&to)?;
-                folder::copy(from, to)?;
+                folder::copy(&from, &to)?;
             }
         }
         Ok(())

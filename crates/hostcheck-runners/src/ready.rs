@@ -5,16 +5,20 @@ use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
-use hostcheck_project::{ProjectId, unbuilt::Built};
+use hostcheck_project::{Project, ProjectId, unbuilt::Built};
 
 use crate::dependencies::{Dependencies, EditedFile, Provision};
 use crate::diagnostics::{Diagnostics, DiagnosticsReader};
+use crate::digest::digest;
 use crate::execute::execute;
-use crate::results::{Execution, RunEnding, RunnerReport, SuiteRun};
-use crate::runner::{self, DISARMED, WAIVE_COVERAGE_FLOOR, registration, report_file};
+use crate::probe;
+use crate::results::{Execution, RunEnding, RunnerReport, SuiteRun, TestId};
+use crate::runner::{self, DISARMED, ONLY_FILES, WAIVE_COVERAGE_FLOOR, registration, report_file};
 use crate::staged::{Fingerprint, StagedProject, Unready};
 use crate::text::{Scrubber, bound};
 
+/// The names of more tests might not fit into a variable.
+const MAX_SELECTED: usize = 200;
 /// The canaries try fewer assertions than this, with shorter names.
 const MAX_DISARMED: usize = 100;
 const MAX_DISARMED_BYTES: usize = 200;
@@ -31,6 +35,7 @@ pub fn fingerprint(staged: &StagedProject<'_>) -> Fingerprint {
         }
         dependencies.push(print.dependencies);
     }
+    dependencies.push(Some(named_programs(staged)));
     let dependencies: Option<Vec<String>> = dependencies.into_iter().collect();
     // A custom project's tools are unknown, whatever else lies beside it.
     let known = registration(staged.project.ecosystem).is_some();
@@ -38,6 +43,22 @@ pub fn fingerprint(staged: &StagedProject<'_>) -> Fingerprint {
         toolchain: toolchains.join(", "),
         dependencies: dependencies.filter(|_| known).map(|all| all.join(" ")),
     }
+}
+
+/// Changes when a program that the project's commands name is replaced, as a linter may be.
+fn named_programs(staged: &StagedProject<'_>) -> String {
+    let Project {
+        prepare,
+        test,
+        checks,
+        ..
+    } = staged.project;
+    let checks = checks.iter().map(|check| &check.command);
+    let lines = prepare.iter().chain(test).chain(checks);
+    let words = lines.flat_map(|line| line.split_whitespace());
+    let names = words.filter(|word| !word.contains('/'));
+    let programs = names.filter_map(|word| probe::program(staged.settings.env, word));
+    digest(programs.map(probe::stamp))
 }
 
 /// The files of the packages that a project borrows which differ from their install records.
@@ -111,14 +132,14 @@ impl<'a> ReadyProject<'a> {
 
     /// Runs a shell line in the project's folder.
     pub fn run(&self, line: &str) -> Execution {
-        execute(&self.staged, line, &self.command(line), &mut |_| {})
+        self.execute(line, &self.command(line), &mut |_| {})
     }
 
     /// Runs a lint, typecheck or build command, and reads what it says about files.
     pub fn run_check(&self, line: &str) -> (Execution, Diagnostics) {
         let scrubber = Scrubber::new(&self.staged);
         let mut reader = DiagnosticsReader::new(self.staged.tree, &self.staged.project.root);
-        let run = execute(&self.staged, line, &self.command(line), &mut |line| {
+        let run = self.execute(line, &self.command(line), &mut |line| {
             reader.line(&scrubber.clean(line));
         });
         (run, reader.finish())
@@ -126,11 +147,35 @@ impl<'a> ReadyProject<'a> {
 
     /// Runs a test command with every runner listening.
     pub fn run_tests(&self, line: &str, floor: CoverageFloor) -> Result<SuiteRun, Unready> {
+        self.run_listened(line, floor, None)
+    }
+
+    /// Like [`run_tests`](Self::run_tests), asking each runner for these tests alone. Most run
+    /// the rest of their files too, and some run everything.
+    pub fn run_some_tests(&self, line: &str, tests: &[&TestId]) -> Result<SuiteRun, Unready> {
+        let can_select =
+            tests.len() <= MAX_SELECTED && tests.iter().all(|test| !test.file.is_empty());
+        self.run_listened(line, CoverageFloor::Waived, can_select.then_some(tests))
+    }
+
+    fn run_listened(
+        &self,
+        line: &str,
+        floor: CoverageFloor,
+        only: Option<&[&TestId]>,
+    ) -> Result<SuiteRun, Unready> {
         self.each_provision(|provision, staged| provision.before_tests(staged))?;
         let unready = Unready::io("set up the test reporters");
         let mut command = self.command(line);
         if floor == CoverageFloor::Waived {
             command.env.insert(WAIVE_COVERAGE_FLOOR.into(), "1".into());
+        }
+        if let Some(tests) = only {
+            let files = tests.iter().map(|test| self.staged.stage.join(&test.file));
+            let files: BTreeSet<String> = files.map(String::from).collect();
+            let files = Vec::from_iter(files).join("\n");
+            command.env.insert(ONLY_FILES.into(), files);
+            runner::all().for_each(|runner| runner.select(tests, &mut command));
         }
         let folder = tempfile::tempdir_in(self.staged.scratch).map_err(unready)?;
         let reports = Utf8PathBuf::try_from(folder.path().to_owned())
@@ -144,7 +189,7 @@ impl<'a> ReadyProject<'a> {
             let listener = runner.attach(&self.staged, &own, &mut command);
             listeners.extend(listener.map_err(unready)?.map(|l| (runner, l)));
         }
-        let run = execute(&self.staged, line, &command, &mut |line| {
+        let run = self.execute(line, &command, &mut |line| {
             for (_, listener) in &mut listeners {
                 listener.line(line);
             }
@@ -164,6 +209,18 @@ impl<'a> ReadyProject<'a> {
         };
         self.each_provision(|provision, staged| provision.after_tests(staged, &mut run))?;
         Ok(run)
+    }
+
+    fn execute(&self, line: &str, command: &Command, on_line: &mut dyn FnMut(&str)) -> Execution {
+        let pairs = self.provisions.iter().zip(ecosystems(self.staged));
+        let afterwards =
+            pairs.filter_map(|(provision, (_, staged))| provision.around(&staged, line));
+        let afterwards: Vec<_> = afterwards.collect();
+        let run = execute(&self.staged, line, command, on_line);
+        if run.ending == RunEnding::Exited(0) {
+            afterwards.into_iter().for_each(|finish| finish());
+        }
+        run
     }
 
     /// Visits each provision with the project that it was made for.

@@ -4,7 +4,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::{Cancel, Command, Executor};
 
-use crate::cache::Cache;
+use crate::lineage::Lineage;
 use crate::results::Execution;
 use hostcheck_project::{FolderMove, Project};
 use hostcheck_tree::path::{join, relative, within};
@@ -56,6 +56,8 @@ pub struct StagedProject<'a> {
     pub scratch: &'a Utf8Path,
     /// Whether the export is the base's own tree. Only such a run may fill a cache that others read.
     pub is_base: bool,
+    /// How the export stands to those of other runs.
+    pub lineage: Lineage<'a>,
 }
 
 impl StagedProject<'_> {
@@ -105,10 +107,6 @@ impl StagedProject<'_> {
         } else {
             renamed(path, moves.map(|one| (&one.from, &one.to)))
         }
-    }
-
-    pub(crate) fn cache(&self) -> Option<Cache> {
-        self.settings.cache.map(Cache::new)
     }
 
     /// A shell line in the project's folder, with the closeout's environment.

@@ -1,5 +1,6 @@
 //! The one call: what it takes, and its steps.
 
+mod fail_fast;
 mod features;
 mod pin;
 mod resolved;
@@ -44,6 +45,7 @@ pub struct Closeout {
     unit_type: Option<String>,
     checks: Option<Vec<CheckEntry>>,
     allows_known_failures: bool,
+    fails_fast: bool,
     report: Option<Report>,
     pub(crate) policy: RecoveryPolicy,
     registry: Registry,
@@ -79,6 +81,7 @@ impl Closeout {
             unit_type: None,
             checks: None,
             allows_known_failures: false,
+            fails_fast: false,
             report: None,
             policy: RecoveryPolicy::default(),
             registry: Registry::new(),
@@ -224,6 +227,20 @@ impl Closeout {
         self
     }
 
+    /// Stops at the first failure, and starts no command if a failure shows without one. The checks
+    /// that are left out are inconclusive, so such a refusal offers nothing for review.
+    pub fn fail_fast(mut self) -> Self {
+        self.fails_fast = true;
+        self
+    }
+
+    /// Lets this many commands run side by side: the suites of several projects, and the lint,
+    /// typecheck and build commands of each. The default is 1, and 0 counts as 1.
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.settings.jobs = jobs.max(1);
+        self
+    }
+
     /// Sets where commands run. The default is this machine, unconfined.
     pub fn executor(mut self, executor: impl Executor + 'static) -> Self {
         self.settings.executor = Arc::new(executor);
@@ -236,7 +253,7 @@ impl Closeout {
         self
     }
 
-    /// Sets the folder for base runs and built dependencies. The default is `cache` in the store.
+    /// Sets the folder for green runs, installed packages and builds. The default is `cache` in the store.
     pub fn cache(mut self, folder: impl AsRef<Path>) -> Self {
         self.cache = CacheFolder::At(folder.as_ref().to_owned());
         self
@@ -262,6 +279,7 @@ impl Closeout {
     }
 
     /// Calls `listener`, on the thread that runs the closeout, as checks and commands begin and end.
+    /// With several [`jobs`](Self::jobs), commands are announced from other threads too.
     pub fn on_progress(mut self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
         self.settings.progress = Arc::new(listener);
         self

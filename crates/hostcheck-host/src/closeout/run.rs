@@ -10,6 +10,7 @@ use hostcheck_protocol::{
     some_of,
 };
 
+use super::fail_fast::cannot_be_approved;
 use super::resolved::Resolved;
 use super::{default_store_folder, features};
 use crate::checks;
@@ -91,32 +92,52 @@ impl Resolved<'_> {
 
     /// The evidence, in the order in which the checks were named.
     fn run_checks(&mut self) -> Result<Vec<Evidence>, Error> {
+        let fails_fast = self.closeout.fails_fast;
+        if fails_fast && let Some(given) = self.fail_without_a_run()? {
+            self.stop_if_cancelled()?;
+            for (selected, evidence) in self.checks.iter().zip(&given) {
+                self.announce_start(selected);
+                self.announce_end(evidence);
+            }
+            return Ok(given.concat());
+        }
         let mut records = self.checks.iter().map(|it| &it.registered.record);
         let mut owes_features = records.any(|record| record.name == INHERITED_TESTS);
         let mut given = Vec::new();
         for selected in &self.checks {
             self.stop_if_cancelled()?;
             let (record, started) = (&selected.registered.record, Instant::now());
-            self.unit.context.announce(Progress::CheckStarted {
-                check: &record.name,
-            });
-            // The first check that runs tests settles their commands for all.
-            if record.class == EvidenceClass::Test && mem::take(&mut owes_features) {
-                features::turn_on_what_the_change_needs(&mut self.unit);
-            }
-            let evidence = self.run_check(selected, started);
+            self.announce_start(selected);
+            let evidence = if fails_fast && given.iter().any(cannot_be_approved) {
+                self.not_run(selected)
+            } else {
+                // The first check that runs tests settles their commands for all.
+                if record.class == EvidenceClass::Test && mem::take(&mut owes_features) {
+                    features::turn_on_what_the_change_needs(&mut self.unit);
+                }
+                self.run_check(selected, started)
+            };
             self.stop_if_cancelled()?;
-            for evidence in &evidence {
-                self.unit
-                    .context
-                    .announce(Progress::CheckFinished { evidence });
-            }
+            self.announce_end(&evidence);
             given.extend(evidence);
         }
         Ok(given)
     }
 
-    fn run_check(&self, selected: &Selected<'_>, started: Instant) -> Vec<Evidence> {
+    fn announce_start(&self, selected: &Selected<'_>) {
+        let check = &selected.registered.record.name;
+        self.unit.context.announce(Progress::CheckStarted { check });
+    }
+
+    fn announce_end(&self, given: &[Evidence]) {
+        for evidence in given {
+            self.unit
+                .context
+                .announce(Progress::CheckFinished { evidence });
+        }
+    }
+
+    pub(super) fn run_check(&self, selected: &Selected<'_>, started: Instant) -> Vec<Evidence> {
         let record = &selected.registered.record;
         let deadline = &self.unit.context.deadline;
         let earlier_cuts = deadline.cuts();

@@ -2,6 +2,8 @@
 
 mod base_side;
 mod deadline;
+mod hold;
+mod lane;
 mod manifest;
 mod merge_base;
 mod settings;
@@ -11,7 +13,7 @@ mod uncommitted;
 mod withheld;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 
 use camino::Utf8PathBuf;
 use hostcheck_git::{Change, Entry, Overlay, Repository, Revision, Tree};
@@ -30,6 +32,8 @@ use crate::check_error::CheckError;
 use crate::error::Error;
 use crate::progress::Progress;
 use base_side::BaseSide;
+use hold::Hold;
+use lane::Lane;
 use snapshot::once;
 use uncommitted::Uncommitted;
 
@@ -43,6 +47,9 @@ pub(crate) struct Context<'a> {
     pub(crate) withheld: Withheld,
     pub(crate) cache: Option<Utf8PathBuf>,
     pub(crate) deadline: Deadline,
+    pub(crate) hold: Hold,
+    /// A closeout looks once for the stages that killed processes left.
+    pub(crate) collects_stages: Once,
     pub(crate) revision: Snapshot,
     /// The commit's id, or the tree's where `revision` is not that commit's tree.
     pub(crate) revision_id: hostcheck_protocol::Revision,
@@ -65,6 +72,7 @@ pub(crate) struct Context<'a> {
     moves: Lazy<Moves>,
     origin: Lazy<Origin>,
     env: OnceLock<BTreeMap<String, String>>,
+    lane: OnceLock<Option<Lane>>,
 }
 
 /// The merge base with the unit's moves of whole packages made in it. The suite is inherited from
@@ -125,6 +133,8 @@ impl<'a> Context<'a> {
             withheld: Withheld::default(),
             cache: None,
             deadline,
+            hold: Hold::default(),
+            collects_stages: Once::new(),
             revision: Snapshot::new(tree),
             revision_id: id.to_string().into(),
             steps: subject.steps(),
@@ -141,6 +151,7 @@ impl<'a> Context<'a> {
             moves: OnceLock::new(),
             origin: OnceLock::new(),
             env: OnceLock::new(),
+            lane: OnceLock::new(),
         })
     }
 
@@ -230,7 +241,7 @@ impl<'a> Context<'a> {
             .unwrap_or_default()
     }
 
-    /// The base's projects whose run there stores dependencies. A fault in telling costs only time.
+    /// The base's projects whose run there stores builds. A fault in telling costs only time.
     pub(crate) fn projects_to_warm(&self) -> &[Project] {
         let find = || {
             self.cache.as_ref()?;
@@ -337,6 +348,11 @@ impl<'a> Context<'a> {
     pub(crate) fn env(&self) -> &BTreeMap<String, String> {
         self.env
             .get_or_init(|| self.settings.environment(&self.manifest))
+    }
+
+    pub(crate) fn lane(&self) -> Option<&Lane> {
+        let take = || Lane::take(self.cache.as_deref()?);
+        self.lane.get_or_init(take).as_ref()
     }
 
     pub(crate) fn announce(&self, event: Progress<'_>) {

@@ -17,6 +17,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 pub(crate) struct Settings {
     pub(crate) timeout: Duration,
     pub(crate) deadline: Option<Duration>,
+    pub(crate) jobs: usize,
     pub(crate) executor: Arc<dyn Executor>,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) stage_in: Option<PathBuf>,
@@ -29,6 +30,7 @@ impl Default for Settings {
         Self {
             timeout: DEFAULT_TIMEOUT,
             deadline: None,
+            jobs: 1,
             executor: Arc::new(LocalExecutor::new()),
             env: BTreeMap::new(),
             stage_in: None,

@@ -86,6 +86,9 @@ pub(crate) fn with_output(mut finding: Finding, run: &Execution) -> Finding {
     finding
 }
 
+/// Ends the label of a run of some tests.
+const NARROW: &str = "failing tests only";
+
 /// A run as the evidence records it.
 pub(crate) fn describe(label: &str, run: &Execution, toolchain: &str) -> CommandRun {
     let exit = match run.ending {
@@ -117,6 +120,10 @@ pub(crate) fn cite<'r>(
 ) {
     for run in runs {
         evidence.commands.push(describe_suite(label, run));
+        if let Some(narrow) = &run.confirmation {
+            let label = format!("{label}, {NARROW}");
+            evidence.commands.push(describe_suite(&label, narrow));
+        }
         let leak = run
             .command()
             .leaked
@@ -157,6 +164,9 @@ pub(crate) fn cite_rounds(
             round.projects.iter().filter(|run| wanted(run)),
         );
     }
+    let narrow = rounds.narrow.iter().flat_map(|run| &run.projects);
+    let label = format!("{label}, {NARROW}");
+    cite(evidence, &label, narrow.filter(|run| wanted(run)));
     let folded = rounds.folded.projects.iter().zip(&rounds.each[0].projects);
     for (_, first) in
         folded.filter(|(run, first)| wanted(run) && run.is_clean() && first.failed_as_a_whole())

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::slice;
 
 use hostcheck_project::{CheckCommand, Project};
-use hostcheck_runners::{
-    Cache, Diagnostics, EditedFile, Execution, ReadyProject, RunEnding, Unready,
-};
-use hostcheck_state::content_hash;
+use hostcheck_runners::{Diagnostics, EditedFile, Execution, ReadyProject, RunEnding, Unready};
 
-use super::stage::{Stage, failed_to_start};
+use super::green::{KeptChecks, Slot};
+use super::jobs::side_by_side;
+use super::project_run::was_interrupted;
+use super::stage::{Stage, Work, failed_to_start};
+use super::warming::Warmed;
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
 use crate::progress::Progress;
@@ -23,6 +24,7 @@ pub(crate) struct CheckRun {
     pub(crate) diagnostics: Diagnostics,
     pub(crate) toolchain: String,
     pub(crate) notes: Vec<String>,
+    pub(crate) cached: bool,
 }
 
 impl CheckRun {
@@ -43,36 +45,112 @@ pub(crate) fn run_check(
     project: &Project,
     check: &CheckCommand,
 ) -> Result<CheckRun, CheckError> {
-    let (stage, mut ran) = (Stage::export(context, tree)?, Vec::new());
+    let work = match context.settings.jobs {
+        1 => Work::Checks,
+        _ => Work::Check(&check.name),
+    };
+    let (stage, mut ran) = (Stage::export_for(context, tree, work, project)?, Vec::new());
     run_until_rewritten(context, &stage, project, slice::from_ref(check), &mut ran);
     ran.pop()
         .ok_or_else(|| CheckError::new("the command did not run"))
 }
 
-/// Runs each check of each project. Every one sees the tree's files as committed.
+/// Runs each check of each project, unless all of a project's have passed on this tree before.
+/// Every one sees the tree's files as committed.
 pub(crate) fn run_checks(
     context: &Context<'_>,
     tree: &Snapshot,
     projects: &[Project],
 ) -> Result<Vec<CheckRun>, CheckError> {
+    let slot = |project| Slot::of(context, "checks", tree, slice::from_ref(project));
+    let slots: Vec<_> = projects.iter().map(slot).collect();
+    let kept: Vec<_> = slots.iter().map(|it| it.as_ref()?.checks()).collect();
+    let left = projects.iter().zip(&kept).filter(|(_, it)| it.is_none());
+    let left: Vec<Project> = left.map(|(project, _)| project.clone()).collect();
     if let Some(base) = context.base().ok().filter(|base| base.id() != tree.id()) {
-        warm(context, base);
+        warm(context, base, &left);
     }
+    let mut fresh = run_anew(context, tree, &left)?.into_iter();
     let mut ran = Vec::new();
-    Stage::for_each_project(context, tree, projects, |stage, project| {
+    for ((project, slot), kept) in projects.iter().zip(slots).zip(kept) {
+        ran.extend(match kept {
+            Some(kept) => revive(project, &kept),
+            None => {
+                let runs = fresh.next().unwrap_or_default();
+                slot.inspect(|slot| slot.put(to_keep(&runs)));
+                runs
+            }
+        });
+    }
+    Ok(ran)
+}
+
+fn to_keep(runs: &[CheckRun]) -> Option<KeptChecks> {
+    let first = runs.first()?;
+    runs.iter().all(CheckRun::succeeded).then(|| KeptChecks {
+        runs: runs.iter().map(|ran| ran.run.clone()).collect(),
+        toolchain: first.toolchain.clone(),
+        notes: first.notes.clone(),
+    })
+}
+
+fn revive(project: &Project, kept: &KeptChecks) -> Vec<CheckRun> {
+    let revive = |(check, run): (&CheckCommand, &Execution)| CheckRun {
+        project: project.clone(),
+        check: check.clone(),
+        run: run.clone(),
+        diagnostics: Diagnostics::default(),
+        toolchain: kept.toolchain.clone(),
+        notes: kept.notes.clone(),
+        cached: true,
+    };
+    project.checks.iter().zip(&kept.runs).map(revive).collect()
+}
+
+/// The runs of each project's checks.
+fn run_anew(
+    context: &Context<'_>,
+    tree: &Snapshot,
+    projects: &[Project],
+) -> Result<Vec<Vec<CheckRun>>, CheckError> {
+    if context.settings.jobs == 1 {
+        return run_in_order(context, tree, projects);
+    }
+    let each = projects.iter();
+    let each = each.flat_map(|project| project.checks.iter().map(move |check| (project, check)));
+    let each: Vec<_> = each.collect();
+    let ran = side_by_side(context, each.len(), |_: &mut Option<()>, position| {
+        let (project, check) = each[position];
+        run_check(context, tree, project, check)
+    })?;
+    let (mut ran, mut by_project) = (ran.into_iter(), Vec::new());
+    for project in projects {
+        let runs: Vec<_> = ran.by_ref().take(project.checks.len()).collect();
+        // A check may need what an earlier one builds, so the number of jobs must not decide.
+        let mut later = runs.iter().skip(1);
+        match later.any(|it| !it.succeeded() && !was_interrupted(&it.run)) {
+            true => by_project.extend(run_in_order(context, tree, slice::from_ref(project))?),
+            false => by_project.push(runs),
+        }
+    }
+    Ok(by_project)
+}
+
+/// Runs each project's checks one after another, in one stage.
+fn run_in_order(
+    context: &Context<'_>,
+    tree: &Snapshot,
+    projects: &[Project],
+) -> Result<Vec<Vec<CheckRun>>, CheckError> {
+    Stage::for_each_project(context, tree, Work::Checks, projects, |stage, project| {
+        let mut ran = Vec::new();
         let mut left = run_until_rewritten(context, stage, project, &project.checks, &mut ran);
         while !left.is_empty() {
-            left = run_until_rewritten(
-                context,
-                &Stage::export(context, tree)?,
-                project,
-                left,
-                &mut ran,
-            );
+            let stage = Stage::export(context, tree)?;
+            left = run_until_rewritten(context, &stage, project, left, &mut ran);
         }
-        Ok(())
-    })?;
-    Ok(ran)
+        Ok(ran)
+    })
 }
 
 /// Runs `checks` until one of them rewrites a file of the tree, as `--fix` does. Gives those that are left.
@@ -122,28 +200,28 @@ fn run_until_rewritten<'a>(
         diagnostics,
         toolchain: toolchain.clone(),
         notes: notes.clone(),
+        cached: false,
     };
     ran.extend(checks.iter().zip(runs).map(describe));
     left
 }
 
-/// Only the base may store dependencies, so a project's checks run there once for each base.
-fn warm(context: &Context<'_>, base: &Snapshot) {
-    let Some(cache) = context.cache.as_deref().map(Cache::new) else {
-        return;
-    };
-    for project in context
-        .projects_to_warm()
-        .iter()
-        .filter(|project| !project.checks.is_empty())
-    {
-        let conditions = format!("{} {project:?} {:?}", base.id(), context.env());
-        let key = format!("checks-warmed-{}", content_hash(conditions));
-        if cache.get(&key).is_none()
-            && run_checks(context, base, slice::from_ref(project)).is_ok()
-            && context.deadline.cuts() == 0
-        {
-            cache.put(&key, b"");
+/// Only the base may store builds, so the checks of the `wanted` projects run there first: once
+/// for each base, unless they passed on its tree when that was a unit's. A fault costs only time.
+fn warm(context: &Context<'_>, base: &Snapshot, wanted: &[Project]) {
+    let projects = context.projects_to_warm().iter();
+    let is_wanted = |it: &&Project| wanted.iter().any(|wanted| wanted.id() == it.id());
+    for project in projects.filter(|it| !it.checks.is_empty() && is_wanted(it)) {
+        let lane = Warmed::lane(context, Work::Checks, project);
+        let here = Warmed::at(context, Work::Checks, project, &base.id().to_string());
+        let one = slice::from_ref(project);
+        let has_passed = || Slot::of(context, "checks", base, one)?.checks();
+        if lane.is_noted() && (here.is_noted() || has_passed().is_some()) {
+            continue;
+        }
+        if run_anew(context, base, one).is_ok() {
+            lane.note(context);
+            here.note(context);
         }
     }
 }

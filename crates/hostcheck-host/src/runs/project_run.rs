@@ -21,6 +21,8 @@ pub struct ProjectRun {
     pub(crate) unprepared: bool,
     pub(crate) circumstances: Circumstances,
     pub(crate) cached: bool,
+    /// For a cached run, a fresh one of the tests that something is blamed by.
+    pub(crate) confirmation: Option<Box<ProjectRun>>,
 }
 
 /// What is known of a run beside its results.
@@ -63,7 +65,16 @@ impl ProjectRun {
             unprepared: false,
             circumstances: Circumstances::default(),
             cached: false,
+            confirmation: None,
         }
+    }
+
+    /// What stands for another run of a project whose tests passed their deadline in this one.
+    pub(super) fn not_tried_again(&self) -> Self {
+        let mut run = Self::new(&self.project, self.command().clone(), Vec::new());
+        let note = "once the unit's own suite had passed its deadline, no other was started";
+        run.circumstances.notes.push(note.to_owned());
+        run
     }
 
     /// Every reported test.

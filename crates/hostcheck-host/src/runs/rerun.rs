@@ -12,6 +12,8 @@ use super::tree_run::TreeRun;
 #[derive(Clone)]
 pub(crate) struct Rounds {
     pub(crate) each: Vec<Arc<TreeRun>>,
+    /// The reruns of only the tests that failed. Their results are not folded in.
+    pub(crate) narrow: Vec<Arc<TreeRun>>,
     /// The newest round, in which a test counts as passed if it passed in any, and as failed if it
     /// failed in one and passed in none.
     pub(crate) folded: Arc<TreeRun>,
@@ -23,22 +25,24 @@ impl Rounds {
     pub(super) fn new(first: Arc<TreeRun>) -> Self {
         Self {
             each: vec![Arc::clone(&first)],
+            narrow: Vec::new(),
             folded: first,
             flaky: Vec::new(),
         }
     }
 
-    /// Whether a project failed in the newest round as it might by chance, and `is_suspect` holds of it over all rounds.
-    pub(super) fn has_failure(&self, is_suspect: impl Fn(&ProjectRun) -> bool) -> bool {
-        let newest = self
-            .each
-            .last()
-            .into_iter()
-            .flat_map(|round| &round.projects);
-        let mut projects = newest.zip(&self.folded.projects);
-        projects.any(|(newest, folded)| {
+    /// The projects of `folded` that failed in the newest round as they might by chance, and of
+    /// which `is_suspect` holds.
+    pub(super) fn suspects<'r>(
+        &self,
+        folded: &'r TreeRun,
+        is_suspect: impl Fn(&ProjectRun) -> bool,
+    ) -> Vec<&'r ProjectRun> {
+        let newest = self.each.last().into_iter().flat_map(|it| &it.projects);
+        let suspects = newest.zip(&folded.projects).filter(|(newest, folded)| {
             (newest.count(Status::Failed) > 0 || newest.failed_as_a_whole()) && is_suspect(folded)
-        })
+        });
+        suspects.map(|(_, folded)| folded).collect()
     }
 
     pub(super) fn add(&mut self, round: Arc<TreeRun>) {

@@ -1,21 +1,23 @@
 //! A throwaway export in which commands run.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 use std::time::Duration;
-use std::{env, fs, io, thread};
+use std::{fs, io, thread};
 
 use camino::Utf8PathBuf;
-use hostcheck_git::Export;
+use hostcheck_git::{EntryKind, Export};
 use hostcheck_project::Project;
 use hostcheck_protocol::some_of;
 use hostcheck_runners::{
-    Execution, Fingerprint, ReadyProject, RunEnding, RunSettings, StagedProject, Unready,
-    fingerprint, remove_folder, unusable_for_stages,
+    Content, Contents, Execution, Fingerprint, Lineage, ReadyProject, RunEnding, RunSettings,
+    StagedProject, Unready, fingerprint, keeps_builds,
 };
 use hostcheck_tree::os;
 
 use super::executor::InStage;
+use super::jobs::side_by_side;
 use super::machine::note_a_full_disk;
+use super::stage_folder::StageFolder;
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
 
@@ -23,8 +25,31 @@ use crate::context::{Context, Snapshot};
 pub(super) struct Stage<'a> {
     context: &'a Context<'a>,
     tree: &'a Snapshot,
-    root: Utf8PathBuf,
+    root: StageFolder,
     export: Option<Export>,
+}
+
+/// What a stage is for. Each kind of work has builds of its own.
+#[derive(Clone, Copy)]
+pub(super) enum Work<'a> {
+    Tests,
+    /// A project's checks, one after another.
+    Checks,
+    /// The check of this name, beside the others.
+    Check(&'a str),
+}
+
+impl Work<'_> {
+    /// The name that the project's stages for this work have in every closeout, if it needs one.
+    pub(super) fn stage_name(self, context: &Context<'_>, project: &Project) -> Option<String> {
+        let lane = keeps_builds(project).then(|| context.lane()).flatten()?;
+        let work = match self {
+            Self::Tests => ("tests", ""),
+            Self::Checks => ("checks", ""),
+            Self::Check(name) => ("check", name),
+        };
+        Some(lane.name(&format!("{work:?} {:?}", project.id())))
+    }
 }
 
 /// What the file system says of a file. Writing or replacing the file changes it.
@@ -32,9 +57,33 @@ pub(super) struct Stage<'a> {
 pub(super) struct Stamp(Option<(u64, u64, (i64, i64))>);
 
 impl<'a> Stage<'a> {
-    /// Past the deadline no command will start, so no file is written.
     pub(super) fn export(context: &'a Context<'a>, tree: &'a Snapshot) -> Result<Self, CheckError> {
-        let mut stage = Self::empty(context, tree)?;
+        Self::export_as(context, tree, None)
+    }
+
+    /// An export in which one project can use the builds of earlier runs.
+    pub(super) fn export_for(
+        context: &'a Context<'a>,
+        tree: &'a Snapshot,
+        work: Work<'_>,
+        project: &Project,
+    ) -> Result<Self, CheckError> {
+        Self::export_as(context, tree, work.stage_name(context, project))
+    }
+
+    /// A stage without the tree's files, which is enough for a fingerprint.
+    pub(super) fn empty(context: &'a Context<'a>, tree: &'a Snapshot) -> Result<Self, CheckError> {
+        Self::empty_as(context, tree, None)
+    }
+
+    /// Past the deadline no command will start, so no file is written.
+    fn export_as(
+        context: &'a Context<'a>,
+        tree: &'a Snapshot,
+        name: Option<String>,
+    ) -> Result<Self, CheckError> {
+        context.hold.allows_a_run()?;
+        let mut stage = Self::empty_as(context, tree, name)?;
         if context.deadline.cuts_work_short() {
             return Ok(stage);
         }
@@ -46,49 +95,50 @@ impl<'a> Stage<'a> {
         Ok(stage)
     }
 
-    /// A stage without the tree's files, which is enough for a fingerprint.
-    pub(super) fn empty(context: &'a Context<'a>, tree: &'a Snapshot) -> Result<Self, CheckError> {
-        let parent = parent_folder(context)?;
-        let unusable =
-            |cause| CheckError::new(format!("could not make a folder in {parent}: {cause}"));
-        let folder = tempfile::Builder::new()
-            .prefix("hostcheck-")
-            .tempdir_in(&parent)
-            .map_err(unusable)?;
+    fn empty_as(
+        context: &'a Context<'a>,
+        tree: &'a Snapshot,
+        name: Option<String>,
+    ) -> Result<Self, CheckError> {
         let stage = Self {
             context,
             tree,
-            root: folder.keep().try_into()?,
+            root: StageFolder::new(context, name)?,
             export: None,
         };
-        fs::create_dir(stage.folder()).map_err(unusable)?;
+        fs::create_dir(stage.folder())?;
         Ok(stage)
     }
 
-    /// Gives `work` each project in a stage where the project's files are as committed. Projects
-    /// share a stage until one of them rewrites the files of another.
-    pub(super) fn for_each_project<'p>(
+    /// Gives `run` each project in a stage where the project's files are as committed. Projects
+    /// that keep no builds share their job's stage, until one rewrites the files of another.
+    pub(super) fn for_each_project<T: Send>(
         context: &'a Context<'a>,
         tree: &'a Snapshot,
-        projects: &'p [Project],
-        mut work: impl FnMut(&Self, &'p Project) -> Result<(), CheckError>,
-    ) -> Result<(), CheckError> {
-        let mut rest = projects;
-        while let [first, later @ ..] = rest {
-            let stage = Self::export(context, tree)?;
-            let as_exported = later.iter().map(|project| stage.stamps(&project.root));
-            let as_exported: Vec<_> = as_exported.collect::<Result<_, _>>()?;
-            work(&stage, first)?;
-            rest = later;
-            for (project, stamps) in later.iter().zip(as_exported) {
-                if stage.stamps(&project.root)? != stamps {
-                    break;
-                }
-                work(&stage, project)?;
-                rest = &rest[1..];
+        work: Work<'_>,
+        projects: &[Project],
+        run: impl Fn(&Self, &Project) -> Result<T, CheckError> + Sync,
+    ) -> Result<Vec<T>, CheckError> {
+        side_by_side(context, projects.len(), |shared, position| {
+            let project = &projects[position];
+            if let Some(name) = work.stage_name(context, project) {
+                return run(&Self::export_as(context, tree, Some(name))?, project);
             }
-        }
-        Ok(())
+            let is_usable = |(stage, as_exported): &(Self, BTreeMap<usize, Vec<Stamp>>)| {
+                stage.stamps(&project.root).ok().as_ref() == as_exported.get(&position)
+            };
+            let (stage, _) = match shared.take().filter(is_usable) {
+                Some(usable) => shared.insert(usable),
+                None => {
+                    let stage = Self::export(context, tree)?;
+                    let later = projects.iter().enumerate().skip(position + 1);
+                    let stamps = later.map(|(at, it)| Ok((at, stage.stamps(&it.root)?)));
+                    let stamps = stamps.collect::<Result<_, CheckError>>()?;
+                    shared.insert((stage, stamps))
+                }
+            };
+            run(stage, project)
+        })
     }
 
     /// The stamps of the tree's files below `folder`.
@@ -135,7 +185,7 @@ impl<'a> Stage<'a> {
 
     /// For a command that failed here: whether it is put down to a full disk.
     pub(super) fn note_a_full_disk(&self, run: &mut Execution) -> bool {
-        note_a_full_disk(run, &self.root)
+        note_a_full_disk(run, self.root.path())
     }
 
     /// Lets each of these programs succeed, where `PATH` has no other of its name.
@@ -173,11 +223,11 @@ impl<'a> Stage<'a> {
     }
 
     fn folder(&self) -> Utf8PathBuf {
-        self.root.join("project")
+        self.root.path().join("project")
     }
 
     fn stand_ins(&self) -> Utf8PathBuf {
-        self.root.join("stand-ins")
+        self.root.path().join("stand-ins")
     }
 
     fn fingerprint(&self, project: &Project) -> Fingerprint {
@@ -223,7 +273,16 @@ impl<'a> Stage<'a> {
             .tree
             .files()
             .map_err(|error| Unready::Environment(error.to_string()))?;
+        let base = context.base().map(|base| base.id().to_string());
+        let id = self.tree.id().to_string();
+        let lineage = Lineage {
+            base: base.as_deref().unwrap_or_default(),
+            revision: (self.tree.id() == context.revision.id()).then_some(&id),
+            has_lasting_path: self.root.is_named,
+            contents: &|| self.contents(),
+        };
         work(StagedProject {
+            lineage,
             settings,
             project,
             tree,
@@ -233,53 +292,31 @@ impl<'a> Stage<'a> {
         })
     }
 
+    fn contents(&self) -> Option<Contents> {
+        let files = self.tree.git.files().ok()?.into_iter().map(|file| {
+            let id = format!("{:?} {}", file.entry.kind, file.entry.id);
+            match (file.entry.kind, file.path.to_str()) {
+                (EntryKind::File | EntryKind::Executable, Some(path)) => {
+                    (path.to_owned(), Content::File(id))
+                }
+                _ => (format!("{:?}", file.path), Content::Other(id)),
+            }
+        });
+        // The same tree is another export once its submodules or LFS files have been fetched.
+        let lacking = format!("{:?}", (self.missing_submodules(), self.lfs_pointers()));
+        let lacking = (String::new(), Content::Other(lacking));
+        Some(Contents(files.chain([lacking]).collect()))
+    }
+
     /// Its name is short because tests put sockets under `TMPDIR`, and their paths have a low limit.
     fn scratch(&self) -> io::Result<Utf8PathBuf> {
         let folder = tempfile::Builder::new()
             .prefix("")
-            .tempdir_in(&self.root)?
+            .tempdir_in(self.root.path())?
             .keep();
         fs::create_dir(folder.join("tmp"))?;
         Utf8PathBuf::try_from(folder).map_err(io::Error::other)
     }
-}
-
-impl Drop for Stage<'_> {
-    fn drop(&mut self) {
-        remove_folder(&self.root).ok();
-    }
-}
-
-/// The folder to make stages in. One that the caller named is used or refused; a temporary folder
-/// that will not do gives way to `/tmp`.
-pub(super) fn parent_folder(context: &Context<'_>) -> Result<Utf8PathBuf, CheckError> {
-    let worktree = context
-        .repository()
-        .worktree_dir()
-        .and_then(|folder| folder.canonicalize_utf8().ok());
-    let usable = |folder: &Path| {
-        let real = folder.canonicalize().map_err(|error| error.to_string())?;
-        let real = Utf8PathBuf::try_from(real).map_err(|_| "its path is not UTF-8")?;
-        // Inside the repository, modules would resolve upward into the worktree.
-        if worktree
-            .as_ref()
-            .is_some_and(|worktree| real.starts_with(worktree))
-        {
-            return Err("it must be outside the repository".to_owned());
-        }
-        unusable_for_stages(&real).map_or(Ok(real), Err)
-    };
-    let named = context.settings.stage_in.clone();
-    let folder = named.clone().unwrap_or_else(env::temp_dir);
-    usable(&folder).or_else(|cause| {
-        let fallback = named
-            .is_none()
-            .then(|| usable(Path::new("/tmp")).ok())
-            .flatten();
-        fallback.ok_or_else(|| {
-            CheckError::new(format!("cannot stage in {}: {cause}", folder.display()))
-        })
-    })
 }
 
 /// The run that stands for `command` where its project could not be made ready.

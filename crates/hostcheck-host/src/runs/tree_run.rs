@@ -9,7 +9,8 @@ use hostcheck_runners::{CoverageFloor, RunEnding, Status, TestId, TestResult, Un
 
 use super::machine::found_a_port_taken;
 use super::project_run::{Circumstances, ProjectRun};
-use super::stage::{Stage, failed_to_start, parent_folder};
+use super::stage::{Stage, Work, failed_to_start};
+use super::stage_folder::parent_folder;
 use super::turns::Turn;
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
@@ -48,14 +49,31 @@ impl TreeRun {
         request: Request<'_>,
         stand_ins: &[String],
     ) -> Result<Self, CheckError> {
+        Self::run_with(context, request, stand_ins, None)
+    }
+
+    /// Asks the runners for these tests alone.
+    pub(super) fn run_some(
+        context: &Context<'_>,
+        request: Request<'_>,
+        tests: &[&TestId],
+    ) -> Result<Self, CheckError> {
+        Self::run_with(context, request, &[], Some(tests))
+    }
+
+    fn run_with(
+        context: &Context<'_>,
+        request: Request<'_>,
+        stand_ins: &[String],
+        only: Option<&[&TestId]>,
+    ) -> Result<Self, CheckError> {
+        context.hold.allows_a_run()?;
+        let run_one = |stage: &Stage<'_>, project: &Project| {
+            stage.add_stand_ins(stand_ins)?;
+            run_project(context, request, stage, project, only)
+        };
         let run = |projects: &[Project]| {
-            let mut runs = Vec::new();
-            Stage::for_each_project(context, request.tree, projects, |stage, project| {
-                stage.add_stand_ins(stand_ins)?;
-                runs.push(run_project(context, request, stage, project)?);
-                Ok(())
-            })?;
-            Ok::<_, CheckError>(runs)
+            Stage::for_each_project(context, request.tree, Work::Tests, projects, run_one)
         };
         let folder = parent_folder(context)?;
         let turn = Turn::shared(context, &folder);
@@ -95,6 +113,11 @@ impl TreeRun {
         self.projects.iter().any(|run| run.cached)
     }
 
+    pub(super) fn has_a_workaround(&self) -> bool {
+        let mut runs = self.projects.iter();
+        runs.any(|run| run.circumstances.workaround.is_some())
+    }
+
     /// A run of the base, with its projects and files named as they are after the unit's moves.
     pub(super) fn moved(&self, moves: &Moves) -> Self {
         let mut moved = self.clone();
@@ -126,6 +149,7 @@ fn run_project(
     request: Request<'_>,
     stage: &Stage<'_>,
     project: &Project,
+    only: Option<&[&TestId]>,
 ) -> Result<ProjectRun, CheckError> {
     let floor = request.floor_in(context);
     let command = project.test.as_deref().unwrap_or_default();
@@ -134,7 +158,15 @@ fn run_project(
         command,
     });
     let (ran, toolchain) = stage.with_dependencies(project, |ready| {
-        Ok((ready.run_tests(command, floor)?, ready.notes()))
+        let suite = match only {
+            None => ready.run_tests(command, floor),
+            Some(tests) => {
+                let (id, mut own) = (project.id(), tests.to_vec());
+                own.retain(|test| test.project == id);
+                ready.run_some_tests(command, &own)
+            }
+        };
+        Ok((suite?, ready.notes()))
     });
     let (mut run, notes) = match ran {
         Ok((suite, notes)) => {

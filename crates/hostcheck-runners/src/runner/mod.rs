@@ -21,12 +21,14 @@ use hostcheck_project::unbuilt::Built;
 
 use crate::dependencies::Dependencies;
 use crate::export_probe::ExportProbe;
-use crate::results::{Execution, RunnerReport};
+use crate::results::{Execution, RunnerReport, TestId};
 use crate::staged::StagedProject;
 pub(crate) use collector::Collector;
 
 /// Set to `1` for a test command that must not fail for missing a coverage threshold.
 pub(crate) const WAIVE_COVERAGE_FLOOR: &str = "HOSTCHECK_WAIVE_COVERAGE_FLOOR";
+/// Lists the files whose tests are wanted, one absolute path to a line. Unset, all are.
+pub(crate) const ONLY_FILES: &str = "HOSTCHECK_ONLY_FILES";
 /// Names the file to which a canary adds a line for each assertion that did not fail as it must.
 pub(crate) const DISARMED: &str = "HOSTCHECK_DISARMED";
 
@@ -75,6 +77,9 @@ pub(crate) trait Runner: Sync {
         reports: &Utf8Path,
         command: &mut Command,
     ) -> io::Result<Option<Box<dyn Listener + 'a>>>;
+
+    /// Narrows `command` to these tests, for a runner that can do better than [`ONLY_FILES`].
+    fn select(&self, _tests: &[&TestId], _command: &mut Command) {}
 
     /// Whether a folder of this name, anywhere above the stage, changes what the runner finds.
     fn is_misled_by_folder(&self, _name: &str) -> bool {

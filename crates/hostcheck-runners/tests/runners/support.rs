@@ -8,7 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::{Cancel, LocalExecutor};
 use hostcheck_project::{FolderMove, Override, Project, discover};
 use hostcheck_runners::{
-    CoverageFloor, Fingerprint, ReadyProject, RunSettings, StagedProject, SuiteRun, fingerprint,
+    CoverageFloor, Fingerprint, Lineage, ReadyProject, RunSettings, StagedProject, SuiteRun,
+    fingerprint,
 };
 use hostcheck_testkit::Scratch;
 pub(crate) use hostcheck_testkit::TestFiles as Files;
@@ -116,6 +117,12 @@ impl Host {
             stage: &stage,
             scratch: &scratch,
             is_base: self.is_base,
+            lineage: Lineage {
+                base: "base",
+                revision: None,
+                has_lasting_path: false,
+                contents: &|| None,
+            },
         })
     }
 }

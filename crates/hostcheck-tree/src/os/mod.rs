@@ -8,6 +8,6 @@
 mod calls;
 
 pub use calls::{
-    changed_at, create_private_folder, inode, is_executable, open_plainly, path_of, room, set_mode,
-    symlink,
+    changed_at, create_private_folder, inode, is_executable, names, open_plainly, owner, path_of,
+    room, set_mode, symlink,
 };

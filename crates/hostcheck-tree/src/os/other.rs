@@ -40,3 +40,11 @@ pub fn inode(_file: &Metadata) -> u64 {
 pub fn changed_at(_file: &Metadata) -> (i64, i64) {
     (0, 0)
 }
+
+pub fn names(_file: &Metadata) -> u64 {
+    1
+}
+
+pub fn owner(_file: &Metadata) -> u32 {
+    0
+}

@@ -57,3 +57,13 @@ pub fn inode(file: &Metadata) -> u64 {
 pub fn changed_at(file: &Metadata) -> (i64, i64) {
     (file.ctime(), file.ctime_nsec())
 }
+
+/// How many names, or hard links, the file has.
+pub fn names(file: &Metadata) -> u64 {
+    file.nlink()
+}
+
+/// The number of the user who owns the file.
+pub fn owner(file: &Metadata) -> u32 {
+    file.uid()
+}

@@ -5,6 +5,7 @@ use hostcheck_protocol::{Evidence, EvidenceVerdict, Severity};
 use hostcheck_review::{Concern, Fate};
 use hostcheck_runners::{CoverageFloor, Status};
 
+use super::grounds::Grounds;
 use super::rules::Rules;
 use super::{coverage, must_pass, review, second_reading, text_changes, three_runs};
 use crate::check::Options;
@@ -26,8 +27,7 @@ pub(super) struct Attempt<'a, 'r> {
 
 pub(super) struct Judged {
     pub(super) evidence: Evidence,
-    /// It blames or excuses something on the word of the base's run.
-    pub(super) rests_on_the_base: bool,
+    pub(super) grounds: Grounds,
     /// Inherited tests fail, and the unit's own suite is green.
     pub(super) may_need_wiring: bool,
     pub(super) did_not_build: bool,
@@ -39,7 +39,7 @@ impl Judged {
     fn of(evidence: Evidence) -> Self {
         Self {
             evidence,
-            rests_on_the_base: false,
+            grounds: Grounds::default(),
             may_need_wiring: false,
             did_not_build: false,
             passed: 0,
@@ -116,7 +116,12 @@ impl Attempt<'_, '_> {
 
         let compared = three_runs::summarise(&rules, &tested, &rounds, &own)?;
         summary.add(compared.summary);
-        summary.add(must_pass::summarise(&rules, &rounds.folded, &own)?);
+        let required = must_pass::summarise(&rules, &rounds.folded, &own)?;
+        let grounds = match required.passes() {
+            true => compared.grounds,
+            false => Grounds::WholeRuns,
+        };
+        summary.add(required);
         if summary.passes() && compared.proves_nothing && terms.must_pass.texts().is_empty() {
             summary.open.push(nothing_passed(base));
         }
@@ -170,7 +175,7 @@ impl Attempt<'_, '_> {
         );
         let mut runs = rounds.folded.projects.iter();
         Ok(Judged {
-            rests_on_the_base: compared.rests_on_the_base,
+            grounds,
             may_need_wiring,
             did_not_build: runs.any(|run| run.errors().next().is_some()),
             passed: compared.passed.len(),

@@ -10,6 +10,7 @@ mod attempt;
 mod concerns;
 mod coverage;
 mod cut_scripts;
+mod grounds;
 mod must_pass;
 mod problems;
 mod review;
@@ -19,7 +20,7 @@ mod summary;
 mod text_changes;
 mod three_runs;
 
-use hostcheck_protocol::{Evidence, EvidenceClass, Finding, Side};
+use hostcheck_protocol::{Evidence, EvidenceClass, Finding, Severity, Side};
 
 use super::options::reruns_option;
 use crate::check::{Check, CheckOption, Options, RegistryRecord};
@@ -28,6 +29,8 @@ use crate::inherited::{INHERITED_TESTS as NAME, Inherited, Terms, known_roles, r
 use crate::runs::TreeRun;
 use crate::unit::Unit;
 use attempt::{Attempt, Judged};
+use grounds::Grounds;
+use rules::Rules;
 
 pub(super) struct InheritedTests;
 
@@ -47,12 +50,10 @@ impl Check for InheritedTests {
     }
 
     fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
-        let base = unit.suites().base()?;
-        let mut judged = judge(unit, options, &base)?;
-        if judged.rests_on_the_base && base.is_cached() {
-            judged = judge(unit, options, &*unit.suites().fresh_base()?)?;
-        }
-        let mut evidence = judged.evidence;
+        let mut evidence = match unit.context.hold.allows_a_run() {
+            Ok(()) => judge_afresh_where_it_matters(unit, options)?,
+            Err(held) => judge_the_text(unit, options)?.ok_or(held)?,
+        };
         let moves = unit.context.moves()?;
         let of_findings = evidence.findings.iter_mut().flat_map(|it| &mut it.location);
         let differences = evidence
@@ -66,6 +67,42 @@ impl Check for InheritedTests {
         }
         Ok(vec![evidence])
     }
+}
+
+fn judge_afresh_where_it_matters(
+    unit: &Unit<'_>,
+    options: &Options,
+) -> Result<Evidence, CheckError> {
+    let suites = unit.suites();
+    let mut base = suites.base()?;
+    let mut judged = judge(unit, options, &base)?;
+    if let Grounds::Failures(tests) = &judged.grounds
+        && !tests.is_empty()
+        && base.is_cached()
+    {
+        base = suites.base_fresh_for(&tests.iter().collect())?;
+        judged = judge(unit, options, &base)?;
+    }
+    if judged.grounds == Grounds::WholeRuns && (base.is_cached() || suites.has_cached_runs()) {
+        judged = judge(unit, options, &*suites.fresh_base()?)?;
+    }
+    Ok(judged.evidence)
+}
+
+/// A refusal for what the text of the tests shows to be lost, which no run could take back.
+fn judge_the_text(unit: &Unit<'_>, options: &Options) -> Result<Option<Evidence>, CheckError> {
+    let context = &unit.context;
+    let known = known_roles(context, None)?;
+    let (roles, terms) = (roles(context, &known)?, Terms::of(context)?);
+    // An exemption may spell a test as its runner does.
+    if options.get("shrink") != "blocking" || !terms.exempt_tests.texts().is_empty() {
+        return Ok(None);
+    }
+    let inherited = Inherited::new(context, &context.origin()?.tree, &roles, &terms, |_| true)?;
+    let no_run = TreeRun::default();
+    let rules = Rules::new(context, &terms, &inherited, &no_run, Severity::Blocking)?;
+    let summary = text_changes::summarise(&rules);
+    Ok((summary.blocking() > 0).then(|| summary.into_evidence(Evidence::pass(""))))
 }
 
 fn judge(unit: &Unit<'_>, options: &Options, base: &TreeRun) -> Result<Judged, CheckError> {
@@ -102,6 +139,6 @@ fn judge(unit: &Unit<'_>, options: &Options, base: &TreeRun) -> Result<Judged, C
         .evidence
         .findings
         .extend(wiring.into_iter().map(note));
-    second.rests_on_the_base |= first.rests_on_the_base;
+    second.grounds.add(first.grounds);
     Ok(second)
 }

@@ -10,6 +10,7 @@ use hostcheck_runners::{Status, TestId, TestKind, TestResult};
 use hostcheck_shrink::{SuiteChangeKind, SuiteComparison, compare_suites};
 use hostcheck_syntax::suite::TestName;
 
+use super::grounds::Grounds;
 use super::rules::{Rules, exempting_files};
 use super::summary::Summary;
 use super::{concerns, problems};
@@ -23,8 +24,7 @@ pub(super) struct Compared<'r> {
     pub(super) summary: Summary,
     /// There were tests to judge, and neither one of them nor a bare exit status passed.
     pub(super) proves_nothing: bool,
-    /// Something is blamed or excused by what the base's run showed.
-    pub(super) rests_on_the_base: bool,
+    pub(super) grounds: Grounds,
     /// The tests that passed against the unit's source.
     pub(super) passed: Vec<&'r TestId>,
 }
@@ -98,7 +98,7 @@ pub(super) fn summarise<'r>(
                 }
                 _ => {}
             }
-            compared.rests_on_the_base |= !matches!(problem, Problem::StatusPasses);
+            compared.grounds.add(Grounds::of(problem));
             compared
                 .summary
                 .add(problems::summarise(rules, runs, problem)?);
@@ -137,7 +137,9 @@ pub(super) fn summarise<'r>(
         );
     }
     compared.proves_nothing = tests > 0 && passed == 0 && !passes_by_status;
-    compared.rests_on_the_base |= compared.proves_nothing;
+    if compared.proves_nothing {
+        compared.grounds = Grounds::WholeRuns;
+    }
     Ok(compared)
 }
 

@@ -43,7 +43,9 @@ impl Setting<'_> {
         let mut inquiry = Inquiry {
             setting: self,
             ran,
-            commands: vec![describe(&ran.check.name, &ran.run, &ran.toolchain)],
+            commands: vec![
+                describe(&ran.check.name, &ran.run, &ran.toolchain).with_cached(ran.cached),
+            ],
         };
         let mut evidence = match interruption(&ran.run) {
             None if ran.succeeded() => Evidence::pass(how_it_ended(&ran.run)),

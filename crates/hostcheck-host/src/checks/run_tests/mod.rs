@@ -2,6 +2,8 @@
 
 mod failures;
 
+use std::collections::HashSet;
+
 use hostcheck_protocol::{Evidence, EvidenceClass, EvidenceVerdict, Finding, Severity, Side};
 use hostcheck_runners::Status;
 
@@ -34,10 +36,20 @@ impl Check for RunTests {
     fn run(&self, unit: &Unit<'_>, options: &Options) -> Result<Vec<Evidence>, CheckError> {
         let (suites, revision) = (unit.suites(), &unit.context.revision);
         let allows_known = allows_preexisting(options);
-        // Without a merge base, every failure is the unit's.
-        let fresh_base = || suites.fresh_base().unwrap_or_default();
+        let base_for = |run: &ProjectRun| {
+            let failed = run.with_status(Status::Failed).map(|test| &test.id);
+            let failed: HashSet<_> = failed.collect();
+            let only_tests_failed =
+                !failed.is_empty() && run.reached_its_end() && run.errors().next().is_none();
+            let base = match only_tests_failed {
+                true => suites.base_fresh_for(&failed),
+                false => suites.fresh_base(),
+            };
+            // Without a merge base, every failure is the unit's.
+            base.unwrap_or_default()
+        };
         let is_suspect = |run: &ProjectRun| {
-            let base = allows_known.then(fresh_base).unwrap_or_default();
+            let base = allows_known.then(|| base_for(run)).unwrap_or_default();
             let known = base.failures();
             let mut failed = run.with_status(Status::Failed).peekable();
             !run.is_clean()
@@ -62,7 +74,7 @@ impl Check for RunTests {
                 .filter(|flaky| flaky.id.project == project);
             let flaky: Vec<_> = flaky.map(|test| places.flaky(test)).collect();
             let has_failed = !(run.is_clean() || run.found_no_tests() || run.was_interrupted());
-            let base = has_failed.then(fresh_base).unwrap_or_default();
+            let base = has_failed.then(|| base_for(run)).unwrap_or_default();
             let base = base.of(&project);
             let mut evidence = if some_project_has_tests && run.found_no_tests() {
                 Evidence::skipped("this project has no tests")

@@ -36,6 +36,21 @@ for _word do
     esac
 done
 
+# Where only some tests are wanted, the other binaries do not start.
+if [ -n "$HOSTCHECK_ONLY_FILES" ]; then
+    case "$HOSTCHECK_ONLY_FILES
+" in
+    *"/${_root#/}
+"*) ;;
+    *) exit 0 ;;
+    esac
+    # shellcheck disable=SC2086 # Each of the names is one word.
+    case "$_kind $* " in
+    program* | *" --exact "*) ;;
+    *) [ -z "$HOSTCHECK_ONLY_RUST_TESTS" ] || set -- "$@" --exact $HOSTCHECK_ONLY_RUST_TESTS ;;
+    esac
+fi
+
 _record=$(mktemp -d "$hostcheck/records/XXXXXXXX") || exit
 printf '%s\n' "$_kind" "$CARGO_MANIFEST_DIR" "$_root" "$_crate" "$*" \
     "${NEXTEST_ATTEMPT:-$__NEXTEST_ATTEMPT}" >"$_record/about"

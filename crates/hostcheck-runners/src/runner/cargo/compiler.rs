@@ -13,6 +13,7 @@ use hostcheck_project::unbuilt::Built;
 
 use super::config::Config;
 use super::write_script;
+use crate::folder;
 use crate::runner::report_file;
 use crate::staged::StagedProject;
 use crate::text::Scrubber;
@@ -50,6 +51,19 @@ impl Compiler {
             (OWN_WRAPPER, self.own_wrapper.clone()),
         ];
         (command.env).extend(variables.map(|(name, value)| (name.to_owned(), value)));
+    }
+
+    /// The folder of the records, each of which is named with its build's hash.
+    pub(super) fn folder(&self) -> &Utf8Path {
+        &self.folder
+    }
+
+    /// Removes the records, for builds that are gone.
+    pub(super) fn forget(&self) -> io::Result<()> {
+        let compilations = self.folder.join("compilations");
+        folder::remove(self.test_binaries())?;
+        folder::remove(&compilations)?;
+        fs::create_dir(compilations)
     }
 
     /// The file with a line for each test binary: its kind, crate, root file and path.
@@ -90,6 +104,7 @@ impl Compiler {
 pub(super) struct Compilation {
     /// The package's name and version.
     pub(super) package: (String, String),
+    pub(super) crate_name: String,
     /// The hash with which cargo told the compiler to end the names of its outputs.
     pub(super) hash: String,
     /// The folder that it wrote in.
@@ -100,6 +115,12 @@ pub(super) struct Compilation {
     pub(super) inputs: Vec<Utf8PathBuf>,
     /// The variables that it read, each as `NAME=value`.
     pub(super) variables: Vec<String>,
+    /// The libraries that cargo gave it.
+    pub(super) libraries: Vec<Utf8PathBuf>,
+    /// The folder in which it kept incremental state.
+    pub(super) incremental: Option<Utf8PathBuf>,
+    /// The file of this record, which was written when the compiler was done.
+    pub(super) record: Option<fs::Metadata>,
     cfg: BTreeSet<String>,
     linked: bool,
 }
@@ -112,6 +133,9 @@ impl Compilation {
             match line.split_once(' ').unwrap_or_default() {
                 ("name", name) => read.package.0 = name.to_owned(),
                 ("version", version) => read.package.1 = version.to_owned(),
+                ("crate", name) => read.crate_name = name.to_owned(),
+                ("library", path) => read.libraries.push(folder.join(path)),
+                ("incremental", path) if !path.is_empty() => read.incremental = Some(path.into()),
                 ("folder", path) => folder = path.into(),
                 ("build", hash) => read.hash = hash.to_owned(),
                 ("output", path) => read.output = path.into(),
@@ -127,6 +151,7 @@ impl Compilation {
                 _ => {}
             }
         })?;
+        read.record = Some(path.symlink_metadata()?);
         let cut = || io::Error::other("the record of a compilation is cut short");
         is_whole.then_some(read).ok_or_else(cut)
     }

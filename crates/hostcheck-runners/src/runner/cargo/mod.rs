@@ -13,6 +13,7 @@ mod scripts;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::slice;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
@@ -21,7 +22,7 @@ use hostcheck_tree::os;
 
 use super::shim::Record;
 use super::{Collector, Listener, Registration, Runner};
-use crate::results::{Execution, RunEnding, RunnerName, RunnerReport, Status};
+use crate::results::{Execution, RunEnding, RunnerName, RunnerReport, Status, TestId};
 use crate::staged::StagedProject;
 use crate::text::Scrubber;
 use compiler::Compiler;
@@ -63,6 +64,16 @@ impl Runner for CargoTest {
             console: Console::default(),
             compiler,
         })))
+    }
+
+    fn select(&self, tests: &[&TestId], command: &mut Command) {
+        let path = |test: &&TestId| [&test.groups[..], slice::from_ref(&test.name)].concat();
+        let names: Vec<String> = tests.iter().map(|test| path(test).join("::")).collect();
+        // The script splits the list at spaces.
+        let is_plain = |c: char| c.is_alphanumeric() || "_:".contains(c);
+        if names.iter().all(|name| name.chars().all(is_plain)) {
+            (command.env).insert("HOSTCHECK_ONLY_RUST_TESTS".into(), names.join(" "));
+        }
     }
 }
 

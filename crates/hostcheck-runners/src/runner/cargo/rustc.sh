@@ -3,7 +3,7 @@
 # succeeds leaves a record beside this script, which compiler.rs reads.
 _folder=${0%/*}
 _crate='' _root='' _out='' _build='' _metadata='' _emit='' _cfg='' _settings='' _kind='' _last=''
-_searched=''
+_searched='' _uses='' _incremental=''
 
 _note() {
     case $_last:$1 in
@@ -12,6 +12,8 @@ _note() {
     --crate-type:proc-macro) _set proc_macro ;;
     --cfg:*) _set "$1" ;;
     --target:*) _settings="$_settings --target=$1" ;;
+    --extern:*=*) _uses="${_uses}library ${1#*=}
+" ;;
     -L:*) _searched=$_searched${1#*=}: ;;
     -[CZ]:*) _option "$_last" "$1" ;;
     *:--cfg=*) _set "${1#*=}" ;;
@@ -35,6 +37,7 @@ _set() {
 _option() {
     case $1$2 in
     -Cextra-filename=*) _build=${2#*=} ;;
+    -Cincremental=*) _incremental=${2#*=} ;;
     -Cmetadata=*) _metadata=${2#*=} ;;
     -Copt-level* | -Cdebug-assertions* | -Coverflow-checks* | -Cpanic* | -Ctarget-* | -Zsanitizer*)
         _settings="$_settings $1$2"
@@ -88,8 +91,9 @@ case $_emit in
 esac
 {
     printf '%s %s\n' name "${CARGO_PKG_NAME-}" version "${CARGO_PKG_VERSION-}" folder "$(pwd -P)" \
-        build "${_build#-}" output "$_out" generated "${OUT_DIR-}" linked "$_linked"
-    printf '%s' "$_cfg"
+        build "${_build#-}" output "$_out" generated "${OUT_DIR-}" linked "$_linked" \
+        crate "$_crate" incremental "$_incremental"
+    printf '%s' "$_cfg$_uses"
     sed -n -e 's/^# env-dep:/variable /p' -e t -e 's/^\([^#].*\):$/input \1/p' "$_out/$_crate$_build.d" &&
         echo 'whole yes'
 } >"$_folder/compilations/$_crate-$_metadata$_build" 2>/dev/null

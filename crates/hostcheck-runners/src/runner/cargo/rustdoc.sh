@@ -37,6 +37,11 @@ for _word do
 done
 [ -n "$_kind" ] && [ -z "$HOSTCHECK_NESTED" ] || exec "$_rustdoc" "$@"
 export HOSTCHECK_NESTED=1
+# Where only some tests are wanted, none of them may be a doctest.
+case " $HOSTCHECK_ONLY_RUST_TESTS" in
+" " | *" doc::"*) ;;
+*) exit 0 ;;
+esac
 
 _record=$(mktemp -d "$hostcheck/records/XXXXXXXX") || exit
 printf '%s\n' "$_kind" "$(pwd -P)" "$CARGO_CRATE_NAME" >"$_record/about"

@@ -65,7 +65,7 @@ _record=$(mktemp -d "$hostcheck/records/XXXXXXXX") || exit
 pwd -P >"$_record/about"
 _list_included "$@" &
 {
-    go test -json -count=1 "$@" 2>"$_record/errors"
+    go test -json -count=1 ${HOSTCHECK_ONLY_GO_TESTS:+"-run=$HOSTCHECK_ONLY_GO_TESTS"} "$@" 2>"$_record/errors"
     echo "$?" >"$_record/status"
 } | HOSTCHECK_EVENTS=$_record/events LC_ALL=C awk -v raw="$_raw" -v verbose="$_verbose" \
     -v listed="$_listed" -f "$hostcheck/events.awk"

@@ -5,8 +5,8 @@ mod events;
 mod included;
 mod packages;
 
-use std::fs::{self};
-use std::io;
+use std::collections::BTreeSet;
+use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
@@ -15,7 +15,7 @@ use hostcheck_project::unbuilt::Built;
 
 use super::shim::{self, Record};
 use super::{Collector, Listener, Registration, Runner};
-use crate::results::{Execution, RunnerName, RunnerReport, Status};
+use crate::results::{Execution, RunnerName, RunnerReport, Status, TestId};
 use crate::staged::StagedProject;
 use crate::text::{MAX_MESSAGE_BYTES, Scrubber};
 use events::Events;
@@ -58,6 +58,17 @@ impl Runner for GoTest {
             records: Record::folder(reports)?,
             included,
         })))
+    }
+
+    /// A subtest runs with all of the test that declares it.
+    fn select(&self, tests: &[&TestId], command: &mut Command) {
+        let declared = tests.iter().map(|it| it.groups.first().unwrap_or(&it.name));
+        let names: BTreeSet<&str> = declared.map(String::as_str).collect();
+        let is_plain = |c: char| c.is_alphanumeric() || c == '_';
+        if names.iter().all(|name| name.chars().all(is_plain)) {
+            let pattern = format!("^({})$", Vec::from_iter(names).join("|"));
+            (command.env).insert("HOSTCHECK_ONLY_GO_TESTS".into(), pattern);
+        }
     }
 }
 

@@ -17,7 +17,7 @@ use include_dir::{Dir, include_dir};
 use serde_json::json;
 
 use super::json_lines::REPORTS;
-use super::{DISARMED, Listener, Registration, Runner, WAIVE_COVERAGE_FLOOR, shim};
+use super::{DISARMED, Listener, ONLY_FILES, Registration, Runner, WAIVE_COVERAGE_FLOOR, shim};
 use crate::probe;
 use crate::staged::StagedProject;
 
@@ -92,6 +92,7 @@ impl Runner for NodeRunners {
             "flag": flag,
             "reports": command.env.get(REPORTS),
             "disarmed": command.env.get(DISARMED),
+            "onlyFiles": command.env.get(ONLY_FILES).map(|files| Vec::from_iter(files.lines())),
             "waivesCoverageFloor": command.env.contains_key(WAIVE_COVERAGE_FLOOR),
         });
         fs::write(folder.join("settings.json"), settings.to_string())?;

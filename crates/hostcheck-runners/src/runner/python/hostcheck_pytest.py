@@ -71,6 +71,11 @@ class Plugin:
     def file(self, nodeid):
         return os.path.join(self.root, nodeid.partition("::")[0])
 
+    def pytest_collection_modifyitems(self, items):
+        wanted = hostcheck_report.ONLY_FILES
+        if wanted:
+            items[:] = [item for item in items if os.path.normpath(self.file(item.nodeid)) in wanted]
+
     def pytest_collectreport(self, report):
         if report.passed or report.nodeid in self.collected:
             return

@@ -11,6 +11,8 @@ NESTED = "HOSTCHECK_NESTED"
 MAX_TEXT = 8000
 
 WAIVES_COVERAGE_FLOOR = "HOSTCHECK_WAIVE_COVERAGE_FLOOR" in os.environ
+# The files whose tests are wanted; empty where all are.
+ONLY_FILES = set(os.environ.get("HOSTCHECK_ONLY_FILES", "").splitlines())
 
 _folder = os.environ.get("HOSTCHECK_REPORTS")
 _finder = None

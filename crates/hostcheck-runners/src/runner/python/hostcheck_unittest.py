@@ -83,9 +83,22 @@ class Test:
                 self.facts["description"] = docstring.strip().splitlines()[0].strip()
 
 
+def _keep_only_wanted_files(unittest, suite):
+    def is_wanted(item):
+        if isinstance(item, unittest.TestCase):
+            return Test(item).file in hostcheck_report.ONLY_FILES
+        _keep_only_wanted_files(unittest, item)
+        return True
+
+    if isinstance(suite, unittest.BaseTestSuite):
+        suite._tests = [item for item in suite._tests if is_wanted(item)]
+
+
 class Listener:
     def __init__(self, unittest, report, suite):
         self.report, self.has_ended = report, False
+        if hostcheck_report.ONLY_FILES:
+            _keep_only_wanted_files(unittest, suite)
         # By id: under Django's parallel runner, results may name other objects than were planned.
         self.planned = {}
         pending = [suite]

@@ -130,7 +130,7 @@ fn assert_only_dependencies_are_reused(host: &mut Host, files: &Files) {
 }
 
 #[test]
-fn what_a_units_run_writes_reaches_no_other_run() {
+fn what_a_run_writes_over_a_dependency_reaches_no_other_run() {
     let (mut host, files, _tax) = taxed();
     let spoil =
         "cargo test && for f in $(find target -name 'libtax*'); do echo spoilt >$f; done && rm $f";
@@ -143,6 +143,7 @@ fn what_a_units_run_writes_reaches_no_other_run() {
     host.is_base = false;
     spoil(&host);
     host.is_base = true;
+    spoil(&host);
     assert_eq!(compiled(&host.run(&files)), ["shop", "tax", "till"]);
 
     host.is_base = false;

@@ -1,5 +1,7 @@
 //! Cargo packages and workspaces.
 
+mod outputs;
+mod own_crates;
 mod provision;
 mod warm;
 
@@ -29,5 +31,9 @@ impl Dependencies for Cargo {
             .text(&join(&project.root, MANIFEST))?
             .unwrap_or_default();
         Ok(manifest.contains("dependencies") || manifest.contains("members"))
+    }
+
+    fn keeps_builds(&self) -> bool {
+        true
     }
 }

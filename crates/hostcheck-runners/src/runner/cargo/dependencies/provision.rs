@@ -6,6 +6,7 @@ use std::io::{self, Read, Write};
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 
+use super::own_crates::OwnCrates;
 use super::warm::Warm;
 use super::{LOCK_FILE, MANIFEST};
 use crate::digest::digest;
@@ -16,7 +17,8 @@ use crate::runner::cargo::compiler::Compiler;
 use crate::runner::cargo::config::{self, Config};
 use crate::runner::report_file;
 use crate::staged::{Fingerprint, StagedProject, Unready};
-use crate::{dependencies::Provision, probe};
+use crate::{dependencies::Provision, folder, probe};
+use hostcheck_project::Project;
 use hostcheck_project::cargo::packages::{DEVELOPMENT, NORMAL, Packages, dependencies};
 use hostcheck_project::toml::Toml;
 use hostcheck_tree::ReadError;
@@ -25,7 +27,7 @@ use hostcheck_tree::path::{ancestors, join};
 /// The variables that send cargo's output elsewhere. They outrank every configuration file.
 const FOLDER_VARIABLES: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
 
-/// A target folder that no other run shares, so that the stage's own crates are always built.
+/// A target folder that no other run shares. It starts with copies of the builds that still hold.
 pub(super) struct TargetFolder {
     path: Utf8PathBuf,
     /// The stage and its scratch folder.
@@ -33,7 +35,9 @@ pub(super) struct TargetFolder {
     tools: Vec<Utf8PathBuf>,
     compiler: Compiler,
     borrowed_lock: bool,
-    _warm: Option<Warm>,
+    /// It is dropped first, while the libraries that it names are still in the folder.
+    own_crates: Option<OwnCrates>,
+    warm: Option<Warm>,
 }
 
 impl TargetFolder {
@@ -58,31 +62,44 @@ impl TargetFolder {
             private: [staged.stage, staged.scratch].map(Utf8Path::to_owned),
             tools: tool_folders(staged),
             borrowed_lock: lock.is_some(),
-            _warm: None,
+            own_crates: None,
+            warm: None,
             path,
         };
-        if !needs_registry(staged)? {
-            return Ok(target);
+        let (key, has_dependencies) = (cache_key(staged)?, needs_registry(staged)?);
+        if has_dependencies {
+            if !staged.folder().join(LOCK_FILE).exists() {
+                // Where this fails, the dependencies are not here and cargo goes to the network.
+                target.run(staged, "cargo generate-lockfile --offline");
+            }
+            target.warm = Warm::seed(staged, key.clone(), &target.path, &target.compiler);
         }
-        let run = |line: &str| {
-            let mut command = staged.shell(line);
-            target.apply(&mut command);
-            execute(staged, line, &command, &mut |_| {});
+        // The records of kept builds say what was compiled, which holds only for the same commands.
+        let Project { prepare, test, .. } = staged.project;
+        let key = format!("{key} in {} for {prepare:?} {test:?}", staged.stage);
+        target.own_crates = match OwnCrates::seed(staged, key, &target.path, &target.compiler) {
+            Ok(own_crates) => own_crates,
+            Err(_) => {
+                let start_cold = folder::remove(&target.path).and(target.compiler.forget());
+                start_cold.map_err(Unready::io("empty the target folder"))?;
+                None
+            }
         };
-        if !staged.folder().join(LOCK_FILE).exists() {
-            // Where this fails, the dependencies are not here and cargo goes to the network.
-            run("cargo generate-lockfile --offline");
-        }
-        let warm = Warm::seed(staged, &cache_key(staged)?, &target.path, &target.compiler);
         // Lints run on units alone, so the base builds what they need of the dependencies.
         let mut checks = staged.project.checks.iter();
         if checks.any(|check| check.command.contains("cargo clippy"))
-            && warm.as_ref().is_some_and(Warm::is_filling)
+            && staged.is_base
+            && target.warm.as_ref().is_some_and(Warm::is_filling)
         {
-            run("cargo check --workspace");
+            target.run(staged, "cargo check --workspace");
         }
-        target._warm = warm;
         Ok(target)
+    }
+
+    fn run(&self, staged: &StagedProject<'_>, line: &str) {
+        let mut command = staged.shell(line);
+        self.apply(&mut command);
+        execute(staged, line, &command, &mut |_| {});
     }
 }
 
@@ -95,8 +112,11 @@ impl Provision for TargetFolder {
                 command.env.insert(variable.into(), self.path.to_string());
             }
         }
-        let incremental = command.env.entry("CARGO_INCREMENTAL".into());
-        incremental.or_insert_with(|| "0".into());
+        if self.own_crates.is_none() {
+            // No later run would read the state.
+            let incremental = command.env.entry("CARGO_INCREMENTAL".into());
+            incremental.or_insert_with(|| "0".into());
+        }
         command.readable.extend_from_slice(&self.tools);
         self.compiler.watch(command);
     }

@@ -1,13 +1,7 @@
 //! Built dependencies that outlive a stage.
 //!
-//! Every run starts from its own copy of them. Only a run of the base's own tree gives any back,
-//! and only builds of packages whose source lies outside the stage.
-//!
-//! No folder of cargo's is known by name. Cargo tells the compiler a hash for each build, and all
-//! that belongs to the build has that hash in its name or lies in a folder that does. For
-//! `-C extra-filename=-6c1e`, one release keeps `deps/libitoa-6c1e.rlib` and
-//! `.fingerprint/itoa-6c1e/`, and another `build/itoa/6c1e/`. What has no such name is not stored,
-//! so a mistake here costs a rebuild and never lets one tree's code into another's run.
+//! Every run starts from its own copy of them. Only builds of packages whose source lies outside
+//! the stage are given back, so they serve in a stage at any path.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, io};
@@ -17,15 +11,14 @@ use hostcheck_project::toml::Toml;
 use serde::{Deserialize, Serialize};
 
 use super::LOCK_FILE;
-use crate::cache::Cache;
+use super::outputs::{hashes_in, is_written_after, outputs, tampered_with};
 use crate::digest::digest;
 use crate::folder;
 use crate::runner::cargo::compiler::{Compilation, Compiler};
+use crate::shelf::Shelf;
 use crate::staged::StagedProject;
 
 const INDEX_FILE: &str = "hostcheck-builds.json";
-/// A shorter run of hexadecimal digits may be a word.
-const MIN_HASH_DIGITS: usize = 12;
 
 /// What an entry of the cache holds. A build that is still fresh never reaches the compiler, so
 /// only this says that it may stay.
@@ -44,36 +37,41 @@ struct LockedPackage {
     source: String,
 }
 
-/// The base's claim on a cache entry. Dropping it stores the dependencies that were built.
+/// A run's claim on a cache entry. Dropping it stores the dependencies that were built.
 pub(super) struct Warm {
-    cache: Cache,
-    key: String,
+    shelf: Shelf,
     compiler: Compiler,
     /// The stage and its scratch folder, which no later run has.
     private: [Utf8PathBuf; 2],
     target: Utf8PathBuf,
     lock_file: Utf8PathBuf,
     seeded: Index,
+    /// A file made once the seeded builds were in place.
+    seeded_at: fs::Metadata,
 }
 
 impl Warm {
-    /// Copies what the cache has into `target`. Only the base gets a claim.
+    /// Copies what the cache has into `target`. Only a run that may store gets a claim.
     pub(super) fn seed(
         staged: &StagedProject<'_>,
-        key: &str,
+        key: String,
         target: &Utf8Path,
         compiler: &Compiler,
     ) -> Option<Self> {
-        let cache = staged.cache()?;
-        if let Some(entry) = cache.read(key)
+        let shelf = Shelf::new(staged, key)?;
+        if let Some(entry) = shelf.read()
             && folder::copy(entry.path(), target).is_err()
         {
             folder::remove(target).ok()?;
         }
         let index = || serde_json::from_slice(&fs::read(target.join(INDEX_FILE)).ok()?).ok();
-        staged.is_base.then(|| Self {
-            cache,
-            key: key.to_owned(),
+        let seeded_at = tempfile::tempfile_in(staged.scratch)
+            .ok()?
+            .metadata()
+            .ok()?;
+        shelf.is_writable().then(|| Self {
+            seeded_at,
+            shelf,
             compiler: compiler.clone(),
             private: [staged.stage, staged.scratch].map(Utf8Path::to_owned),
             target: target.to_owned(),
@@ -89,38 +87,41 @@ impl Warm {
 
     fn store(&self) -> io::Result<()> {
         let lock = fs::read(&self.lock_file)?;
+        let compilations = self.compiler.compilations()?;
+        let compilations = compilations.into_iter().collect::<io::Result<Vec<_>>>()?;
+        let locked = downloaded(&Toml::parse(&lock).unwrap_or_default());
         let index = Index {
-            builds: self.reusable(&downloaded(&Toml::parse(&lock).unwrap_or_default()))?,
+            builds: self.reusable(&locked, &compilations),
             lock: digest([lock]),
         };
-        if index.builds.is_empty() || index == self.seeded {
+        if index.builds.is_empty() || index == self.seeded || self.is_spoilt(&index, &compilations)
+        {
             return Ok(());
         }
-        let outputs = outputs(&self.target, &index)?;
-        let Some(draft) = self.cache.write(&self.key).filter(|_| !outputs.is_empty()) else {
+        let outputs = outputs(&self.target, &index.builds)?;
+        let Some(draft) = (!outputs.is_empty()).then(|| self.shelf.write()).flatten() else {
             return Ok(());
         };
-        folder::remove(draft.path())?;
-        for from in &outputs {
-            let inside = from.strip_prefix(&self.target).map_err(io::Error::other)?;
-            transfer(from, &draft.path().join(inside))?;
-        }
+        folder::move_parts(&self.target, &outputs, draft.path())?;
         fs::write(draft.path().join(INDEX_FILE), serde_json::to_vec(&index)?)?;
         draft.commit();
         Ok(())
     }
 
     /// The builds, seeded or new, that another stage can use as they are.
-    fn reusable(&self, locked: &[LockedPackage]) -> io::Result<BTreeMap<String, LockedPackage>> {
+    fn reusable(
+        &self,
+        locked: &[LockedPackage],
+        compilations: &[Compilation],
+    ) -> BTreeMap<String, LockedPackage> {
         let mut builds = self.seeded.builds.clone();
         let (mut refused_hashes, mut refused_packages) = (BTreeSet::new(), BTreeSet::new());
-        for compilation in self.compiler.compilations()? {
-            let compilation = compilation?;
+        for compilation in compilations {
             let (name, version) = &compilation.package;
             let package = (locked.iter()).find(|one| (&one.name, &one.version) == (name, version));
-            let hashes = self.hashes(&compilation);
+            let hashes = self.hashes(compilation);
             match package {
-                Some(package) if !self.is_tied_to_stage(&compilation) => {
+                Some(package) if !self.is_tied_to_stage(compilation) => {
                     builds.extend(hashes.into_iter().map(|hash| (hash, package.clone())));
                 }
                 _ => {
@@ -134,7 +135,23 @@ impl Warm {
                 && !refused_packages.contains(package)
                 && !refused_hashes.contains(hash)
         });
-        Ok(builds)
+        builds
+    }
+
+    /// Whether a test or a script wrote to one of the builds.
+    fn is_spoilt(&self, index: &Index, compilations: &[Compilation]) -> bool {
+        let mut tampered = tampered_with(&self.target, compilations).into_iter();
+        let mut is_spoilt = tampered.any(|hash| index.builds.contains_key(hash));
+        let mut fresh = self.seeded.builds.clone();
+        for hash in compilations.iter().flat_map(|it| self.hashes(it)) {
+            fresh.remove(&hash);
+        }
+        for part in outputs(&self.target, &fresh).unwrap_or_default() {
+            folder::walk(self.target.join(part).as_std_path(), |_, file| {
+                is_spoilt |= is_written_after(file, &self.seeded_at);
+            });
+        }
+        is_spoilt
     }
 
     /// The hash of a compilation, and that of the run of its package's build script.
@@ -176,35 +193,4 @@ fn downloaded(lock: &Toml) -> Vec<LockedPackage> {
     let others = others.into_iter();
     let read = others.filter_map(|one| LockedPackage::deserialize(one).ok());
     read.filter(|one| !is_local(&one.name)).collect()
-}
-
-fn hashes_in(name: &str) -> impl Iterator<Item = &str> {
-    let runs = name.split(|c: char| !c.is_ascii_hexdigit());
-    runs.filter(|run| run.len() >= MIN_HASH_DIGITS)
-}
-
-/// The files and folders below `target` that are named with the hash of one of the builds.
-fn outputs(target: &Utf8Path, index: &Index) -> io::Result<Vec<Utf8PathBuf>> {
-    let (mut found, mut pending) = (Vec::new(), vec![target.to_owned()]);
-    while let Some(folder) = pending.pop() {
-        for entry in folder.read_dir_utf8()?.flatten() {
-            let hashes: Vec<&str> = hashes_in(entry.file_name()).collect();
-            if hashes.iter().any(|hash| index.builds.contains_key(*hash)) {
-                found.push(entry.into_path());
-            } else if hashes.is_empty() && entry.file_type()?.is_dir() {
-                pending.push(entry.into_path());
-            }
-        }
-    }
-    Ok(found)
-}
-
-/// Moves a file or folder, or copies it where the cache is on another file system.
-fn transfer(from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
-    fs::create_dir_all(to.parent().unwrap_or(to))?;
-    match fs::rename(from, to) {
-        Err(_) if from.is_dir() => folder::copy(from, to),
-        Err(_) => folder::copy_file(from, to),
-        moved => moved,
-    }
 }

@@ -15,4 +15,8 @@ impl Dependencies for Go {
     fn fingerprint(&self, staged: &StagedProject<'_>) -> Fingerprint {
         provision::fingerprint(staged)
     }
+
+    fn keeps_builds(&self) -> bool {
+        true
+    }
 }

@@ -3,23 +3,23 @@
 use camino::Utf8PathBuf;
 use hostcheck_exec::{Command, Executor, LocalExecutor};
 
-use crate::cache::Cache;
 use crate::digest::digest;
 use crate::folder;
 use crate::missing::refuse_if_unfetched;
 use crate::results::SuiteRun;
+use crate::shelf::Shelf;
 use crate::staged::{Fingerprint, StagedProject, Unready};
 use crate::{dependencies::Provision, probe};
 use hostcheck_tree::ReadError;
 use hostcheck_tree::path::join;
 
 /// On this machine a run uses the user's build cache, as the project's own command does. In a
-/// sandbox it gets a private one, which starts as a copy of what the base's first run left.
+/// sandbox it gets a private one, which starts as a copy of what a run of the base left.
 pub(super) struct Caches {
     readable: Vec<Utf8PathBuf>,
     private: Option<Utf8PathBuf>,
-    /// Where the base stores its private cache, if it found nothing there.
-    filling: Option<(Cache, String)>,
+    /// Where the private cache is stored afterwards.
+    shelf: Option<Shelf>,
 }
 
 impl Caches {
@@ -27,7 +27,7 @@ impl Caches {
         let mut caches = Self {
             readable: tool_folders(staged),
             private: None,
-            filling: None,
+            shelf: None,
         };
         let executor = staged.settings.executor.name();
         let has_home = ["HOME", "GOCACHE", "XDG_CACHE_HOME"]
@@ -41,16 +41,15 @@ impl Caches {
         let module = hostcheck_project::go::module_path(&module)
             .unwrap_or_default()
             .to_owned();
-        let key = format!(
-            "go builds {}",
-            digest(installation(staged).into_iter().chain([executor, module]))
-        );
-        if let Some(cache) = staged.cache().filter(|_| !private.exists()) {
-            match cache.read(&key) {
-                // Go checks each entry that it reads, so half a copy does no harm.
-                Some(entry) => drop(folder::copy(entry.path(), &private)),
-                None => caches.filling = staged.is_base.then_some((cache, key)),
-            }
+        // Go's key for a package of the tree includes its folder.
+        let lasting = staged.lineage.has_lasting_path;
+        let place = lasting.then(|| staged.stage.to_string());
+        let parts = installation(staged).into_iter().chain([executor, module]);
+        let key = format!("go builds {}", digest(parts.chain(place)));
+        if let Some(shelf) = Shelf::new(staged, key).filter(|_| !private.exists()) {
+            // Go checks each entry that it reads, so half a copy does no harm.
+            let copied = shelf.read().map(|it| folder::copy(it.path(), &private));
+            caches.shelf = (lasting || copied.is_none() && staged.is_base).then_some(shelf);
         }
         caches.private = Some(private);
         Ok(caches)
@@ -84,10 +83,11 @@ impl Provision for Caches {
 
 impl Drop for Caches {
     fn drop(&mut self) {
-        if let (Some((cache, key)), Some(private)) = (&self.filling, &self.private)
-            && let Some(draft) = cache.write(key)
-            && folder::remove(draft.path()).is_ok()
-            && folder::copy(private, draft.path()).is_ok()
+        if let (Some(shelf), Some(private)) = (&self.shelf, &self.private)
+            && let Ok(entries) = private.read_dir_utf8()
+            && let parts = Vec::from_iter(entries.flatten().map(|it| it.file_name().into()))
+            && let Some(draft) = shelf.write()
+            && folder::move_parts(private, &parts, draft.path()).is_ok()
         {
             draft.commit();
         }

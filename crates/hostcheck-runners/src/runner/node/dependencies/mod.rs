@@ -5,6 +5,7 @@ mod edited;
 mod install;
 mod installed;
 mod own_packages;
+mod typescript;
 mod uninstalled;
 
 use std::collections::BTreeSet;
@@ -13,7 +14,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 
-use crate::dependencies::{Dependencies, EditedFile, Provision};
+use crate::dependencies::{Afterwards, Dependencies, EditedFile, Provision};
 use crate::digest::digest;
 use crate::probe;
 use crate::results::SuiteRun;
@@ -81,6 +82,9 @@ impl Dependencies for Node {
             modules.readable =
                 borrowed.map_err(Unready::io("borrow the worktree's node_modules"))?;
             modules.note = note(staged, &installed)?;
+        }
+        if staged.settings.cache.is_some() && typescript::is_wanted(staged) {
+            modules.typescript_key = self.fingerprint(staged).dependencies;
         }
         Ok(Box::new(modules))
     }
@@ -165,6 +169,8 @@ struct Modules {
     programs: Vec<Utf8PathBuf>,
     readable: BTreeSet<Utf8PathBuf>,
     has_installed: bool,
+    /// Names the installed packages, where tsc's output is to be kept.
+    typescript_key: Option<String>,
     note: Option<String>,
 }
 
@@ -189,6 +195,15 @@ impl Provision for Modules {
 
     fn note(&self) -> Option<String> {
         self.note.clone()
+    }
+
+    fn around<'a>(&self, staged: &StagedProject<'a>, line: &str) -> Option<Afterwards<'a>> {
+        let (packages, settings) = (self.typescript_key.as_ref()?, staged.settings);
+        let conditions = (&staged.project.root, settings.env, settings.executor.name());
+        let key = format!("tsc {line:?} {packages} {conditions:?}");
+        let incremental = typescript::Incremental::seed(staged, key)?;
+        // An entry that cannot be stored is a miss next time.
+        Some(Box::new(|| drop(incremental.store())))
     }
 
     fn after_tests(&self, staged: &StagedProject<'_>, run: &mut SuiteRun) -> Result<(), Unready> {

@@ -83,6 +83,8 @@ function watchSearch(report, { SearchSource }) {
   const counts = [];
   SearchSource.prototype.getTestPaths = async function (...args) {
     const found = await getTestPaths.apply(this, args);
+    const { onlyFiles } = settings;
+    if (onlyFiles) found.tests = found.tests.filter((test) => onlyFiles.includes(test.path));
     counts.push(found.tests.length);
     return found;
   };

@@ -3,6 +3,7 @@
 
 const environment = require('./environment.cjs');
 const { Report, byKeys, callers, describe } = require('./report.cjs');
+const { onlyFiles } = require('./settings.cjs');
 
 let awaitingRunner;
 let canary;
@@ -35,6 +36,14 @@ const suiteMade = () => {
 function neverBail(suite) {
   suite.bail(false);
   suite.suites.forEach(neverBail);
+}
+
+function keepOnlyWantedFiles(runner) {
+  const isWanted = ({ file }) => !file || onlyFiles.includes(file);
+  const { suite } = runner;
+  [suite.suites, suite.tests] = [suite.suites.filter(isWanted), suite.tests.filter(isWanted)];
+  // This counts the tests again.
+  runner.grep(runner._grep, runner._invert);
 }
 
 function follow(runner, report) {
@@ -75,6 +84,7 @@ const runnerMade = (runner) => {
   runner.run = function (done, settings, ...rest) {
     if (!running) {
       running = true;
+      if (onlyFiles) keepOnlyWantedFiles(this);
       follow(this, awaitingRunner || start());
       awaitingRunner = undefined;
       if (this.suite.bail()) neverBail(this.suite);

@@ -75,6 +75,7 @@ function recordFile(report, file, failure) {
 /** In a child of `node --test`. */
 exports.watchChild = (_, path) => {
   if (!process.env.NODE_TEST_CONTEXT) return;
+  if (settings.onlyFiles && !settings.onlyFiles.includes(watcher.script)) process.exit(0);
   const [report, file] = [new Report(path), watcher.script];
   report.write('open', { file });
   const streamMade = followFile(report, file, (state, status, crashed) => {

@@ -9,6 +9,7 @@ const fs = require('fs');
  * @property {string[]} hooks The hook of each runner that Node runs.
  * @property {string} reports The folder for reports.
  * @property {string} disarmed The file for the names of assertions that cannot fail.
+ * @property {string[] | null} onlyFiles The files whose tests are wanted, unless all are.
  * @property {boolean} waivesCoverageFloor Whether a missed coverage threshold must not fail the run.
  */
 

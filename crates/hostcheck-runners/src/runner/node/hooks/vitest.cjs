@@ -1,6 +1,7 @@
 // vitest. The reporter is added on its command line.
 'use strict';
 
+const { relative } = require('path');
 const environment = require('./environment.cjs');
 const { Report, byKeys, describe } = require('./report.cjs');
 const settings = require('./settings.cjs');
@@ -15,6 +16,7 @@ exports.watch = ({ script }) => {
   const words = process.argv.slice(2).filter((word) => !/^(-w|--watch(=true)?)$/.test(word));
   if (/^(bench|list|init)$/.test(words[0]) || words.some((word) => /^(-v|-h|--version|--help)$/.test(word))) return;
   if (/^(watch|dev)$/.test(words[0])) words[0] = 'run';
+  if (settings.onlyFiles) words.splice(Number(words[0] === 'run'), 0, ...settings.onlyFiles.map((file) => relative('.', file)));
   const added = [`--reporter=${__dirname}/vitest-reporter.mjs`];
   if (!words.some((word) => word.startsWith('--reporter'))) added.unshift('--reporter=default');
   if (!words.includes('--run')) added.push('--run');
