@@ -18,6 +18,8 @@ pub(crate) fn ask(
 ) -> Option<String> {
     let mut command = staged.shell(&format!("exec 2>/dev/null; {line}"));
     command.cwd = staged.scratch.to_owned();
+    // An executor on another machine would carry the whole stage there.
+    command.writable = vec![command.cwd.clone()];
     command.readable.extend_from_slice(readable);
     let run = execute(staged, line, &command, &mut |_| {});
     (run.ending == RunEnding::Exited(0)).then(|| run.output.trim_end().to_owned())

@@ -98,13 +98,15 @@ pub enum CoverageFloor {
 pub struct ReadyProject<'a> {
     staged: StagedProject<'a>,
     provisions: Vec<Box<dyn Provision>>,
+    prepared: Option<Execution>,
 }
 
 impl<'a> ReadyProject<'a> {
     /// Borrows or installs the project's dependencies.
     pub fn open(staged: StagedProject<'a>) -> Result<Self, Unready> {
         let provisions = ecosystems(staged).map(|(provider, staged)| provider.provide(&staged));
-        let ready = Self {
+        let mut ready = Self {
+            prepared: None,
             staged,
             provisions: provisions.collect::<Result<_, _>>()?,
         };
@@ -117,9 +119,15 @@ impl<'a> ReadyProject<'a> {
             if run.ending != RunEnding::Exited(0) {
                 return Err(Unready::Prepare(Box::new(run)));
             }
+            ready.prepared = Some(run);
         }
         ready.each_provision(|provision, staged| provision.after_prepare(staged))?;
         Ok(ready)
+    }
+
+    /// The run of the project's `prepare`, less any installation at its start. It succeeded.
+    pub fn prepared(&self) -> Option<&Execution> {
+        self.prepared.as_ref()
     }
 
     /// Where the dependencies came from.

@@ -20,6 +20,7 @@ use std::sync::Arc;
 pub(crate) use expected_files::{FILE, expected_files};
 pub(crate) use new_tests::NAME as NEW_TESTS;
 pub(crate) use options::{allow_preexisting, take_blame_options};
+pub(crate) use run_tests::NAME as RUN_TESTS;
 pub(crate) use withheld_tests::NAME as WITHHELD_TESTS;
 
 use crate::check::Check;

@@ -8,7 +8,7 @@ use hostcheck_git::{Repository, Revision};
 use hostcheck_protocol::{Binding, CheckEntry, Manifest, UnitId, UnitType, Workload, WorkloadRef};
 
 use super::{CacheFolder, Closeout, default_store_folder};
-use crate::checks::{NEW_TESTS, WITHHELD_TESTS, allow_preexisting, take_blame_options};
+use crate::checks::{NEW_TESTS, RUN_TESTS, WITHHELD_TESTS, allow_preexisting, take_blame_options};
 use crate::context::{Context, Subject, Withheld};
 use crate::error::Error;
 use crate::registry::Selected;
@@ -69,6 +69,8 @@ impl<'a> Resolved<'a> {
         let mut binding = Binding::new(unit, context.revision_id.clone(), contract);
         binding.attempt = closeout.attempt;
         context.contract = contract;
+        let mut records = checks.iter().map(|it| &it.registered.record);
+        context.runs_the_suite = records.any(|record| record.name == RUN_TESTS);
         context.withheld = withheld.unwrap_or_default();
         context.cache = closeout.cache_folder(&store);
         Ok(Self {

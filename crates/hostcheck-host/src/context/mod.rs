@@ -46,6 +46,8 @@ pub(crate) struct Context<'a> {
     pub(crate) manifest: Manifest,
     pub(crate) withheld: Withheld,
     pub(crate) cache: Option<Utf8PathBuf>,
+    /// Whether one of the checks will run the revision's own suite, whatever the others find.
+    pub(crate) runs_the_suite: bool,
     pub(crate) deadline: Deadline,
     pub(crate) hold: Hold,
     /// A closeout looks once for the stages that killed processes left.
@@ -132,6 +134,7 @@ impl<'a> Context<'a> {
             manifest: manifest.map_or_else(|| manifest::of_the_base(side.manifest), Ok)?,
             withheld: Withheld::default(),
             cache: None,
+            runs_the_suite: false,
             deadline,
             hold: Hold::default(),
             collects_stages: Once::new(),

@@ -10,6 +10,7 @@ use super::green::{KeptChecks, Slot};
 use super::jobs::side_by_side;
 use super::project_run::was_interrupted;
 use super::stage::{Stage, Work, failed_to_start};
+use super::suites::Suites;
 use super::warming::Warmed;
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
@@ -59,30 +60,59 @@ pub(crate) fn run_check(
 /// Every one sees the tree's files as committed.
 pub(crate) fn run_checks(
     context: &Context<'_>,
+    suites: Suites<'_>,
     tree: &Snapshot,
     projects: &[Project],
 ) -> Result<Vec<CheckRun>, CheckError> {
-    let slot = |project| Slot::of(context, "checks", tree, slice::from_ref(project));
-    let slots: Vec<_> = projects.iter().map(slot).collect();
-    let kept: Vec<_> = slots.iter().map(|it| it.as_ref()?.checks()).collect();
-    let left = projects.iter().zip(&kept).filter(|(_, it)| it.is_none());
-    let left: Vec<Project> = left.map(|(project, _)| project.clone()).collect();
+    let (mut known, mut left) = (Vec::new(), Vec::new());
+    for project in projects {
+        let slot = Slot::of(context, "checks", tree, slice::from_ref(project));
+        let kept = slot.as_ref().and_then(Slot::checks);
+        let runs = kept
+            .map(|kept| revive(project, &kept, true))
+            .or_else(|| done_for_the_suite(context, suites, tree, project));
+        left.extend(runs.is_none().then(|| project.clone()));
+        known.push((slot, runs));
+    }
     if let Some(base) = context.base().ok().filter(|base| base.id() != tree.id()) {
         warm(context, base, &left);
     }
-    let mut fresh = run_anew(context, tree, &left)?.into_iter();
-    let mut ran = Vec::new();
-    for ((project, slot), kept) in projects.iter().zip(slots).zip(kept) {
-        ran.extend(match kept {
-            Some(kept) => revive(project, &kept),
-            None => {
-                let runs = fresh.next().unwrap_or_default();
-                slot.inspect(|slot| slot.put(to_keep(&runs)));
-                runs
-            }
-        });
+    let (mut fresh, mut ran) = (run_anew(context, tree, &left)?.into_iter(), Vec::new());
+    for (slot, runs) in known {
+        ran.extend(runs.unwrap_or_else(|| {
+            let runs = fresh.next().unwrap_or_default();
+            slot.inspect(|slot| slot.put(to_keep(&runs)));
+            runs
+        }));
     }
     Ok(ran)
+}
+
+/// Where a project's only check is the build that its tests import, the suite's run shows it.
+fn done_for_the_suite(
+    context: &Context<'_>,
+    suites: Suites<'_>,
+    tree: &Snapshot,
+    project: &Project,
+) -> Option<Vec<CheckRun>> {
+    let [check] = &project.checks[..] else {
+        return None;
+    };
+    let is_the_build = project.prepare.as_ref() == Some(&check.command);
+    (is_the_build && context.runs_the_suite && tree.id() == context.revision.id()).then_some(())?;
+    let own = suites.run(suites.own_request().ok()?).ok()?;
+    let run = own.of(&project.id())?;
+    let circumstances = run.circumstances.clone();
+    let kept = KeptChecks {
+        runs: vec![
+            circumstances
+                .prepared
+                .filter(|it| it.command == check.command)?,
+        ],
+        toolchain: circumstances.toolchain,
+        notes: circumstances.notes,
+    };
+    Some(revive(project, &kept, run.cached))
 }
 
 fn to_keep(runs: &[CheckRun]) -> Option<KeptChecks> {
@@ -94,7 +124,7 @@ fn to_keep(runs: &[CheckRun]) -> Option<KeptChecks> {
     })
 }
 
-fn revive(project: &Project, kept: &KeptChecks) -> Vec<CheckRun> {
+fn revive(project: &Project, kept: &KeptChecks, cached: bool) -> Vec<CheckRun> {
     let revive = |(check, run): (&CheckCommand, &Execution)| CheckRun {
         project: project.clone(),
         check: check.clone(),
@@ -102,7 +132,7 @@ fn revive(project: &Project, kept: &KeptChecks) -> Vec<CheckRun> {
         diagnostics: Diagnostics::default(),
         toolchain: kept.toolchain.clone(),
         notes: kept.notes.clone(),
-        cached: true,
+        cached,
     };
     project.checks.iter().zip(&kept.runs).map(revive).collect()
 }
@@ -171,6 +201,10 @@ fn run_until_rewritten<'a>(
         for check in checks {
             if !runs.is_empty() && stamps() != before {
                 break;
+            }
+            if let Some(run) = ready.prepared().filter(|it| it.command == check.command) {
+                runs.push((run.clone(), Diagnostics::default()));
+                continue;
             }
             context.announce(Progress::CommandStarted {
                 label: &check.name,

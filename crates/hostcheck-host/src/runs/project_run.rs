@@ -36,6 +36,8 @@ pub(crate) struct Circumstances {
     pub(crate) missing_submodules: Vec<String>,
     /// The Git LFS files that held only their pointers there.
     pub(crate) lfs_pointers: Vec<String>,
+    /// The build that came before it.
+    pub(crate) prepared: Option<Execution>,
     /// How it was run, since its own command could not start.
     pub(crate) workaround: Option<Workaround>,
     /// What should have reported and did not, such as `jest`.

@@ -157,7 +157,9 @@ fn run_project(
         label: request.label,
         command,
     });
+    let mut prepared = None;
     let (ran, toolchain) = stage.with_dependencies(project, |ready| {
+        prepared = ready.prepared().cloned();
         let suite = match only {
             None => ready.run_tests(command, floor),
             Some(tests) => {
@@ -188,6 +190,7 @@ fn run_project(
         notes: [notes, stage.notes()].concat(),
         missing_submodules: stage.missing_submodules(),
         lfs_pointers: stage.lfs_pointers(),
+        prepared,
         workaround: None,
         unreported_runner: unreported_runner(request.tree, &run)?,
     };

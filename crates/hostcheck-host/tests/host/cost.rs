@@ -156,6 +156,33 @@ fn green_checks_run_once_and_red_ones_every_time() {
 }
 
 #[test]
+fn a_build_that_the_tests_import_is_not_repeated_as_a_check() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    let log = repo.beside("builds");
+    let build = format!(r#""build": "echo >>{log} && test ! -e broken && cp -R src dist", "test""#);
+    repo.replace("package.json", r#""test""#, &build)
+        .replace("test/double.test.js", "../src", "../dist")
+        .write(".gitignore", "dist\n")
+        .commit_base();
+    for checks in [&["run_checks"][..], &["run_checks", "run_tests"]] {
+        repo.append("src/double.js", "\n").commit("Change");
+        fs::write(&log, "").unwrap();
+        expect(
+            &closeout(repo, checks).run().unwrap(),
+            "run_checks:build",
+            Pass,
+        );
+        assert_eq!(fs::read(&log).unwrap().len(), 1);
+    }
+    repo.write("broken", "").commit("Break the build");
+    let outcome = closeout(repo, &["run_checks", "run_tests"]).run().unwrap();
+    expect(&outcome, "run_checks:build", Fail);
+}
+
+#[test]
 fn withheld_tests_leave_nothing_in_the_cache() {
     let Some(sample) = Sample::cargo().map(Sample::green) else {
         return;

@@ -57,7 +57,7 @@ impl Check for RunChecks {
                 is_inherited,
             };
             let mut given = Vec::new();
-            for ran in run_checks(context, setting.tree, projects_to_run)? {
+            for ran in run_checks(context, unit.suites(), setting.tree, projects_to_run)? {
                 let part = match projects.len() {
                     1 => ran.check.name.clone(),
                     _ => format!(

@@ -19,12 +19,14 @@ use crate::runs::ProjectRun;
 use crate::unit::Unit;
 use failures::{judge_failures, lack_of_the_machine};
 
+pub(crate) const NAME: &str = "run_tests";
+
 pub(super) struct RunTests;
 
 impl Check for RunTests {
     fn record(&self) -> RegistryRecord {
         let purpose = "The unit's own test command passes in a fresh export of its commit.";
-        RegistryRecord::new("run_tests", EvidenceClass::Test, purpose)
+        RegistryRecord::new(NAME, EvidenceClass::Test, purpose)
             .absorbing("A unit says that the tests pass, and they fail or were never run.")
             .with_option(reruns_option())
             .with_option(preexisting_option())
