@@ -6,7 +6,7 @@ use crate::{Command, WrappedExecutor};
 
 const ISOLATION: &str = "--unshare-all --die-with-parent --new-session --cap-drop ALL \
                          --proc /proc --dev /dev --tmpfs /tmp";
-const SYSTEM_FOLDERS: [&str; 8] = [
+pub(crate) const SYSTEM_FOLDERS: [&str; 8] = [
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt",
 ];
 

@@ -1,8 +1,8 @@
-//! Running a command under a deadline, locally or through a launcher.
+//! Running a command under a deadline, locally, through a launcher or on another machine.
 //!
 //! An [`Executor`] runs a [`Command`] and streams its output to a writer, such as a
-//! [`BoundedOutput`]. [`LocalExecutor`] runs it on this machine, and [`WrappedExecutor`] behind a
-//! sandbox or a remote launcher.
+//! [`BoundedOutput`]. [`LocalExecutor`] runs it on this machine, [`WrappedExecutor`] behind a
+//! sandbox or another launcher, and [`RemoteExecutor`] on a worker that OpenSSH or Slurm reaches.
 //!
 //! ```
 //! use std::time::Duration;
@@ -26,6 +26,8 @@ mod local;
 #[cfg_attr(not(unix), path = "unsupported.rs")]
 mod os;
 mod output;
+mod quote;
+mod remote;
 mod token;
 mod wrapped;
 
@@ -34,4 +36,5 @@ pub use command::Command;
 pub use executor::{Ending, ExecError, Executor, Exit};
 pub use local::LocalExecutor;
 pub use output::BoundedOutput;
+pub use remote::RemoteExecutor;
 pub use wrapped::WrappedExecutor;

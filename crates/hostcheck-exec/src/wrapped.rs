@@ -5,6 +5,7 @@ use std::{env, fmt};
 use camino::Utf8PathBuf;
 
 use crate::envelope::Envelope;
+use crate::quote::shell_line;
 use crate::{Command, Ending, ExecError, Executor, Exit, LocalExecutor};
 
 type Hook<T> = Box<dyn Fn(&Command) -> io::Result<T> + Send + Sync>;
@@ -44,13 +45,12 @@ impl WrappedExecutor {
         name: impl Into<String>,
         launcher: impl Fn(&Command) -> io::Result<Vec<String>> + Send + Sync + 'static,
     ) -> Self {
-        let inherit = |name: &str| Some((name.to_owned(), env::var(name).ok()?));
         Self {
             name: name.into(),
             launcher: Box::new(launcher),
             after: None,
             through_shell: false,
-            env: ["PATH", "HOME"].into_iter().filter_map(inherit).collect(),
+            env: launcher_environment(),
         }
     }
 
@@ -95,10 +95,7 @@ impl WrappedExecutor {
         } else {
             argv.extend(words);
         }
-        // Not the command's directory: files there must not configure the launcher.
-        let here = env::current_dir().ok();
-        let cwd = here.and_then(|here| Utf8PathBuf::try_from(here).ok());
-        let mut launcher = Command::new(argv, cwd.unwrap_or("/".into()), command.timeout);
+        let mut launcher = Command::new(argv, launcher_folder(), command.timeout);
         launcher.env = self.env.clone();
         launcher.cancel = command.cancel.clone();
 
@@ -147,8 +144,15 @@ impl fmt::Debug for WrappedExecutor {
     }
 }
 
-/// Quotes every word, so that a POSIX shell reads the same words back.
-fn shell_line(words: &[String]) -> String {
-    let quote = |word: &String| format!("'{}'", word.replace('\'', r"'\''"));
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+/// What a launcher gets of this process's environment.
+pub(crate) fn launcher_environment() -> BTreeMap<String, String> {
+    let inherit = |name: &str| Some((name.to_owned(), env::var(name).ok()?));
+    ["PATH", "HOME"].into_iter().filter_map(inherit).collect()
+}
+
+/// Not the command's directory: files there must not configure the launcher.
+pub(crate) fn launcher_folder() -> Utf8PathBuf {
+    let here = env::current_dir().ok();
+    here.and_then(|here| here.try_into().ok())
+        .unwrap_or("/".into())
 }

@@ -17,6 +17,7 @@ pub mod mutation;
 mod repo;
 mod scratch;
 pub mod tools;
+pub mod workers;
 
 pub use files::TestFiles;
 pub use generate::generated_path;

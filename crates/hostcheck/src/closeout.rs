@@ -69,7 +69,7 @@ pub mod grade {
 /// Where a project's commands run.
 pub mod exec {
     pub use hostcheck_exec::{
-        Command, Ending, ExecError, Executor, Exit, LocalExecutor, WrappedExecutor,
+        Command, Ending, ExecError, Executor, Exit, LocalExecutor, RemoteExecutor, WrappedExecutor,
     };
 }
 

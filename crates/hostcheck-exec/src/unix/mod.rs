@@ -1,8 +1,12 @@
-//! All that depends on the operating system: starting, watching and signalling processes.
+//! All that depends on the operating system: starting, watching and signalling processes, and
+//! carrying folders.
 
+mod launcher;
+mod pack;
 #[cfg_attr(target_os = "linux", path = "survivors_linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "survivors_other.rs")]
 mod survivors;
+mod unpack;
 mod watchdog;
 
 use std::io::{self, PipeReader, Read, Write};
@@ -19,6 +23,9 @@ use rustix::process::{
     Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid,
 };
 
+pub(crate) use self::launcher::Launcher;
+pub(crate) use self::pack::pack;
+pub(crate) use self::unpack::unpack;
 use self::watchdog::Watchdog;
 use crate::token::{self, MARKER_VARIABLE};
 use crate::{Command, Ending};
@@ -64,7 +71,7 @@ impl Process {
             output: Some(output),
             exit: Some(exit),
             buffer: vec![0; 64 << 10],
-            watchdog: Watchdog::start(pid),
+            watchdog: Watchdog::start(pid, Signal::KILL),
             killed: false,
         };
         thread::Builder::new().spawn(move || {

@@ -4,6 +4,7 @@
 
 mod local;
 mod output;
+mod remote;
 mod sandbox;
 mod support;
 mod wrapped;

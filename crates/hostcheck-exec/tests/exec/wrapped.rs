@@ -23,7 +23,7 @@ fn failure(executor: &WrappedExecutor, command: &Command) -> ExecError {
     executor.execute(command, &mut Vec::new()).unwrap_err()
 }
 
-const AWKWARD: [&str; 9] = [
+pub(crate) const AWKWARD: [&str; 9] = [
     "",
     "a b",
     "it's",
