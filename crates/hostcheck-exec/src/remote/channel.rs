@@ -51,6 +51,8 @@ pub(super) struct Channel {
     inbox: Vec<u8>,
     patience: Duration,
     last_heard: Instant,
+    /// When the worker last sent more than a sign of life.
+    last_progress: Instant,
     last_told: Instant,
 }
 
@@ -66,6 +68,7 @@ impl Channel {
             inbox: Vec::new(),
             patience,
             last_heard: Instant::now(),
+            last_progress: Instant::now(),
             last_told: Instant::now(),
         }
     }
@@ -130,13 +133,13 @@ impl Channel {
         sink: &mut dyn Write,
         cancel: &Cancel,
     ) -> Result<(), Fault> {
-        self.last_heard = Instant::now();
+        self.last_progress = Instant::now();
         loop {
             if let Some(heard) = self.poll(sink)? {
                 return expect(heard, message);
             } else if cancel.is_cancelled() {
                 return Err(Fault::Cancelled);
-            } else if self.last_heard.elapsed() > self.patience {
+            } else if self.last_progress.elapsed() > self.patience {
                 return Err(Fault::Silent(self.patience));
             }
             self.beat();
@@ -148,15 +151,18 @@ impl Channel {
         if let Some(message) = self.next_message(sink)? {
             return Ok(Some(message));
         }
-        if self
-            .launcher
-            .read(&mut self.inbox, TICK)?
-            .ok_or(Fault::Lost)?
-            > 0
-        {
+        let length = self.launcher.read(&mut self.inbox, TICK)?;
+        let has_heard = length.ok_or(Fault::Lost)? > 0;
+        let message = self.next_message(sink);
+        if has_heard {
             self.last_heard = Instant::now();
         }
-        self.next_message(sink)
+        message
+    }
+
+    /// Whether signs of life go unanswered. `srun` can outlive its node by minutes, and say nothing.
+    pub(super) fn is_silent(&self) -> bool {
+        self.last_heard.elapsed() > self.patience
     }
 
     /// Ends the worker's input, which makes it clean up, and gives it `limit` for that. Gives the
@@ -174,6 +180,16 @@ impl Channel {
     }
 
     fn next_message(&mut self, sink: &mut dyn Write) -> Result<Option<Message>, Fault> {
+        while let Some(line) = self.next_line(sink)? {
+            if line != "alive" {
+                return parse(&line).map(Some).ok_or(Fault::OutOfTurn(line));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Passes on what comes before the token, and gives the line after it once that is whole.
+    fn next_line(&mut self, sink: &mut dyn Write) -> io::Result<Option<String>> {
         let token = self.token.as_bytes();
         let start = memmem::find(&self.inbox, token).unwrap_or_else(|| {
             let mut lengths = (1..token.len()).rev();
@@ -182,6 +198,9 @@ impl Channel {
         });
         sink.write_all(&self.inbox[..start])?;
         self.inbox.drain(..start);
+        if start > 0 {
+            self.last_progress = Instant::now();
+        }
         let rest = self.inbox.get(token.len()..).unwrap_or_default();
         let rest = &rest[..rest.len().min(LONGEST_MESSAGE)];
         let end = match memchr(b'\n', rest) {
@@ -191,7 +210,7 @@ impl Channel {
         };
         let line = String::from_utf8_lossy(&rest[..end]).trim().to_owned();
         self.inbox.drain(..token.len() + end);
-        parse(&line).map(Some).ok_or(Fault::OutOfTurn(line))
+        Ok(Some(line))
     }
 }
 

@@ -146,6 +146,7 @@ impl Session<'_> {
                 }
                 Some(since) if since > GRACE * 2 && is_cancelled => return Err(Fault::Cancelled),
                 Some(since) if since > GRACE + patience => return Err(Fault::Silent(patience)),
+                _ if self.channel.is_silent() => return Err(Fault::Silent(patience)),
                 _ => self.channel.beat(),
             }
         };

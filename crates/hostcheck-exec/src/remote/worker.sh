@@ -4,7 +4,8 @@
 #   the harness sends                            the worker says
 #                                                ready
 #   a byte, then the folders in chunks           running
-#   a byte now and then, to show that it lives   (the command's output)
+#                                                (the command's output)
+#   a byte now and then, to show that it lives   alive, amid whatever else is on its way
 #   `t` to terminate the command, `k` to kill    ended STATUS HOW LEFTOVERS
 #                                                (an archive of what changed)
 #                                                done
@@ -88,7 +89,8 @@ listen() {
     case $order in
       t) true >stop && signal_marked TERM ;;
       k) kill_command ;;
-      *) touch -c "$job" ;;
+      # In the background, since it blocks where the harness does not read.
+      *) touch -c "$job"; say alive & ;;
     esac
   done
   hang_up
@@ -140,9 +142,9 @@ main() {
   # Through a pipe of the job's own, so that a leftover process cannot hold the connection open.
   cat output 3<&- &
   relay=$!
-  listen >/dev/null 2>&1 &
-  listener=$!
   exec >output
+  listen 2>/dev/null &
+  listener=$!
   say running
   run "$@"
   status=$?

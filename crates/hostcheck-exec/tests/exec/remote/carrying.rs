@@ -9,7 +9,7 @@ use hostcheck_exec::{Ending, Executor, LocalExecutor};
 use hostcheck_testkit::Scratch;
 use hostcheck_testkit::workers::Worker;
 
-use super::{assert_tidy, executor, failure, hidden, jobs, shell, tag, when_ready};
+use super::{PATIENCE, assert_tidy, executor, failure, hidden, jobs, shell, tag, when_ready};
 use crate::support::run;
 
 through_both!(
@@ -81,6 +81,17 @@ fn a_shared_file_system_is_used_in_place_and_must_be_shared(worker: &Worker) {
     assert!(error.contains("does not share"), "{error}");
     assert_eq!(fs::read_dir(worker.hidden()).unwrap().count(), 0);
     assert_tidy(worker);
+}
+
+#[test]
+fn signs_of_life_leave_no_trace_in_the_output_or_the_files() {
+    let Some(worker) = Worker::ssh() else { return };
+    let stage = hidden(&worker, "stage");
+    let script = "for n in $(seq 30); do printf $n; sleep 0.1; done; seq 3000000 > large";
+    let executor = executor(&worker).patience(PATIENCE);
+    let expected: String = (1..=30).map(|n| n.to_string()).collect();
+    assert_eq!(run(&executor, &shell(script, &stage)).1, expected);
+    here("seq 3000000 | cmp - large", &stage);
 }
 
 #[test]

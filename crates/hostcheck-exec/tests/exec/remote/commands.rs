@@ -8,7 +8,10 @@ use hostcheck_exec::{Command, Ending, Executor, RemoteExecutor};
 use hostcheck_testkit::Scratch;
 use hostcheck_testkit::workers::Worker;
 
-use super::{assert_tidy, executor, failure, hidden, ps_shows, shell, tag, when_ready};
+use super::{
+    assert_tidy, executor, executor_with, failure, hidden, ps_shows, shell, stubborn, tag,
+    when_ready,
+};
 use crate::support::{AMPLE, run};
 use crate::wrapped::AWKWARD;
 
@@ -64,6 +67,24 @@ fn threads_share_one_executor(worker: &Worker) {
         assert_eq!(written.trim(), stage);
     }
     assert_tidy(worker);
+}
+
+#[test]
+fn commands_can_share_one_connection() {
+    let Some(worker) = Worker::ssh() else { return };
+    let (sockets, stage) = (Scratch::new(), hidden(&worker, "stage"));
+    let path = format!("-oControlPath={}", sockets.join("ssh"));
+    let sharing = ["-oControlMaster=auto", "-oControlPersist=60", &path];
+    let executor = executor_with(&worker, &sharing);
+    assert_eq!(run(&executor, &shell("echo one", &stage)).1, "one\n");
+
+    // A login of its own would fail now.
+    let executor = executor_with(&worker, &[&path, "-oPubkeyAuthentication=no"]);
+    let command = shell(&stubborn(&worker), &stage);
+    let exit = when_ready(&executor, &command, || command.cancel.cancel());
+    assert_eq!(exit.unwrap().ending, Ending::Cancelled);
+    assert_eq!(run(&executor, &shell("echo two", &stage)).1, "two\n");
+    assert_tidy(&worker);
 }
 
 #[test]

@@ -10,7 +10,8 @@ use hostcheck_testkit::Scratch;
 use hostcheck_testkit::workers::Worker;
 
 use super::{
-    assert_tidy, eventually, executor, failure, hidden, ps_shows, shell, stubborn, tag, when_ready,
+    PATIENCE, assert_tidy, eventually, executor, failure, hidden, ps_shows, shell, stubborn, tag,
+    when_ready,
 };
 use crate::support::run;
 
@@ -20,9 +21,6 @@ through_both!(
     a_worker_that_dies_is_an_error_and_changes_nothing,
     the_death_of_the_harness_ends_the_far_side,
 );
-
-/// Long enough for a busy machine to answer in.
-const PATIENCE: Duration = Duration::from_secs(8);
 
 fn the_deadline_ends_the_far_side_and_brings_reports_back(worker: &Worker) {
     let stage = hidden(worker, "stage");
@@ -51,7 +49,9 @@ fn a_cancellation_ends_the_far_side(worker: &Worker) {
 fn a_worker_that_dies_is_an_error_and_changes_nothing(worker: &Worker) {
     let stage = hidden(worker, "stage");
     fs::write(stage.join("kept"), "").unwrap();
-    let command = shell("rm kept; echo ready; sleep 600", &stage);
+    let mut command = shell("rm kept; echo ready; sleep 600", &stage);
+    // The loss must be noticed without the help of a deadline.
+    command.timeout = Duration::MAX;
     let executor = executor(worker).patience(PATIENCE);
     let error = when_ready(&executor, &command, || worker.crash()).unwrap_err();
     assert!(error.to_string().contains("the worker"), "{error}");

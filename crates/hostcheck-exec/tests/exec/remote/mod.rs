@@ -37,6 +37,9 @@ mod endings;
 mod hostile;
 mod queue;
 
+/// Long enough for a busy machine to answer in.
+const PATIENCE: Duration = Duration::from_secs(8);
+
 fn executor_with(worker: &Worker, options: &[&str]) -> RemoteExecutor {
     let options = options.iter().copied();
     let options = options.chain(worker.options.iter().map(String::as_str));
