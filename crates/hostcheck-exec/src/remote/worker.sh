@@ -50,10 +50,8 @@ clean_up() {
 
 # A live job touches its folder, so one that is an hour old was left by a worker that crashed.
 collect_abandoned() {
-  for old in "$jobs"/hostcheck-job.??????????; do
-    [ -O "$old" ] && printf '%s\0' "$old"
-  done | xargs -0r sh -c 'find "$@" -maxdepth 0 -type d -mmin +60 \
-    -exec chmod -R u+rwX {} \; -exec rm -rf {} \;' sh 2>/dev/null
+  find "$jobs/" -maxdepth 1 -name 'hostcheck-job.??????????' -type d -uid "$(id -u)" -mmin +60 \
+    -exec chmod -R u+rwX {} \; -exec rm -rf {} \; 2>/dev/null
 }
 
 # Each chunk has its length before it in eight digits, so that tar reads nothing past the archive.
@@ -159,10 +157,10 @@ main() {
   kill_command
   true >over
   rm -f pid
-  read -r state <state
-  case $how:$state in
+  read -r start <state
+  case $how:$start in
     stopped:* | *:started) ;;
-    *:no-folder | *:no-program) how=$state ;;
+    *:no-folder | *:no-program) how=$start ;;
     *) fail "the command could not be started on the worker" ;;
   esac
   if [ "$status" != 0 ] && [ -z "$proof" ]; then

@@ -26,6 +26,7 @@ mod orchestrating;
 mod plan;
 mod recording;
 mod registry;
+mod remote;
 mod renaming;
 mod review;
 mod run_checks;
