@@ -1,7 +1,7 @@
 //! Real workers on loopback: an OpenSSH server, and a Slurm cluster of one node.
 //!
 //! Each has its own keys, configuration and ports, and ends when it is dropped or this process dies.
-//! Where its programs are missing it is `None`, as in [`tools`](crate::tools).
+//! Where its programs are missing it is `None`, as in [`tools`].
 
 mod machine;
 mod slurm;
