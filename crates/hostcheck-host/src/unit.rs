@@ -155,6 +155,10 @@ impl<'a> Unit<'a> {
         Suites::new(&self.context, &self.memo)
     }
 
+    pub(crate) fn forget_its_runs(&mut self) {
+        self.memo = Memo::default();
+    }
+
     pub(crate) fn tests_so_far(&self) -> Vec<TestRecord> {
         self.memo.tests()
     }

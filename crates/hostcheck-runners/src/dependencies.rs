@@ -42,7 +42,8 @@ pub struct EditedFile {
     pub digest: String,
 }
 
-pub(crate) type Afterwards<'a> = Box<dyn FnOnce() + 'a>;
+/// Called after a command, with whether it succeeded.
+pub(crate) type Afterwards<'a> = Box<dyn FnOnce(bool) + 'a>;
 
 /// Dependencies in place for one stage. Dropping it releases what it holds.
 pub(crate) trait Provision: Send + Sync {
@@ -62,7 +63,7 @@ pub(crate) trait Provision: Send + Sync {
         Ok(())
     }
 
-    /// Puts back what an earlier run of `line` built. The result is called if `line` succeeds.
+    /// Puts back what an earlier run of `line` built.
     fn around<'a>(&self, _staged: &StagedProject<'a>, _line: &str) -> Option<Afterwards<'a>> {
         None
     }

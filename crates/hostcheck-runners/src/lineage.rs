@@ -1,6 +1,7 @@
 //! How an export stands to those of earlier and later runs, so that they can share builds.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +14,56 @@ pub struct Lineage<'a> {
     pub revision: Option<&'a str>,
     /// Whether later stages for the same work get the same path. Compilers tie their output to it.
     pub has_lasting_path: bool,
+    /// The switch for kept builds of the tree's own code. Without it, none are used.
+    pub reuse: Option<&'a Reuse>,
     /// Lists the export. It is called only where there are builds to keep.
     pub contents: &'a (dyn Fn() -> Option<Contents> + Sync),
+}
+
+/// One closeout's use of kept builds of the tree's own code.
+#[derive(Debug, Default)]
+pub struct Reuse {
+    is_paused: AtomicBool,
+    is_faulty: AtomicBool,
+    uses: AtomicUsize,
+}
+
+impl Reuse {
+    /// Does some work with none.
+    pub fn without<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.is_paused.store(true, Relaxed);
+        let done = work();
+        self.is_paused.store(false, Relaxed);
+        done
+    }
+
+    /// How many runs have started with some.
+    pub fn uses(&self) -> usize {
+        self.uses.load(Relaxed)
+    }
+
+    /// Says that they changed a result. No more are used, and the runs so far count for nothing.
+    pub fn note_a_fault(&self) {
+        self.is_faulty.store(true, Relaxed);
+    }
+
+    /// Whether a fault was noted.
+    pub fn is_faulty(&self) -> bool {
+        self.is_faulty.load(Relaxed)
+    }
+}
+
+impl Lineage<'_> {
+    pub(crate) fn may_reuse(&self) -> bool {
+        self.reuse
+            .is_some_and(|it| !it.is_paused.load(Relaxed) && !it.is_faulty())
+    }
+
+    pub(crate) fn note_a_use(&self) {
+        if let Some(reuse) = self.reuse {
+            reuse.uses.fetch_add(1, Relaxed);
+        }
+    }
 }
 
 /// An id for all that is in an export, by path.

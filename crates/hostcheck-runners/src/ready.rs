@@ -225,8 +225,8 @@ impl<'a> ReadyProject<'a> {
             pairs.filter_map(|(provision, (_, staged))| provision.around(&staged, line));
         let afterwards: Vec<_> = afterwards.collect();
         let run = execute(&self.staged, line, command, on_line);
-        if run.ending == RunEnding::Exited(0) {
-            afterwards.into_iter().for_each(|finish| finish());
+        for finish in afterwards {
+            finish(run.ending == RunEnding::Exited(0));
         }
         run
     }

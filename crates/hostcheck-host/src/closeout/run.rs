@@ -20,6 +20,7 @@ use crate::inherited::INHERITED_TESTS;
 use crate::plan::describe_project;
 use crate::progress::Progress;
 use crate::registry::Selected;
+use crate::runs::Misled;
 
 impl Resolved<'_> {
     pub(crate) fn run(&mut self) -> Result<Outcome, Error> {
@@ -27,6 +28,17 @@ impl Resolved<'_> {
             self.store.ensure_writable()?;
         }
         let mut evidence = self.run_checks()?;
+        let blames_a_suite =
+            |it: &Evidence| it.class == EvidenceClass::Test && it.verdict == EvidenceVerdict::Fail;
+        if evidence.iter().any(blames_a_suite) {
+            self.unit.suites().try_kept_builds_on_the_base();
+            self.stop_if_cancelled()?;
+        }
+        if self.unit.context.reuse.is_faulty() {
+            Misled::of(&self.unit.context).note();
+            self.unit.forget_its_runs();
+            evidence = self.run_checks()?;
+        }
         evidence.extend(checks::expected_files(&self.unit, &self.binding));
         let mut outcome = assess(Facts {
             binding: self.binding.clone(),

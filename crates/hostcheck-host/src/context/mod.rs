@@ -20,7 +20,7 @@ use hostcheck_git::{Change, Entry, Overlay, Repository, Revision, Tree};
 use hostcheck_project::unbuilt::Features;
 use hostcheck_project::{FileRole, Moves, Override, Project, discover};
 use hostcheck_protocol::{BuiltTree, Contract, Expectation, Manifest, Side, TreeStep};
-use hostcheck_runners::fills_the_cache;
+use hostcheck_runners::{Reuse, fills_the_cache};
 
 pub(crate) use deadline::Deadline;
 pub(crate) use settings::Settings;
@@ -50,6 +50,7 @@ pub(crate) struct Context<'a> {
     pub(crate) runs_the_suite: bool,
     pub(crate) deadline: Deadline,
     pub(crate) hold: Hold,
+    pub(crate) reuse: Reuse,
     /// A closeout looks once for the stages that killed processes left.
     pub(crate) collects_stages: Once,
     pub(crate) revision: Snapshot,
@@ -137,6 +138,7 @@ impl<'a> Context<'a> {
             runs_the_suite: false,
             deadline,
             hold: Hold::default(),
+            reuse: Reuse::default(),
             collects_stages: Once::new(),
             revision: Snapshot::new(tree),
             revision_id: id.to_string().into(),

@@ -6,6 +6,7 @@ use std::slice;
 use hostcheck_project::{CheckCommand, Project};
 use hostcheck_runners::{Diagnostics, EditedFile, Execution, ReadyProject, RunEnding, Unready};
 
+use super::cold::{Outcome, run_the_base};
 use super::green::{KeptChecks, Slot};
 use super::jobs::side_by_side;
 use super::project_run::was_interrupted;
@@ -39,6 +40,16 @@ impl CheckRun {
     }
 }
 
+impl Outcome for CheckRun {
+    fn is_green(&self) -> bool {
+        self.succeeded()
+    }
+
+    fn summary(&self) -> String {
+        format!("{:?} {}", self.run.ending, self.diagnostics.located.len())
+    }
+}
+
 /// Runs one check in a fresh export.
 pub(crate) fn run_check(
     context: &Context<'_>,
@@ -46,46 +57,54 @@ pub(crate) fn run_check(
     project: &Project,
     check: &CheckCommand,
 ) -> Result<CheckRun, CheckError> {
+    let run = || run_alone(context, tree, project, check);
+    match context.base().is_ok_and(|base| base.id() == tree.id()) {
+        true => run_the_base(context, &format!("{:?} {check:?}", project.id()), run),
+        false => run(),
+    }
+}
+
+fn run_alone(
+    context: &Context<'_>,
+    tree: &Snapshot,
+    project: &Project,
+    check: &CheckCommand,
+) -> Result<CheckRun, CheckError> {
     let work = match context.settings.jobs {
         1 => Work::Checks,
-        _ => Work::Check(&check.name),
+        _ => Work::Check(project, &check.name),
     };
-    let (stage, mut ran) = (Stage::export_for(context, tree, work, project)?, Vec::new());
+    let stage = Stage::export_for(context, tree, work, slice::from_ref(project))?;
+    let mut ran = Vec::new();
     run_until_rewritten(context, &stage, project, slice::from_ref(check), &mut ran);
     ran.pop()
         .ok_or_else(|| CheckError::new("the command did not run"))
 }
 
-/// Runs each check of each project, unless all of a project's have passed on this tree before.
-/// Every one sees the tree's files as committed.
+/// Runs each check of each project, unless all have passed on this tree before. Every one sees the
+/// tree's files as committed.
 pub(crate) fn run_checks(
     context: &Context<'_>,
     suites: Suites<'_>,
     tree: &Snapshot,
     projects: &[Project],
 ) -> Result<Vec<CheckRun>, CheckError> {
-    let (mut known, mut left) = (Vec::new(), Vec::new());
-    for project in projects {
-        let slot = Slot::of(context, "checks", tree, slice::from_ref(project));
-        let kept = slot.as_ref().and_then(Slot::checks);
-        let runs = kept
-            .map(|kept| revive(project, &kept, true))
-            .or_else(|| done_for_the_suite(context, suites, tree, project));
-        left.extend(runs.is_none().then(|| project.clone()));
-        known.push((slot, runs));
+    let slot = Slot::of(context, "checks", tree, projects);
+    if let Some(kept) = slot.as_ref().and_then(Slot::checks) {
+        let each = projects.iter().zip(&kept);
+        return Ok(each.flat_map(|(it, kept)| revive(it, kept, true)).collect());
+    } else if let [project] = projects
+        && let Some(runs) = done_for_the_suite(context, suites, tree, project)
+    {
+        return Ok(runs);
     }
     if let Some(base) = context.base().ok().filter(|base| base.id() != tree.id()) {
-        warm(context, base, &left);
+        warm(context, base, projects);
     }
-    let (mut fresh, mut ran) = (run_anew(context, tree, &left)?.into_iter(), Vec::new());
-    for (slot, runs) in known {
-        ran.extend(runs.unwrap_or_else(|| {
-            let runs = fresh.next().unwrap_or_default();
-            slot.inspect(|slot| slot.put(to_keep(&runs)));
-            runs
-        }));
-    }
-    Ok(ran)
+    let ran = run_anew(context, tree, projects)?;
+    let kept: Option<Vec<_>> = ran.iter().map(|runs| to_keep(runs)).collect();
+    slot.inspect(|slot| slot.put(kept));
+    Ok(ran.into_iter().flatten().collect())
 }
 
 /// Where a project's only check is the build that its tests import, the suite's run shows it.
@@ -149,21 +168,17 @@ fn run_anew(
     let each = projects.iter();
     let each = each.flat_map(|project| project.checks.iter().map(move |check| (project, check)));
     let each: Vec<_> = each.collect();
-    let ran = side_by_side(context, each.len(), |_: &mut Option<()>, position| {
-        let (project, check) = each[position];
-        run_check(context, tree, project, check)
+    let ran = side_by_side(context, &each, |(project, check)| {
+        run_alone(context, tree, project, check)
     })?;
-    let (mut ran, mut by_project) = (ran.into_iter(), Vec::new());
-    for project in projects {
-        let runs: Vec<_> = ran.by_ref().take(project.checks.len()).collect();
-        // A check may need what an earlier one builds, so the number of jobs must not decide.
-        let mut later = runs.iter().skip(1);
-        match later.any(|it| !it.succeeded() && !was_interrupted(&it.run)) {
-            true => by_project.extend(run_in_order(context, tree, slice::from_ref(project))?),
-            false => by_project.push(runs),
-        }
+    // A check may need what an earlier one builds, so the number of jobs must not decide.
+    let mut later = ran.iter().skip(1);
+    if later.any(|it| !it.succeeded() && !was_interrupted(&it.run)) {
+        return run_in_order(context, tree, projects);
     }
-    Ok(by_project)
+    let mut ran = ran.into_iter();
+    let of_project = |project: &Project| ran.by_ref().take(project.checks.len()).collect();
+    Ok(projects.iter().map(of_project).collect())
 }
 
 /// Runs each project's checks one after another, in one stage.
@@ -249,7 +264,7 @@ fn warm(context: &Context<'_>, base: &Snapshot, wanted: &[Project]) {
         let lane = Warmed::lane(context, Work::Checks, project);
         let here = Warmed::at(context, Work::Checks, project, &base.id().to_string());
         let one = slice::from_ref(project);
-        let has_passed = || Slot::of(context, "checks", base, one)?.checks();
+        let has_passed = || Slot::of(context, "checks", base, wanted)?.checks();
         if lane.is_noted() && (here.is_noted() || has_passed().is_some()) {
             continue;
         }

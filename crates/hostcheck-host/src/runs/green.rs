@@ -24,6 +24,8 @@ pub(super) struct Slot {
     cache: Cache,
     key: String,
     timeout: Duration,
+    /// A run that kept builds misled may have been kept.
+    is_readable: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +51,7 @@ impl Slot {
             cache: Cache::new(context.cache.as_deref()?),
             key: content_hash(conditions),
             timeout: context.settings.timeout,
+            is_readable: !context.reuse.is_faulty(),
         })
     }
 
@@ -85,7 +88,7 @@ impl Slot {
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self) -> Option<T> {
-        let bytes = self.cache.get(&self.key)?;
+        let bytes = self.cache.get(&self.key).filter(|_| self.is_readable)?;
         let (at, value): (SystemTime, T) = serde_json::from_slice(&bytes).ok()?;
         (at.elapsed().ok()? <= LIFETIME).then_some(value)
     }
@@ -123,9 +126,11 @@ impl Slot {
         })
     }
 
-    pub(super) fn checks(&self) -> Option<KeptChecks> {
-        let kept: KeptChecks = self.get()?;
-        let in_time = kept.runs.iter().all(|run| self.in_time(run));
+    /// Those of each project.
+    pub(super) fn checks(&self) -> Option<Vec<KeptChecks>> {
+        let kept: Vec<KeptChecks> = self.get()?;
+        let mut runs = kept.iter().flat_map(|it| &it.runs);
+        let in_time = runs.all(|run| self.in_time(run));
         in_time.then_some(kept)
     }
 

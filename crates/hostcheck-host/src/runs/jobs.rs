@@ -6,21 +6,21 @@ use std::{panic, thread};
 use crate::check_error::CheckError;
 use crate::context::Context;
 
-/// Maps the positions `0..count` in their order. Each thread has a state, which it starts without.
+/// Maps `items`, keeping their order.
 ///
 /// The threads wait for commands, so they are not taken from the pool that does the parsing.
-pub(super) fn side_by_side<S, T: Send>(
+pub(super) fn side_by_side<I: Sync, T: Send>(
     context: &Context<'_>,
-    count: usize,
-    work: impl Fn(&mut Option<S>, usize) -> Result<T, CheckError> + Sync,
+    items: &[I],
+    work: impl Fn(&I) -> Result<T, CheckError> + Sync,
 ) -> Result<Vec<T>, CheckError> {
-    let next = AtomicUsize::new(0);
+    let (next, count) = (AtomicUsize::new(0), items.len());
     let take_turns = || {
-        let (mut state, mut done) = (None, Vec::new());
+        let mut done = Vec::new();
         while let position = next.fetch_add(1, Ordering::Relaxed)
-            && position < count
+            && let Some(item) = items.get(position)
         {
-            let result = work(&mut state, position);
+            let result = work(item);
             if result.is_err() {
                 next.store(count, Ordering::Relaxed);
             }

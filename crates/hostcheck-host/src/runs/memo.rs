@@ -58,6 +58,8 @@ impl Key {
 pub(crate) struct Memo {
     runs: Mutex<Vec<(Key, Arc<TreeRun>)>>,
     distrusts_the_cache: AtomicBool,
+    /// The base ran in this closeout, and never with kept builds.
+    pub(super) base_ran_only_cold: AtomicBool,
     pub(super) log: TestLog,
 }
 

@@ -1,5 +1,6 @@
 //! Running a tree's commands. A suite is run at most once for all the checks that judge it.
 
+mod cold;
 mod commands;
 mod executor;
 mod green;
@@ -18,6 +19,7 @@ mod turns;
 mod warming;
 mod workaround;
 
+pub(crate) use cold::Misled;
 pub(crate) use commands::{CheckRun, edited_files, run_check, run_checks, run_line};
 pub(crate) use machine::found_a_port_taken;
 pub(crate) use memo::Memo;

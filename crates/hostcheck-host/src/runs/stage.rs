@@ -1,6 +1,5 @@
 //! A throwaway export in which commands run.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 use std::{fs, io, thread};
 
@@ -14,8 +13,8 @@ use hostcheck_runners::{
 };
 use hostcheck_tree::os;
 
+use super::cold::Misled;
 use super::executor::InStage;
-use super::jobs::side_by_side;
 use super::machine::note_a_full_disk;
 use super::stage_folder::StageFolder;
 use crate::check_error::CheckError;
@@ -32,23 +31,27 @@ pub(super) struct Stage<'a> {
 /// What a stage is for. Each kind of work has builds of its own.
 #[derive(Clone, Copy)]
 pub(super) enum Work<'a> {
+    /// The projects' suites, one after another.
     Tests,
-    /// A project's checks, one after another.
+    /// The projects' checks, one after another.
     Checks,
-    /// The check of this name, beside the others.
-    Check(&'a str),
+    /// One project's suite, beside the others.
+    Suite(&'a Project),
+    /// One project's check of this name, beside the others.
+    Check(&'a Project, &'a str),
 }
 
 impl Work<'_> {
-    /// The name that the project's stages for this work have in every closeout, if it needs one.
-    pub(super) fn stage_name(self, context: &Context<'_>, project: &Project) -> Option<String> {
-        let lane = keeps_builds(project).then(|| context.lane()).flatten()?;
-        let work = match self {
-            Self::Tests => ("tests", ""),
-            Self::Checks => ("checks", ""),
-            Self::Check(name) => ("check", name),
-        };
-        Some(lane.name(&format!("{work:?} {:?}", project.id())))
+    /// The name that stages for this work have in every closeout, if one of the projects needs that.
+    pub(super) fn stage_name(self, context: &Context<'_>, projects: &[Project]) -> Option<String> {
+        let is_needed = projects.iter().any(keeps_builds);
+        let lane = is_needed.then(|| context.lane()).flatten()?;
+        Some(lane.name(&match self {
+            Self::Tests => "tests".to_owned(),
+            Self::Checks => "checks".to_owned(),
+            Self::Suite(project) => format!("suite {:?}", project.id()),
+            Self::Check(project, name) => format!("check {:?} {name}", project.id()),
+        }))
     }
 }
 
@@ -61,14 +64,14 @@ impl<'a> Stage<'a> {
         Self::export_as(context, tree, None)
     }
 
-    /// An export in which one project can use the builds of earlier runs.
+    /// An export in which these projects can use the builds of earlier runs.
     pub(super) fn export_for(
         context: &'a Context<'a>,
         tree: &'a Snapshot,
         work: Work<'_>,
-        project: &Project,
+        projects: &[Project],
     ) -> Result<Self, CheckError> {
-        Self::export_as(context, tree, work.stage_name(context, project))
+        Self::export_as(context, tree, work.stage_name(context, projects))
     }
 
     /// A stage without the tree's files, which is enough for a fingerprint.
@@ -110,35 +113,29 @@ impl<'a> Stage<'a> {
         Ok(stage)
     }
 
-    /// Gives `run` each project in a stage where the project's files are as committed. Projects
-    /// that keep no builds share their job's stage, until one rewrites the files of another.
-    pub(super) fn for_each_project<T: Send>(
+    /// Gives `run` each project in a stage where the project's files are as committed. Projects share
+    /// a stage, and so what earlier ones built, until one of them rewrites the files of another.
+    pub(super) fn for_each_project<T>(
         context: &'a Context<'a>,
         tree: &'a Snapshot,
         work: Work<'_>,
         projects: &[Project],
-        run: impl Fn(&Self, &Project) -> Result<T, CheckError> + Sync,
+        run: impl Fn(&Self, &Project) -> Result<T, CheckError>,
     ) -> Result<Vec<T>, CheckError> {
-        side_by_side(context, projects.len(), |shared, position| {
-            let project = &projects[position];
-            if let Some(name) = work.stage_name(context, project) {
-                return run(&Self::export_as(context, tree, Some(name))?, project);
-            }
-            let is_usable = |(stage, as_exported): &(Self, BTreeMap<usize, Vec<Stamp>>)| {
-                stage.stamps(&project.root).ok().as_ref() == as_exported.get(&position)
-            };
-            let (stage, _) = match shared.take().filter(is_usable) {
-                Some(usable) => shared.insert(usable),
-                None => {
-                    let stage = Self::export(context, tree)?;
-                    let later = projects.iter().enumerate().skip(position + 1);
-                    let stamps = later.map(|(at, it)| Ok((at, stage.stamps(&it.root)?)));
-                    let stamps = stamps.collect::<Result<_, CheckError>>()?;
-                    shared.insert((stage, stamps))
+        let mut done = Vec::new();
+        while let [first, later @ ..] = &projects[done.len()..] {
+            let stage = Self::export_for(context, tree, work, projects)?;
+            let as_exported = later.iter().map(|project| stage.stamps(&project.root));
+            let as_exported: Vec<_> = as_exported.collect::<Result<_, _>>()?;
+            done.push(run(&stage, first)?);
+            for (project, stamps) in later.iter().zip(as_exported) {
+                if stage.stamps(&project.root)? != stamps {
+                    break;
                 }
-            };
-            run(stage, project)
-        })
+                done.push(run(&stage, project)?);
+            }
+        }
+        Ok(done)
     }
 
     /// The stamps of the tree's files below `folder`.
@@ -279,6 +276,8 @@ impl<'a> Stage<'a> {
             base: base.as_deref().unwrap_or_default(),
             revision: (self.tree.id() == context.revision.id()).then_some(&id),
             has_lasting_path: self.root.is_named,
+            reuse: (self.export.is_some() && !Misled::of(context).is_noted())
+                .then_some(&context.reuse),
             contents: &|| self.contents(),
         };
         work(StagedProject {

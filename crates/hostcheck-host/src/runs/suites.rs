@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hostcheck_runners::{CoverageFloor, RunEnding, Status, TestId};
 
+use super::cold::run_the_base;
 use super::green::Slot;
 use super::memo::{Key, Memo};
 use super::narrow::Selection;
@@ -66,21 +68,59 @@ impl<'a> Suites<'a> {
         if !base.is_cached() {
             return Ok(base);
         }
-        // After a move, the run's names are not those of the base's files.
-        let selection = Selection::new(&base.projects, &base, |test| tests.contains(&test.id))
-            .filter(|_| self.context.moves().is_ok_and(|moves| moves.is_empty()));
-        let Some(selection) = selection else {
+        let Some(narrow) = self.confirm_at_base(&base, tests)? else {
             return self.fresh_base();
         };
-        let narrow = self.narrow(self.base_request()?, 0, &selection)?;
-        if !selection.is_confirmed_by(&narrow) {
-            return self.fresh_base();
-        }
         let mut confirmed = TreeRun::clone(&base);
         for run in &mut confirmed.projects {
             run.confirmation = narrow.of(&run.project.id()).cloned().map(Box::new);
         }
         Ok(Arc::new(confirmed))
+    }
+
+    /// A narrow run of the base in which these tests end as they do in its whole run.
+    fn confirm_at_base(
+        self,
+        base: &TreeRun,
+        tests: &HashSet<&TestId>,
+    ) -> Result<Option<Arc<TreeRun>>, CheckError> {
+        // After a move, the run's names are not those of the base's files.
+        let selection = Selection::new(&base.projects, base, |test| tests.contains(&test.id))
+            .filter(|_| self.context.moves().is_ok_and(|moves| moves.is_empty()));
+        let Some(selection) = selection else {
+            return Ok(None);
+        };
+        let narrow = self.narrow(self.base_request()?, 0, &selection)?;
+        Ok(selection.is_confirmed_by(&narrow).then_some(narrow))
+    }
+
+    /// Whether these tests need no others to run first. One that does would fail alone for that
+    /// reason, and a failure by chance would seem confirmed.
+    fn can_run_alone(self, tests: &[&TestId]) -> bool {
+        let ask = || {
+            let base = self.may_consult_the_base.then(|| self.base().ok())??;
+            self.confirm_at_base(&base, &tests.iter().copied().collect())
+                .ok()?
+        };
+        ask().is_some()
+    }
+
+    /// For a unit that is about to be refused. If it ran with kept builds and the base only
+    /// without, the base now runs with them, which shows whether they are to blame.
+    pub(crate) fn try_kept_builds_on_the_base(self) {
+        let has_used = self.context.reuse.uses() > 0 && !self.context.reuse.is_faulty();
+        if has_used
+            && self.memo.base_ran_only_cold.load(Relaxed)
+            && let Ok(request) = self.base_request()
+        {
+            let key = Key::new(self.context, request, 0);
+            let projects = &key.projects;
+            self.run_the_base(Request {
+                projects,
+                ..request
+            })
+            .ok();
+        }
     }
 
     /// Whether any run so far came from the cache.
@@ -128,7 +168,7 @@ impl<'a> Suites<'a> {
             let failed = Selection::new(suspects, &so_far, |test| test.status == Status::Failed);
             if let Some(failed) = failed.filter(|_| may_narrow) {
                 let narrow = self.narrow(request, round, &failed)?;
-                may_narrow = failed.is_confirmed_by(&narrow);
+                may_narrow = failed.is_confirmed_by(&narrow) && self.can_run_alone(&failed.tests());
                 rounds.narrow.push(narrow);
                 if may_narrow {
                     continue;
@@ -256,6 +296,20 @@ impl<'a> Suites<'a> {
         })
     }
 
+    fn run_the_base(self, request: Request<'_>) -> Result<TreeRun, CheckError> {
+        let (context, uses) = (self.context, self.context.reuse.uses());
+        let ran = run_the_base(context, &format!("{:?}", request.projects), || {
+            let mut ran = TreeRun::run(context, request, &[])?;
+            for run in ran.projects.iter_mut().filter(|run| got_nowhere(run)) {
+                let ways = workaround::for_the_base(context, run)?;
+                workaround::apply(context, request, run, ways)?;
+            }
+            Ok(ran)
+        });
+        (self.memo.base_ran_only_cold).store(context.reuse.uses() == uses, Relaxed);
+        ran
+    }
+
     fn base_run(self, may_be_cached: bool) -> Result<Arc<TreeRun>, CheckError> {
         let context = self.context;
         let key = Key::new(context, self.base_request()?, 0);
@@ -269,11 +323,7 @@ impl<'a> Suites<'a> {
             if let Some(run) = trusted.and_then(|slot| slot.suite(request.projects, key.floor)) {
                 return Ok(run);
             }
-            let mut ran = TreeRun::run(context, request, &[])?;
-            for run in ran.projects.iter_mut().filter(|run| got_nowhere(run)) {
-                let ways = workaround::for_the_base(context, run)?;
-                workaround::apply(context, request, run, ways)?;
-            }
+            let ran = self.run_the_base(request)?;
             slot.inspect(|slot| slot.keep_suite(&ran, key.floor));
             for project in context.projects_to_warm() {
                 Warmed::lane(context, Work::Tests, project).note(context);

@@ -7,6 +7,7 @@ use hostcheck_project::commands::expected_runners;
 use hostcheck_project::{Moves, Project, ProjectId};
 use hostcheck_runners::{CoverageFloor, RunEnding, Status, TestId, TestResult, Unready};
 
+use super::jobs::side_by_side;
 use super::machine::found_a_port_taken;
 use super::project_run::{Circumstances, ProjectRun};
 use super::stage::{Stage, Work, failed_to_start};
@@ -73,6 +74,21 @@ impl TreeRun {
             run_project(context, request, stage, project, only)
         };
         let run = |projects: &[Project]| {
+            if context.settings.jobs > 1 {
+                let runs = side_by_side(context, projects, |project| {
+                    let (work, one) = (Work::Suite(project), slice::from_ref(project));
+                    run_one(
+                        &Stage::export_for(context, request.tree, work, one)?,
+                        project,
+                    )
+                })?;
+                // A suite may need what an earlier project builds.
+                let mut later = runs.iter().skip(1);
+                if later.all(|run| run.is_clean() || run.was_interrupted() || run.found_no_tests())
+                {
+                    return Ok(runs);
+                }
+            }
             Stage::for_each_project(context, request.tree, Work::Tests, projects, run_one)
         };
         let folder = parent_folder(context)?;

@@ -1,5 +1,7 @@
 //! Knowing whether the base has run in this lane, and so has left builds for the lane's stages.
 
+use std::slice;
+
 use hostcheck_project::Project;
 
 use super::green::Slot;
@@ -18,9 +20,12 @@ impl Warmed {
 
     /// At the base with this id.
     pub(super) fn at(context: &Context<'_>, work: Work<'_>, project: &Project, base: &str) -> Self {
-        let stage = work.stage_name(context, project);
+        let stage = work.stage_name(context, slice::from_ref(project));
         let place = (stage, &context.settings.stage_in, context.settings.jobs > 1);
-        let subject = format!("warmed {place:?} {:?} {base}", project.test);
+        let subject = format!(
+            "warmed {place:?} {:?} {base}",
+            (project.id(), &project.test)
+        );
         Self(Slot::new(context, &subject))
     }
 

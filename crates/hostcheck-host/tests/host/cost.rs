@@ -89,6 +89,55 @@ fn a_test_that_fails_only_after_another_is_no_flake() {
 }
 
 #[test]
+fn a_flake_is_not_confirmed_by_a_test_that_cannot_run_alone() {
+    let Some(sample) = Sample::unittest() else {
+        return;
+    };
+    let once = sample.repo.beside("fail-once");
+    let state = format!(
+        "import os\ncart = []\ndef add(): os.remove('{once}') if os.path.exists('{once}') else cart.append(1)\n"
+    );
+    let first = format!("{UNITTEST}    def test_add(self): state.add()\n");
+    let second = format!("{UNITTEST}    def test_has(self): self.assertTrue(state.cart)\n");
+    sample.repo.write_all(&[
+        ("state.py", &state),
+        ("test_a.py", &first),
+        ("test_b.py", &second),
+    ]);
+    let sample = sample.green();
+    fs::write(once, "").unwrap();
+    let outcome = sample.touch_the_source().verify(&["run_tests"]);
+    finding(expect(&outcome, "run_tests", Pass), "flaky", "test_has");
+}
+
+#[test]
+fn a_project_finds_what_an_earlier_one_built() {
+    let repo = TestRepo::new();
+    let manifest = "[package]\nname = \"tool\"\nversion = \"1.0.0\"\nedition = \"2021\"\n";
+    repo.write_all(&[
+        ("core/Cargo.toml", manifest),
+        ("core/src/main.rs", "fn main() {}\n"),
+        ("core/tests/it.rs", "#[test]\nfn it() {}\n"),
+        ("web/page", ""),
+    ])
+    .commit_base();
+    let core = ProjectOverride::new("core").with_check("build", "cargo build");
+    let uses = "../core/target/debug/tool";
+    let web = ProjectOverride::new("web").with_test(uses);
+    let manifest = Manifest::new()
+        .with_project(core)
+        .with_project(web.with_check("build", uses));
+    for jobs in [1, 2] {
+        repo.append("web/page", "\n").commit("Change");
+        let closeout = closeout(&repo, &["run_checks", "run_tests"]).manifest(manifest.clone());
+        let outcome = closeout.jobs(jobs).run().unwrap();
+        assert_ready(&outcome);
+        let mut commands = outcome.evidence.iter().flat_map(|it| &it.commands);
+        assert!(commands.all(|it| it.exit == Some(0)), "{outcome:#?}");
+    }
+}
+
+#[test]
 fn a_cached_base_does_not_outlast_a_fault_of_the_machine() {
     let Some(sample) = Sample::unittest() else {
         return;

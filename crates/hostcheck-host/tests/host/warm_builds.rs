@@ -4,11 +4,12 @@ use std::fs;
 use std::sync::{Arc, Mutex};
 
 use hostcheck_host::{Check, CheckError, Closeout, Options, RegistryRecord, Unit};
+use hostcheck_protocol::EvidenceVerdict::Fail;
 use hostcheck_protocol::{Evidence, EvidenceClass, Side, TestStatus};
 use hostcheck_testkit::mutation::Dice;
 use hostcheck_testkit::{BASE, TestRepo, tools};
 
-use crate::support::{BOTH, assert_ready, closeout};
+use crate::support::{BOTH, INHERITED, assert_ready, closeout, expect};
 
 /// Whether the unit's suite was whole and green, and each test's result.
 type Answer = (bool, Vec<(String, TestStatus)>);
@@ -75,6 +76,8 @@ fn workspace() -> TestRepo {
         ("money/src/wrong.rs", "pub const SIGN: char = '?';\n"),
     ])
     .symlink("money/src/sign.rs", "right.rs");
+    let writes = "#[test]\nfn writes() { std::fs::write(concat!(env!(\"CARGO_TARGET_TMPDIR\"), \"/it\"), \"\").unwrap() }";
+    repo.write("money/tests/writes.rs", writes);
     package(&repo, "money", "", "pub mod cents;\npub mod sign;\n");
     let reads = r#"#[proc_macro]
         pub fn quote(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
@@ -192,9 +195,51 @@ fn cargo_compiles_only_what_a_change_reaches() {
     };
     assert!(compiled("sum/src/lib.rs").contains("quote"));
     // A package with a build script is compiled every time.
-    assert_eq!(compiled("money/src/cents.rs"), "money rate sum");
+    assert_eq!(compiled("money/src/cents.rs"), "money rate sum writes");
     merge(&repo);
     assert_eq!(compiled("zone/src/lib.rs"), "rate zone");
+}
+
+#[test]
+fn a_project_that_needs_a_side_effect_of_compiling_does_without_kept_builds() {
+    let repo = TestRepo::new();
+    let workspace = "[workspace]\nresolver = \"2\"\nmembers = [\"mark\", \"shop\", \"user\"]\n";
+    repo.write("Cargo.toml", workspace);
+    let writes = r#"#[proc_macro]
+        pub fn mark(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            std::fs::write("marked", "").map(|()| Default::default()).unwrap()
+        }"#;
+    package(&repo, "mark", "proc-macro = true\ntest = false\n", writes);
+    let uses = "[dependencies]\nmark.path = \"../mark\"\n";
+    package(&repo, "user", uses, "mark::mark!();\n");
+    let tests = r#"pub const PRICE: u32 = 5;
+        #[test]
+        fn other() {}
+        #[test]
+        fn price() { assert!(std::path::Path::new("../marked").exists() && PRICE == 5) }"#;
+    package(&repo, "shop", "", tests);
+    repo.commit_base();
+    let verify = || closeout(&repo, BOTH).allow_known_failures().run().unwrap();
+    repo.append("shop/src/lib.rs", "\n")
+        .commit("Change nothing");
+    let outcome = verify();
+    assert_ready(&outcome);
+    let mut commands = outcome.evidence.iter().flat_map(|it| &it.commands);
+    assert!(commands.all(|it| it.exit == Some(0)), "{outcome:#?}");
+    repo.replace("shop/src/lib.rs", "= 5;", "= 6;")
+        .commit("Break");
+    expect(&verify(), INHERITED, Fail);
+}
+
+#[test]
+fn output_that_the_command_removes_is_written_again() {
+    let Some(repo) = typescript_project("rm -rf dist && tsc") else {
+        return;
+    };
+    repo.append("src/fee.ts", "\n").commit("Edit");
+    assert_ready(&closeout(&repo, &[INHERITED]).run().unwrap());
+    repo.append("src/fee.ts", "\n").commit("Edit again");
+    assert!(answer(closeout(&repo, &["ask"])).0);
 }
 
 fn typescript_project(build: &str) -> Option<TestRepo> {

@@ -121,6 +121,7 @@ impl Host {
                 base: "base",
                 revision: None,
                 has_lasting_path: false,
+                reuse: None,
                 contents: &|| None,
             },
         })

@@ -117,6 +117,8 @@ pub(super) struct Compilation {
     pub(super) variables: Vec<String>,
     /// The libraries that cargo gave it.
     pub(super) libraries: Vec<Utf8PathBuf>,
+    /// The folder that cargo gives an integration test; empty for any other crate.
+    pub(super) temporary: Utf8PathBuf,
     /// The folder in which it kept incremental state.
     pub(super) incremental: Option<Utf8PathBuf>,
     /// The file of this record, which was written when the compiler was done.
@@ -134,6 +136,7 @@ impl Compilation {
                 ("name", name) => read.package.0 = name.to_owned(),
                 ("version", version) => read.package.1 = version.to_owned(),
                 ("crate", name) => read.crate_name = name.to_owned(),
+                ("temporary", path) => read.temporary = path.into(),
                 ("library", path) => read.libraries.push(folder.join(path)),
                 ("incremental", path) if !path.is_empty() => read.incremental = Some(path.into()),
                 ("folder", path) => folder = path.into(),

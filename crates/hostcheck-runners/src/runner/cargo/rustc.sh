@@ -92,7 +92,7 @@ esac
 {
     printf '%s %s\n' name "${CARGO_PKG_NAME-}" version "${CARGO_PKG_VERSION-}" folder "$(pwd -P)" \
         build "${_build#-}" output "$_out" generated "${OUT_DIR-}" linked "$_linked" \
-        crate "$_crate" incremental "$_incremental"
+        crate "$_crate" incremental "$_incremental" temporary "${CARGO_TARGET_TMPDIR-}"
     printf '%s' "$_cfg$_uses"
     sed -n -e 's/^# env-dep:/variable /p' -e t -e 's/^\([^#].*\):$/input \1/p' "$_out/$_crate$_build.d" &&
         echo 'whole yes'

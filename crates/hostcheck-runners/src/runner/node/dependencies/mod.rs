@@ -202,8 +202,7 @@ impl Provision for Modules {
         let conditions = (&staged.project.root, settings.env, settings.executor.name());
         let key = format!("tsc {line:?} {packages} {conditions:?}");
         let incremental = typescript::Incremental::seed(staged, key)?;
-        // An entry that cannot be stored is a miss next time.
-        Some(Box::new(|| drop(incremental.store())))
+        Some(Box::new(|has_succeeded| incremental.finish(has_succeeded)))
     }
 
     fn after_tests(&self, staged: &StagedProject<'_>, run: &mut SuiteRun) -> Result<(), Unready> {

@@ -29,6 +29,8 @@ pub(super) struct Build {
     pub(super) inputs: Vec<String>,
     /// The libraries that it was given, by their paths from the target folder.
     pub(super) libraries: BTreeMap<String, Stamp>,
+    /// Its `CARGO_TARGET_TMPDIR`, from the target folder.
+    pub(super) temporary: Option<String>,
     /// Its line in the list of test binaries.
     pub(super) listed: Option<String>,
 }

@@ -72,10 +72,12 @@ impl OwnCrates {
             start: tempfile::tempfile_in(staged.scratch)?.metadata()?,
             seeded: Builds::new(),
         };
-        if let Some(entry) = own.shelf.read()
+        if staged.lineage.may_reuse()
+            && let Some(entry) = own.shelf.read()
             && let Ok(file) = File::open(entry.path().join(INDEX_FILE))
             && let Ok(index) = serde_json::from_reader(io::BufReader::new(file))
         {
+            staged.lineage.note_a_use();
             own.copy_in(entry.path(), &index)?;
         }
         Ok(Some(own))
@@ -88,6 +90,10 @@ impl OwnCrates {
         let mut parts = outputs(&target, &self.seeded)?;
         parts.extend(index.incremental.iter().map(Utf8PathBuf::from));
         folder::copy_parts(&target, &parts, &self.target, Some(now))?;
+        // Cargo makes this folder for integration tests only when it compiles them.
+        for folder in self.seeded.values().flat_map(|build| &build.temporary) {
+            fs::create_dir_all(self.target.join(folder))?;
+        }
 
         // A fresh build never reaches the compiler, so its record stands for it. Records come last,
         // since a build that is newer than its record counts as tampered with.

@@ -92,6 +92,8 @@ impl OwnCrates {
             crate_name: compilation.crate_name.clone(),
             inputs: inputs.collect::<Option<_>>()?,
             libraries: libraries.collect::<Option<_>>()?,
+            temporary: (compilation.temporary.strip_prefix(&self.target).ok())
+                .map(ToString::to_string),
             listed: None,
         })
     }

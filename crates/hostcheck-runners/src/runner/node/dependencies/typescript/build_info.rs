@@ -72,12 +72,18 @@ impl BuildInfo {
     /// Whether a file that is not the tree's may be one that tsc wrote.
     pub(super) fn may_have_written(&self, path: &str) -> bool {
         let name = split(path).1;
-        let name = name.strip_suffix(".map").unwrap_or(name);
-        let is_named_so = stem(name, &DECLARATIONS)
-            .or_else(|| stem(name, &CODE))
-            .is_some_and(|stem| self.stems.contains(stem));
+        let is_named_so = output_stem(path).is_some_and(|stem| self.stems.contains(stem));
         (is_named_so || name.ends_with(".json") && self.copies(name))
             && self.folders.iter().any(|folder| within(folder, path))
+    }
+
+    /// Whether these outputs have something for each source, unless tsc knows that it wrote nothing.
+    pub(super) fn is_whole_with<'a>(&self, outputs: impl Iterator<Item = &'a str>) -> bool {
+        let program = self.json.get("program").unwrap_or(&self.json);
+        let written: BTreeSet<&str> = outputs.filter_map(output_stem).collect();
+        // A declaration file gives no output.
+        let is_written = |stem: &String| stem.ends_with(".d") || written.contains(&**stem);
+        program.get("affectedFilesPendingEmit").is_some() || self.stems.iter().all(is_written)
     }
 
     /// The file's text, changed so that tsc compiles these sources again whatever they hold.
@@ -103,6 +109,11 @@ impl BuildInfo {
     fn copies(&self, name: &str) -> bool {
         self.files.iter().flatten().any(|it| split(it).1 == name)
     }
+}
+
+fn output_stem(path: &str) -> Option<&str> {
+    let path = path.strip_suffix(".map").unwrap_or(path);
+    stem(path, &DECLARATIONS).or_else(|| stem(path, &CODE))
 }
 
 /// A file's name without its extension, if that is one of these.

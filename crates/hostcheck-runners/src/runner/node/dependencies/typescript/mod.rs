@@ -12,6 +12,7 @@ use std::io;
 use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use hostcheck_tree::os;
 use hostcheck_tree::path::split;
 use serde::{Deserialize, Serialize};
 
@@ -37,8 +38,10 @@ pub(super) struct Incremental<'a> {
     staged: StagedProject<'a>,
     shelf: Shelf,
     contents: Contents,
-    start: SystemTime,
-    seeded: Vec<String>,
+    /// When the command was about to start, by the file system's own clock.
+    start: (i64, i64),
+    seeded_notes: Vec<String>,
+    seeded_outputs: Vec<Utf8PathBuf>,
 }
 
 /// Whether the tree asks anywhere for incremental builds.
@@ -59,19 +62,39 @@ impl<'a> Incremental<'a> {
             staged: *staged,
             shelf: Shelf::new(staged, key)?,
             contents: (staged.lineage.contents)()?,
-            start: tempfile::tempfile_in(staged.scratch)
-                .and_then(|file| file.metadata()?.modified())
-                .ok()?,
-            seeded: Vec::new(),
+            start: os::changed_at(
+                &tempfile::tempfile_in(staged.scratch)
+                    .ok()?
+                    .metadata()
+                    .ok()?,
+            ),
+            seeded_notes: Vec::new(),
+            seeded_outputs: Vec::new(),
         };
-        if let Some(entry) = incremental.shelf.read() {
-            incremental.seeded = incremental.copy_in(entry.path()).unwrap_or_default();
+        if staged.lineage.may_reuse()
+            && let Some(entry) = incremental.shelf.read()
+            && let Some(seeded) = incremental.copy_in(entry.path())
+        {
+            staged.lineage.note_a_use();
+            (incremental.seeded_notes, incremental.seeded_outputs) = seeded;
         }
         Some(incremental)
     }
 
-    /// Gives the notes that were copied. They come last, since without them tsc writes everything.
-    fn copy_in(&self, entry: &Utf8Path) -> Option<Vec<String>> {
+    /// Called once the command has run.
+    pub(super) fn finish(self, has_succeeded: bool) {
+        // As under `rm -rf dist && tsc`, where the notes lie outside `dist`: tsc took the files for written.
+        let is_gone = |path| !self.staged.stage.join(path).exists();
+        if self.seeded_outputs.iter().any(is_gone) {
+            self.staged.lineage.reuse.inspect(|it| it.note_a_fault());
+        } else if has_succeeded {
+            // An entry that cannot be stored is a miss next time.
+            let _ = self.store();
+        }
+    }
+
+    /// Gives the notes and the outputs that were copied. The notes come last, since without them tsc writes everything.
+    fn copy_in(&self, entry: &Utf8Path) -> Option<(Vec<String>, Vec<Utf8PathBuf>)> {
         let index: Index = serde_json::from_slice(&fs::read(entry.join(INDEX_FILE)).ok()?).ok()?;
         let changes = self.contents.changed_sources(&index.contents, &SOURCES)?;
         let (from, stage) = (entry.join(FILES), self.staged.stage);
@@ -104,11 +127,11 @@ impl<'a> Incremental<'a> {
             fs::write(&file, text).ok()?;
             File::open(file).ok()?.set_modified(long_ago).ok()?;
         }
-        Some(index.notes)
+        Some((index.notes, outputs))
     }
 
     /// Keeps what tsc has written, if the command ran it.
-    pub(super) fn store(self) -> io::Result<()> {
+    fn store(self) -> io::Result<()> {
         if !self.shelf.is_writable() {
             return Ok(());
         }
@@ -117,13 +140,13 @@ impl<'a> Incremental<'a> {
         folder::walk(stage.as_std_path(), |path, file| {
             let inside = path.strip_prefix(stage).ok().and_then(|it| it.to_str());
             if let Some(path) = inside.filter(|it| file.is_file() && !tree.contains(it)) {
-                made.extend(file.modified().map(|time| (path.to_owned(), time)));
+                made.insert(path.to_owned(), os::changed_at(file));
             }
         });
         let (mut notes, mut outputs) = (Vec::new(), Vec::new());
         for (path, written) in &made {
             if !path.ends_with(".tsbuildinfo")
-                || *written <= self.start && !self.seeded.contains(path)
+                || *written <= self.start && !self.seeded_notes.contains(path)
             {
                 continue;
             }
@@ -134,7 +157,9 @@ impl<'a> Incremental<'a> {
             let own = made.iter().filter(|(it, _)| info.may_have_written(it));
             let own: Vec<_> = own.collect();
             // tsc writes its notes last. A later step's edits would be made twice.
-            if own.iter().all(|(_, time)| *time <= written) {
+            if own.iter().all(|(_, time)| *time <= written)
+                && info.is_whole_with(own.iter().map(|(path, _)| path.as_str()))
+            {
                 notes.push(path.clone());
                 outputs.extend(own.into_iter().map(|(path, _)| path.clone()));
             }
