@@ -49,7 +49,7 @@ fn job(name: &str, workspace: &Path, records: u64) -> String {
             .to_owned();
         }
         "our states" => {
-            let snapshot = ours.snapshot().expect("a readable ledger");
+            let snapshot = ours.without_index().snapshot().expect("a readable ledger");
             for subject in (0..records / 10).map(subject) {
                 states
                     .extend(KINDS.map(|(kind, _)| {

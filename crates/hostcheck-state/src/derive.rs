@@ -58,8 +58,21 @@ pub(crate) fn derive(latest: Option<Brief<'_>>, hash: &str, pin: Option<&str>) -
     let Some(latest) = latest else {
         return CheckState::NeverChecked;
     };
-    let fresh = latest.hash == hash && (latest.pin.is_none() || latest.pin == pin);
-    match (fresh, latest.verdict) {
+    let checked = (latest.hash.as_bytes(), latest.pin.map(str::as_bytes));
+    derive_from_bytes(latest.verdict, checked, hash, pin)
+}
+
+/// Takes the record's hash and pin as a snapshot keeps them, to save checking that they are text.
+#[inline(always)]
+pub(crate) fn derive_from_bytes(
+    verdict: Verdict,
+    (checked_hash, checked_pin): (&[u8], Option<&[u8]>),
+    hash: &str,
+    pin: Option<&str>,
+) -> CheckState {
+    let fresh = checked_hash == hash.as_bytes()
+        && (checked_pin.is_none() || checked_pin == pin.map(str::as_bytes));
+    match (fresh, verdict) {
         (false, _) => CheckState::CheckStale,
         (true, Verdict::Ok) => CheckState::CheckedOk,
         (true, Verdict::Failed) => CheckState::CheckFailed,

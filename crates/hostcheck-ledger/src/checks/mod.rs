@@ -1,6 +1,7 @@
 mod carry;
 mod quick;
 mod read;
+mod snapshot;
 
 use std::borrow::Borrow;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use hostcheck_state::{
 };
 pub use read::History;
 
-use crate::journal::Dialect;
+use crate::journal::{Dialect, Proof};
 use crate::{ChainReport, Checkpoint, Journal, LedgerError};
 
 /// The longest line of a check ledger, in bytes: 4 MiB. A longer one is neither written nor read.
@@ -66,7 +67,7 @@ impl CheckLedger {
         }
     }
 
-    /// Makes lookups read the whole file, and neither use nor write the index beside it.
+    /// Makes every answer come from the whole file. Reads neither use nor write the index beside it.
     #[must_use]
     pub fn without_index(self) -> Self {
         Self {
@@ -139,9 +140,11 @@ impl CheckLedger {
         self.journal.read()?.lines_of(entity).map(History)
     }
 
-    /// Reads the whole ledger once, on all cores, to answer the states of many entities.
+    /// Reads the ledger once, on all cores, to answer the states of many entities.
+    ///
+    /// The lines that the index has summed up are not parsed again.
     pub fn snapshot(&self) -> Result<Snapshot, LedgerError> {
-        read::snapshot(&self.journal.read()?)
+        snapshot::take(&self.journal.read()?, Proof::StampOrChecksum)
     }
 
     /// Sums up how the `current` subjects stand. Records of other entities get no state.
@@ -162,9 +165,8 @@ impl CheckLedger {
         current: Option<impl IntoIterator<Item = impl Borrow<Subject<'a>>>>,
     ) -> Result<Health, LedgerError> {
         let view = self.journal.read()?;
-        hostcheck_state::health(&read::snapshot(&view)?, current, |at| {
-            read::record_at(&view, at)
-        })
+        let snapshot = snapshot::take(&view, Proof::Checksum)?;
+        hostcheck_state::health(&snapshot, current, |at| read::record_at(&view, at))
     }
 
     /// Returns a token for everything recorded so far, to keep elsewhere and verify against.

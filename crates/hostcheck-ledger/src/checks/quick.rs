@@ -5,7 +5,10 @@ use hostcheck_state::{Brief, CheckKind, Verdict, is_kind_name};
 
 /// Reads the fields that a state depends on, having checked that the whole line is a record.
 pub(super) fn brief(line: &str) -> Option<Brief<'_>> {
-    let mut cursor = Cursor { line, at: 0 };
+    let mut cursor = Cursor {
+        line,
+        rest: line.as_bytes(),
+    };
     cursor.expect(b"{\"ts\":")?;
     cursor.number()?;
     if cursor.eat(b",\"observed_at\":") {
@@ -45,13 +48,15 @@ pub(super) fn brief(line: &str) -> Option<Brief<'_>> {
         cursor.skip_field(b",\"reason\":\"")?;
         cursor.expect(b"}")?;
     }
+    // The loop would pass our link too, but only after comparing its key with all of a record's.
+    cursor.skip_optional(b",\"hc_chain\":\"")?;
     while cursor.eat(b",\"") {
         cursor
             .plain_string()
             .filter(|key| !hostcheck_state::RECORD_KEYS.contains(key))?;
         cursor.skip_field(b":\"")?;
     }
-    (cursor.rest() == b"}").then_some(Brief {
+    (cursor.rest == b"}").then_some(Brief {
         entity,
         kind,
         verdict,
@@ -62,22 +67,25 @@ pub(super) fn brief(line: &str) -> Option<Brief<'_>> {
 
 struct Cursor<'a> {
     line: &'a str,
-    at: usize,
+    /// The end of the line that is still to be read.
+    rest: &'a [u8],
 }
 
 impl<'a> Cursor<'a> {
     #[inline(always)]
-    fn rest(&self) -> &'a [u8] {
-        self.line.as_bytes().get(self.at..).unwrap_or_default()
+    fn at(&self) -> usize {
+        self.line.len() - self.rest.len()
     }
 
     #[inline(always)]
     fn eat<const N: usize>(&mut self, literal: &[u8; N]) -> bool {
-        let found = self.rest().first_chunk() == Some(literal);
-        if found {
-            self.at += N;
+        match self.rest.split_first_chunk() {
+            Some((first, rest)) if first == literal => {
+                self.rest = rest;
+                true
+            }
+            _ => false,
         }
-        found
     }
 
     #[inline(always)]
@@ -88,53 +96,54 @@ impl<'a> Cursor<'a> {
     /// Passes a whole number that is sure to fit 64 bits.
     #[inline(always)]
     fn number(&mut self) -> Option<()> {
-        let rest = self.rest();
+        let rest = self.rest;
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        self.at += digits;
+        self.rest = &rest[digits..];
         (digits == 1 || ((2..20).contains(&digits) && rest[0] != b'0')).then_some(())
     }
 
-    /// Passes and returns the next quote, backslash or control byte.
+    /// Moves to the next quote, backslash or control byte, or else to the end.
     #[inline(always)]
-    fn next_special(&mut self) -> Option<u8> {
+    fn seek_special(&mut self) {
         const ONES: u64 = u64::MAX / 255;
         let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
-        while let Some(bytes) = self.rest().first_chunk::<8>() {
+        while let Some((bytes, after)) = self.rest.split_first_chunk() {
             let word = u64::from_le_bytes(*bytes);
             // Flipping one bit puts the quote just above the controls, so one test finds both.
             let hits = below(word ^ (ONES * 2), 0x21) | below(word ^ (ONES * u64::from(b'\\')), 1);
             let hits = hits & (ONES << 7);
             if hits != 0 {
-                let bit = hits.trailing_zeros() & !7;
-                self.at += bit as usize / 8 + 1;
-                return Some((word >> bit) as u8);
+                self.rest = &self.rest[hits.trailing_zeros() as usize / 8..];
+                return;
             }
-            self.at += 8;
+            self.rest = after;
         }
-        let rest = self.rest();
-        let found = rest
-            .iter()
-            .position(|byte| matches!(byte, b'"' | b'\\' | ..0x20))?;
-        self.at += found + 1;
-        Some(rest[found])
+        while let [byte, rest @ ..] = self.rest
+            && !matches!(byte, b'"' | b'\\' | ..0x20)
+        {
+            self.rest = rest;
+        }
     }
 
     /// Reads the rest of a string that has no escape.
     #[inline(always)]
     fn plain_string(&mut self) -> Option<&'a str> {
-        let start = self.at;
-        (self.next_special()? == b'"').then_some(())?;
-        self.line.get(start..self.at - 1)
+        let start = self.at();
+        self.seek_special();
+        let end = self.at();
+        self.expect(b"\"")?;
+        self.line.get(start..end)
     }
 
     #[inline(always)]
     fn skip_string(&mut self) -> Option<()> {
         loop {
-            match self.next_special()? {
-                b'"' => return Some(()),
-                b'\\' => self.at += escape_length(self.rest())?,
-                _ => return None,
+            self.seek_special();
+            if self.eat(b"\"") {
+                return Some(());
             }
+            self.expect(b"\\")?;
+            self.rest = self.rest.get(escape_length(self.rest)?..)?;
         }
     }
 

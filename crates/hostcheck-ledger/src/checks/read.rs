@@ -3,12 +3,9 @@
 use std::collections::HashMap;
 use std::io;
 
-use hostcheck_state::{
-    Brief, CheckRecord, Damage, Position, RecordKind, Snapshot, SnapshotBuilder, Verdict,
-};
+use hostcheck_state::{CheckRecord, Damage, Position, RecordKind, Verdict};
 use serde::de::IgnoredAny;
 
-use super::quick;
 use crate::journal::legible_values;
 use crate::{Entry, KeyLines, LedgerError, View};
 
@@ -71,48 +68,6 @@ pub(super) fn latest(
         }
     }
     Ok(None)
-}
-
-pub(super) fn snapshot(view: &View) -> Result<Snapshot, LedgerError> {
-    let folded = view.scan(0, (SnapshotBuilder::default(), 0), |chunk, turn| {
-        let (mut briefs, mut count) = (Vec::with_capacity(1024), 0);
-        let (mut unusual, mut damaged) = (Vec::new(), Vec::new());
-        for line in chunk.lines() {
-            count += 1;
-            let position = line.position(0);
-            if let Some(brief) = line.text.and_then(quick::brief) {
-                briefs.push((position, brief));
-            } else if !line.is_blank() {
-                match interpret(Entry::read(view.journal(), &line, position)) {
-                    Ok((_, record)) => unusual.push((position, record)),
-                    Err(damage) => damaged.push(damage),
-                }
-            }
-        }
-        if !unusual.is_empty() {
-            briefs.extend(
-                unusual
-                    .iter()
-                    .map(|(position, record)| (*position, Brief::from(record))),
-            );
-            briefs.sort_by_key(|(position, _)| *position);
-        }
-        turn.fold(|(builder, lines_before)| {
-            briefs
-                .iter_mut()
-                .for_each(|(position, _)| position.line += *lines_before);
-            builder.records(&briefs);
-            for mut damage in damaged {
-                damage.line += *lines_before;
-                builder.damage(damage);
-            }
-            *lines_before += count;
-            Ok(())
-        });
-    });
-    folded
-        .map(|(builder, _)| builder.finish())
-        .map_err(|cause| view.journal().unreadable(cause))
 }
 
 /// Reads again the record that a snapshot of `view` saw at `position`.

@@ -20,6 +20,8 @@ pub(crate) struct Chunk {
     buffer: Vec<u8>,
     /// The file offset of the buffer's first byte.
     base: u64,
+    /// The range that was asked for, in the buffer.
+    asked: Range<usize>,
     /// The whole lines in the buffer.
     held: Range<usize>,
     /// A last line that is too long to hold.
@@ -59,6 +61,7 @@ impl Chunk {
     pub(super) fn load(&mut self, view: &View, range: Range<u64>) -> io::Result<()> {
         let end = range.end.min(view.end);
         (self.held, self.unheld, self.limit) = (0..0, None, view.journal.line_limit);
+        self.asked = 0..0;
         // The byte before the range tells whether a line starts at its first byte.
         self.base = range.start.saturating_sub(1);
         if range.start >= end {
@@ -66,6 +69,7 @@ impl Chunk {
         }
         let mut filled = (end - self.base) as usize;
         self.fill(view, 0..filled)?;
+        self.asked = (range.start - self.base) as usize..filled;
         let first = match memchr::memchr(b'\n', &self.buffer[..filled - 1]) {
             _ if range.start == 0 => 0,
             Some(newline) => newline + 1,
@@ -102,52 +106,74 @@ impl Chunk {
         )
     }
 
-    /// Lists the lines, blank ones too.
-    pub(crate) fn lines(&self) -> impl Iterator<Item = RawLine<'_>> {
-        let bytes = &self.buffer[self.held.clone()];
-        let unterminated = bytes
-            .last()
-            .filter(|last| **last != b'\n')
-            .map(|_| bytes.len());
-        // One pass over the chunk is far cheaper than one for each line.
-        let all_text = str::from_utf8(bytes).ok();
-        let mut start = 0;
-        let held = memchr::memchr_iter(b'\n', bytes)
-            .chain(unterminated)
-            .map(move |end| {
-                let (line, offset) = (
-                    &bytes[start..end],
-                    self.base + (self.held.start + start) as u64,
-                );
-                let content = self.content(line);
-                let from = start + if line.starts_with(BOM) { BOM.len() } else { 0 };
-                let text = content.and_then(|content| match all_text {
-                    Some(text) => text.get(from..from + content.len()),
-                    None => str::from_utf8(content).ok(),
-                });
-                start = end + 1;
-                RawLine {
-                    index: 0,
-                    offset,
-                    length: line.len() as u64,
-                    content,
-                    text,
-                }
-            });
-        let unheld = self.unheld.iter().map(|line| RawLine {
-            index: 0,
-            offset: line.start,
-            length: line.end - line.start,
-            content: None,
-            text: None,
-        });
-        (0..)
-            .zip(held.chain(unheld))
-            .map(|(index, line)| RawLine { index, ..line })
+    /// Returns the bytes of the range that was loaded, wherever its lines start and end.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.buffer[self.asked.clone()]
     }
 
+    /// Lists the lines, blank ones too.
+    pub(crate) fn lines(&self) -> RawLines<'_> {
+        let bytes = &self.buffer[self.held.clone()];
+        RawLines {
+            chunk: self,
+            bytes,
+            // One pass over the chunk is far cheaper than one for each line.
+            all_text: simdutf8::basic::from_utf8(bytes).ok(),
+            start: 0,
+            index: 0,
+            unheld: self.unheld.clone(),
+        }
+    }
+
+    #[inline(always)]
     fn content<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
         let content = line.strip_prefix(BOM).unwrap_or(line).trim_ascii_end();
         (content.len() <= self.limit && line.len() <= self.limit + LINE_DRESSING).then_some(content)
+    }
+}
+
+/// The lines of a [`Chunk`].
+#[derive(Debug)]
+pub(crate) struct RawLines<'a> {
+    chunk: &'a Chunk,
+    bytes: &'a [u8],
+    all_text: Option<&'a str>,
+    /// Where the next line starts in `bytes`.
+    start: usize,
+    index: u64,
+    unheld: Option<Range<u64>>,
+}
+
+impl<'a> Iterator for RawLines<'a> {
+    type Item = RawLine<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<RawLine<'a>> {
+        let (chunk, start, index) = (self.chunk, self.start, self.index);
+        self.index += 1;
+        let Some(rest @ [_, ..]) = self.bytes.get(start..) else {
+            return self.unheld.take().map(|line| RawLine {
+                index,
+                offset: line.start,
+                length: line.end - line.start,
+                content: None,
+                text: None,
+            });
+        };
+        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        self.start += line.len() + 1;
+        let content = chunk.content(line);
+        let from = start + if line.starts_with(BOM) { BOM.len() } else { 0 };
+        let text = content.and_then(|content| match self.all_text {
+            Some(text) => text.get(from..from + content.len()),
+            None => str::from_utf8(content).ok(),
+        });
+        Some(RawLine {
+            index,
+            offset: chunk.base + (chunk.held.start + start) as u64,
+            length: line.len() as u64,
+            content,
+            text,
+        })
     }
 }

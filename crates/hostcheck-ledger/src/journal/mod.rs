@@ -6,6 +6,7 @@ mod entry;
 mod index;
 mod lookup;
 mod os;
+mod prefix;
 mod scan;
 mod tail;
 mod verify;
@@ -22,7 +23,9 @@ pub use disk::Disk;
 pub(crate) use entry::legible_values;
 pub use entry::{Entry, Line};
 use hostcheck_state::{Damage, RecordKind};
+pub(crate) use index::{Proof, Summary};
 pub use lookup::KeyLines;
+pub(crate) use prefix::{ChunkSum, Prefix};
 use serde::Serialize;
 pub use verify::{ChainBreak, ChainReport};
 pub use view::{Lines, View};
@@ -79,7 +82,7 @@ impl Journal {
         }
     }
 
-    /// Says whether lookups read and keep the index. They do by default.
+    /// Says whether reads use and keep the index. They do by default.
     #[must_use]
     pub fn indexed(self, indexed: bool) -> Self {
         Self { indexed, ..self }

@@ -106,13 +106,7 @@ impl View {
                 }
             }
         };
-        thread::scope(|scope| {
-            for _ in 1..thread_count(chunks) {
-                // A thread that cannot be started leaves more chunks to the others.
-                drop(thread::Builder::new().spawn_scoped(scope, worker));
-            }
-            worker();
-        });
+        on_threads(thread_count(chunks), worker);
         let progress = shared
             .progress
             .into_inner()
@@ -121,7 +115,18 @@ impl View {
     }
 }
 
-fn thread_count(chunks: u64) -> usize {
+/// Runs `worker` on this thread and on others, `count` in all, and waits for them.
+pub(super) fn on_threads(count: usize, worker: impl Fn() + Sync) {
+    thread::scope(|scope| {
+        for _ in 1..count {
+            // A thread that cannot be started leaves more work to the others.
+            drop(thread::Builder::new().spawn_scoped(scope, &worker));
+        }
+        worker();
+    });
+}
+
+pub(super) fn thread_count(chunks: u64) -> usize {
     if chunks <= 2 {
         return 1;
     }

@@ -138,6 +138,13 @@ impl View {
         opened.map_or(Ok(0), |(file, metadata)| os::identity(file, metadata))
     }
 
+    /// Returns the file's length and change stamp when the view was taken.
+    pub(super) fn length_and_stamp(&self) -> (u64, u64) {
+        self.metadata.as_ref().map_or((0, 0), |metadata| {
+            (metadata.len(), os::change_stamp(metadata))
+        })
+    }
+
     /// Gives `range` to `visit` block by block, with each block's offset, until it returns a value.
     pub(super) fn find_in_blocks<T>(
         &self,

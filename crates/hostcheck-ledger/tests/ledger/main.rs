@@ -12,5 +12,6 @@ mod model;
 mod parsing;
 mod processes;
 mod recording;
+mod summary;
 mod support;
 mod tails;

@@ -178,7 +178,7 @@ impl Fixture {
         self.state_of(&Subject::new(entity, "h"), CheckKind::Verification)
     }
 
-    /// Asks by every route, which must agree: the index as found, a scan, a snapshot, the index warm.
+    /// Asks by every route, which must agree: the index as found, a scan, snapshots, the index warm.
     #[track_caller]
     pub(crate) fn state_of(&self, subject: &Subject<'_>, kind: impl Into<RecordKind>) -> Answer {
         let kind = kind.into();
@@ -196,6 +196,12 @@ impl Fixture {
             answer,
             self.ledger().snapshot().unwrap().state(subject, &kind),
             "a snapshot differs"
+        );
+        let scanned = self.ledger().without_index().snapshot().unwrap();
+        assert_eq!(
+            answer,
+            scanned.state(subject, &kind),
+            "a snapshot without the index differs"
         );
         assert_eq!(answer, ask(self.ledger()), "the warm index differs");
         answer.map_err(|damage| damage.line)

@@ -1,10 +1,13 @@
+mod head;
 mod heads;
+mod stored;
 
 use std::collections::{BTreeMap, HashMap};
 
+use head::{Head, Key};
 use heads::{GROUP, Heads};
 
-use crate::derive::derive;
+use crate::derive::derive_from_bytes;
 use crate::{CheckRecord, CheckState, Damage, FOREIGN_KIND_PREFIX, RecordKind, Subject, Verdict};
 
 /// How many damaged lines are listed. The rest are counted, and still block an ok.
@@ -67,7 +70,9 @@ impl Snapshot {
         subject: &Subject<'_>,
         kind: impl Into<RecordKind>,
     ) -> Result<CheckState, Damage> {
-        self.state_of(subject, kind.into().as_wire())
+        let kind = kind.into();
+        let newest = self.heads.get(Key::new(subject.entity(), kind.as_wire()));
+        self.state_of(subject, newest)
     }
 
     /// Gives the [`state`](Self::state) of each subject in turn, faster than asking one by one.
@@ -77,35 +82,40 @@ impl Snapshot {
         kind: impl Into<RecordKind>,
     ) -> Vec<Result<CheckState, Damage>> {
         let kind = kind.into();
+        let kind = kind.as_wire();
         let mut states = Vec::with_capacity(subjects.len());
         for group in subjects.chunks(GROUP) {
-            self.heads.warm(
-                group
-                    .iter()
-                    .map(|subject| (subject.entity(), kind.as_wire())),
-            );
-            states.extend(
-                group
-                    .iter()
-                    .map(|subject| self.state_of(subject, kind.as_wire())),
-            );
+            let keys = group.iter().map(|subject| Key::new(subject.entity(), kind));
+            let hashes = self.heads.warm(keys.clone());
+            for ((subject, key), hash) in group.iter().zip(keys).zip(&hashes) {
+                states.push(self.state_of(subject, self.heads.get_hashed(key, *hash)));
+            }
         }
         states
     }
 
-    fn state_of(&self, subject: &Subject<'_>, kind: &str) -> Result<CheckState, Damage> {
-        let newest = self.newest(subject.entity(), kind);
-        match newest
-            .as_ref()
-            .and_then(|(position, brief)| self.doubt(*position, brief))
-        {
-            Some(damage) => Err(damage.clone()),
-            None => Ok(derive(
-                newest.map(|(_, brief)| brief),
-                subject.hash(),
-                subject.pin(),
-            )),
+    #[inline(always)]
+    fn state_of(
+        &self,
+        subject: &Subject<'_>,
+        newest: Option<Head<'_>>,
+    ) -> Result<CheckState, Damage> {
+        let Some(newest) = newest else {
+            return Ok(CheckState::NeverChecked);
+        };
+        if self.damaged_lines > 0 {
+            let (position, brief) = newest.unpack();
+            if let Some(damage) = self.doubt(position, &brief) {
+                return Err(damage.clone());
+            }
         }
+        let (verdict, checked) = (newest.verdict(), newest.hash_and_pin());
+        Ok(derive_from_bytes(
+            verdict,
+            checked,
+            subject.hash(),
+            subject.pin(),
+        ))
     }
 
     /// Lists every entity that has a record, sorted.
@@ -117,11 +127,11 @@ impl Snapshot {
     }
 
     pub(crate) fn newest(&self, entity: &str, kind: &str) -> Option<(Position, Brief<'_>)> {
-        self.heads.get(entity, kind)
+        self.heads.get(Key::new(entity, kind)).map(Head::unpack)
     }
 
     pub(crate) fn all_newest(&self) -> impl Iterator<Item = (Position, Brief<'_>)> {
-        self.heads.iter()
+        self.heads.iter().map(Head::unpack)
     }
 
     /// Finds the last damaged line that follows an ok record and might supersede it.

@@ -4,3 +4,4 @@
 
 mod derivation;
 mod records;
+mod stored;

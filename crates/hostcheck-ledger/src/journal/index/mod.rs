@@ -1,18 +1,23 @@
-//! A disposable map from keys to lines.
+//! A disposable map from keys to lines, and beside it a [`Summary`] of all lines.
 //!
-//! The index is a run of segments, files named `0`, `1` and so on, each for the stretch of the
+//! The map is a run of segments, files named `0`, `1` and so on, each for the stretch of the
 //! journal that follows the one before. A segment is immutable and proves itself against the
 //! journal, so there is no lock, no sync and no recovery: what does not prove itself is rebuilt.
 //! Lookups keep it up, and appends never touch it.
 
+mod block;
 mod segment;
+mod summary;
+mod witness;
 
-use std::fs;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use hostcheck_state::Position;
 use segment::{Mark, Posting, Segment};
+pub(crate) use summary::{Proof, Summary};
+use tempfile::NamedTempFile;
 
 use super::tail::Tail;
 use super::{Entry, RawLine, View};
@@ -67,7 +72,7 @@ pub(super) fn look_up(view: &View, key: &str) -> io::Result<Vec<Position>> {
     // Another reader may have indexed lines that came after this view was taken.
     found.retain(|posting| posting.position.offset < view.end);
     let extend = view.end.saturating_sub(covered.offset) > view.journal.index_lag
-        && make_directory(&directory).is_ok();
+        && prepare(&directory).is_ok();
     let (mut postings, mut end) = read_postings(view, covered, (!extend).then_some(tag))?;
     found.extend(
         postings
@@ -77,9 +82,7 @@ pub(super) fn look_up(view: &View, key: &str) -> io::Result<Vec<Position>> {
     if extend {
         if view.tail == Tail::Unterminated {
             // That line can still grow.
-            let last_start = view
-                .find_last(|line| Some(line.offset))?
-                .unwrap_or_default();
+            let last_start = view.finished_lines()?.end;
             end = Mark {
                 offset: last_start,
                 lines: end.lines.saturating_sub(1),
@@ -94,9 +97,11 @@ pub(super) fn look_up(view: &View, key: &str) -> io::Result<Vec<Position>> {
     Ok(in_file_order(found))
 }
 
-/// Makes the next lookup start afresh.
+/// Makes the next reader start afresh.
 pub(super) fn discard(view: &View) {
-    remove_from(&directory_of(view), 0);
+    let directory = directory_of(view);
+    remove_from(&directory, 0);
+    drop(fs::remove_file(directory.join(witness::FILE_NAME)));
 }
 
 fn in_file_order(postings: Vec<Posting>) -> Vec<Position> {
@@ -188,16 +193,31 @@ fn segment_path(directory: &Path, number: usize) -> PathBuf {
     directory.join(number.to_string())
 }
 
-fn make_directory(directory: &Path) -> io::Result<()> {
+/// Makes the directory if need be, and returns a new file in it that has no name.
+///
+/// Finding out now that nothing can be stored saves making it.
+fn prepare(directory: &Path) -> io::Result<File> {
     match fs::create_dir(directory) {
         // A ledger is often committed; its cache should not be.
-        Ok(()) => fs::write(directory.join(".gitignore"), "*\n"),
-        // Finding out now that nothing can be stored saves listing every line.
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-            tempfile::tempfile_in(directory).map(drop)
-        }
-        Err(error) => Err(error),
+        Ok(()) => fs::write(directory.join(".gitignore"), "*\n")?,
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+        Err(error) => return Err(error),
     }
+    tempfile::tempfile_in(directory)
+}
+
+/// Starts a file that those can read who can read the journal.
+fn draft_in(directory: &Path, view: &View) -> io::Result<NamedTempFile> {
+    let draft = NamedTempFile::new_in(directory)?;
+    if let Some(metadata) = &view.metadata {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    Ok(draft)
+}
+
+/// Asks before opening, because opening a pipe would wait for a writer.
+fn open_regular(path: &Path) -> Option<File> {
+    path.is_file().then(|| File::open(path).ok())?
 }
 
 fn remove_from(directory: &Path, mut number: usize) {

@@ -7,11 +7,12 @@ use std::path::Path;
 
 use hostcheck_state::Position;
 
+use super::block::{CRC_BYTES, seal, unseal};
+use super::{draft_in, open_regular};
 use crate::journal::{View, os};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"hcindex1");
 const HEADER_WORDS: usize = 9;
-const CRC_BYTES: usize = 4;
 const HEADER_BYTES: usize = HEADER_WORDS * 8 + CRC_BYTES;
 const POSTING_BYTES: usize = 20;
 const PAGE_POSTINGS: usize = 100;
@@ -68,7 +69,7 @@ pub(super) struct Segment {
 impl Segment {
     /// Opens the segment at `path`, if it is sound, starts at `start` and describes this journal.
     pub(super) fn open(path: &Path, view: &View, start: Mark) -> Option<Self> {
-        let file = path.is_file().then(|| File::open(path).ok())??;
+        let file = open_regular(path)?;
         let mut header = [0; HEADER_BYTES];
         os::read_at(&file, &mut header, 0).ok()?;
         let body = unseal(&header, 0)?;
@@ -110,7 +111,7 @@ impl Segment {
     ) -> io::Result<()> {
         postings.sort_unstable_by_key(|posting| posting.tag);
         let Range { start, end } = covers;
-        let (count, (length, stamp)) = (postings.len() as u64, length_and_stamp(view));
+        let (count, (length, stamp)) = (postings.len() as u64, view.length_and_stamp());
         let print = fingerprint(view, start.offset..end.offset)?;
         let words: [u64; HEADER_WORDS] = [
             MAGIC,
@@ -126,10 +127,7 @@ impl Segment {
         let mut block = words.map(u64::to_le_bytes).concat();
         let header_crc = crc32fast::hash(&block);
 
-        let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        if let Some(metadata) = &view.metadata {
-            draft.as_file().set_permissions(metadata.permissions())?;
-        }
+        let draft = draft_in(path.parent().unwrap_or(path), view)?;
         let mut out = BufWriter::with_capacity(1 << 16, draft);
         seal(&mut block, 0);
         out.write_all(&block)?;
@@ -153,7 +151,7 @@ impl Segment {
 
     /// Tells whether the journal has changed without growing, which no append does.
     pub(super) fn saw_other_content(&self, view: &View) -> bool {
-        let (length, stamp) = length_and_stamp(view);
+        let (length, stamp) = view.length_and_stamp();
         length == self.saw.0 && stamp != self.saw.1
     }
 
@@ -207,27 +205,6 @@ impl Segment {
 
 fn page_seed(header_crc: u32, number: u64) -> u32 {
     header_crc ^ number as u32
-}
-
-fn crc(bytes: &[u8], seed: u32) -> [u8; CRC_BYTES] {
-    let mut hasher = crc32fast::Hasher::new_with_initial(seed);
-    hasher.update(bytes);
-    hasher.finalize().to_le_bytes()
-}
-
-fn seal(block: &mut Vec<u8>, seed: u32) {
-    block.extend(crc(block, seed));
-}
-
-fn unseal(block: &[u8], seed: u32) -> Option<&[u8]> {
-    let (body, stored) = block.split_last_chunk()?;
-    (crc(body, seed) == *stored).then_some(body)
-}
-
-fn length_and_stamp(view: &View) -> (u64, u64) {
-    view.metadata.as_ref().map_or((0, 0), |metadata| {
-        (metadata.len(), os::change_stamp(metadata))
-    })
 }
 
 /// Digests which file this is, how it is read, and both ends of `stretch`. A link at the end
