@@ -13,6 +13,7 @@ use std::time::Duration;
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use hostcheck::ledger::{Check, Role, Subject, content_hash};
 use hostcheck::{CheckFinding, CheckKind, CheckLedger, CheckState, Verdict};
+use hostcheck_benches::{medians, timed};
 use measure::{in_new_process, output, paired, report};
 
 /// The same records without links, as memstead writes them, and with ours.
@@ -69,8 +70,8 @@ fn make_files(directory: &Path, records: u64) -> Files {
 }
 
 /// Derives both states of every entity, and counts the oks.
-fn all_states(path: &Path, records: u64) -> usize {
-    let snapshot = CheckLedger::at(path).snapshot().expect("a readable ledger");
+fn all_states(ledger: &CheckLedger, records: u64) -> usize {
+    let snapshot = ledger.snapshot().expect("a readable ledger");
     let (entities, mut oks) = (records / 10, 0);
     for start in (0..entities).step_by(500) {
         let subjects: Vec<_> = (start..entities.min(start + 500)).map(subject).collect();
@@ -88,7 +89,8 @@ fn all_states(path: &Path, records: u64) -> usize {
 fn job(name: &str, path: &Path, records: u64) -> String {
     let ledger = CheckLedger::at(path);
     match name {
-        "states" => all_states(path, records).to_string(),
+        "states" => all_states(&ledger, records).to_string(),
+        "states-no-index" => all_states(&ledger.without_index(), records).to_string(),
         "lookup" => ledger
             .state(&subject(7), CheckKind::Verification)
             .expect("a state")
@@ -113,11 +115,60 @@ fn derivation(criterion: &mut Criterion, sizes: &[Files]) {
     } in sizes
     {
         group.throughput(Throughput::Elements(*records));
-        group.bench_function(BenchmarkId::new("every state", records), |bencher| {
-            bencher.iter(|| all_states(unlinked, *records));
-        });
+        let indexed = CheckLedger::at(unlinked);
+        for (name, ledger) in [
+            ("every state, no index", indexed.clone().without_index()),
+            ("every state, indexed", indexed),
+        ] {
+            group.bench_function(BenchmarkId::new(name, records), |bencher| {
+                bencher.iter(|| all_states(&ledger, *records));
+            });
+        }
     }
     group.finish();
+}
+
+fn remove_index(path: &Path) {
+    drop(fs::remove_dir_all(path.with_added_extension("index")));
+}
+
+/// Times every state of one file, with the index in each condition that it can be in.
+fn every_state(name: &str, path: &Path, records: u64) {
+    let megabytes = path.metadata().expect("the ledger").len() / 1_000_000;
+    println!("every state, {name}, {megabytes} MB");
+    let append = || {
+        // An entity that is not asked about, so that the answer stays the same.
+        let line = r#"{"ts":1,"entity":"e","verdict":"ok","entity_hash":"h","actor":"cli","role":"checker"}"#;
+        let file = File::options().append(true).open(path);
+        file.and_then(|mut file| writeln!(file, "{line}"))
+            .expect("a writable ledger");
+    };
+    let length = path.metadata().expect("the ledger").len();
+    let (expected, _) = in_new_process("states-no-index", path, records);
+    let cases: [(&str, &str, &dyn Fn()); 4] = [
+        ("no index", "states-no-index", &|| ()),
+        ("building the index", "states", &|| remove_index(path)),
+        ("indexed", "states", &|| ()),
+        ("indexed, after an append", "states", &append),
+    ];
+    for (case, job, prepare) in cases {
+        let mut memory = String::new();
+        let times = medians(11, || {
+            prepare();
+            let (ours, (answer, peak)) = timed(|| in_new_process(job, path, records));
+            assert_eq!(answer, expected);
+            memory = peak;
+            [
+                ours,
+                timed(|| output(Command::new("wc").arg("-l").arg(path))).0,
+            ]
+        });
+        report(&format!("  {case}, peak {memory}"), "wc -l", times);
+    }
+    let file = File::options().write(true).open(path);
+    file.and_then(|file| file.set_len(length))
+        .expect("a writable ledger");
+    remove_index(path);
 }
 
 fn reading(files: &Files) {
@@ -126,20 +177,8 @@ fn reading(files: &Files) {
         ref unlinked,
         ref linked,
     } = files;
-    for (name, path) in [("unlinked", unlinked), ("linked", linked)] {
-        let mut memory = String::new();
-        let times = paired(
-            7,
-            || (_, memory) = in_new_process("states", path, records),
-            || drop(output(Command::new("wc").arg("-l").arg(path))),
-        );
-        let megabytes = path.metadata().expect("the ledger").len() / 1_000_000;
-        report(
-            &format!("every state, {name}, {megabytes} MB, peak {memory}"),
-            "wc -l",
-            times,
-        );
-    }
+    every_state("unlinked", unlinked, records);
+    every_state("linked", linked, records);
 
     let count_lines = || drop(output(Command::new("wc").arg("-l").arg(linked)));
     let times = paired(
