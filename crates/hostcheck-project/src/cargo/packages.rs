@@ -1,6 +1,7 @@
 //! The manifests of one project, and how its packages depend on each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use serde_json::Value;
 
@@ -16,7 +17,11 @@ pub const DEVELOPMENT: [&str; 2] = ["dev-dependencies", "dev_dependencies"];
 
 /// Each manifest in and below a folder, by its own folder.
 #[derive(Default)]
-pub struct Packages(BTreeMap<String, Toml>);
+pub struct Packages {
+    manifests: BTreeMap<String, Toml>,
+    /// The folders that some manifest names.
+    named: OnceLock<BTreeSet<String>>,
+}
 
 /// One entry of a table of dependencies.
 pub struct Dependency<'a> {
@@ -54,31 +59,44 @@ impl Packages {
             split(path).1 == MANIFEST && !inside.starts_with("vendor/")
         });
         let read = |path: &String| Ok((split(path).0.to_owned(), Toml::read(tree, path)?));
-        manifests.map(read).collect::<Result<_, _>>().map(Self)
+        Ok(Self {
+            manifests: manifests.map(read).collect::<Result<_, _>>()?,
+            named: OnceLock::new(),
+        })
     }
 
     /// Each folder with its manifest, parents first.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Toml)> {
-        self.0.iter().map(|(folder, toml)| (folder.as_str(), toml))
+        self.manifests
+            .iter()
+            .map(|(folder, toml)| (folder.as_str(), toml))
     }
 
     /// Whether any package lists `name` in one of `tables`.
     pub(crate) fn use_in(&self, tables: &[&str], name: &str) -> bool {
         let uses = |toml| dependencies(toml, tables).iter().any(|d| d.name == name);
-        self.0.values().any(uses)
+        self.manifests.values().any(uses)
     }
 
     /// Whether a manifest names `folder` as a member or as a dependency.
     pub(crate) fn is_named(&self, folder: &str) -> bool {
-        self.iter().any(|(from, toml)| {
+        self.named
+            .get_or_init(|| self.named_folders())
+            .contains(folder)
+    }
+
+    fn named_folders(&self) -> BTreeSet<String> {
+        let mut named = BTreeSet::new();
+        for (from, toml) in self.iter() {
             let all = dependencies(toml, &[&NORMAL[..], &DEVELOPMENT].concat());
             let shared = toml
                 .entries(&["workspace", "dependencies"])
                 .map(|(_, source)| source);
             let sources = all.iter().map(|dependency| dependency.source).chain(shared);
             let paths = sources.filter_map(|source| source["path"].as_str());
-            let mut paths = paths.chain(toml.words(&["workspace", "members"]));
-            paths.any(|path| resolve(from, path).is_some_and(|named| named == folder))
-        })
+            let paths = paths.chain(toml.words(&["workspace", "members"]));
+            named.extend(paths.filter_map(|path| resolve(from, path)));
+        }
+        named
     }
 }

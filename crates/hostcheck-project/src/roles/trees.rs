@@ -9,6 +9,7 @@ use hostcheck_tree::{Files, ReadError};
 
 use super::once_map::OnceMap;
 use crate::commands::Trace;
+use crate::node::workspace::PackageCache;
 use crate::packages::PackageMap;
 use crate::project::{Ecosystem, Project, Purpose};
 
@@ -98,11 +99,13 @@ impl<'a> Trees<'a> {
         base: &'a Files,
         unit: &'a Files,
     ) -> Result<Self, ReadError> {
-        let trace = |purpose| {
+        // A member's script may name other members, and so lead to reading every manifest.
+        let mut manifests = PackageCache::new(base);
+        let mut trace = |purpose| {
             let mut all = Trace::default();
             for project in projects {
-                let own = Trace::of(base, project, purpose)?;
-                let prepared = Trace::new(base, &project.root, &project.prepare)?;
+                let own = Trace::of_with_cache(&mut manifests, project, purpose)?;
+                let prepared = Trace::with_cache(&mut manifests, &project.root, &project.prepare)?;
                 all.files.extend(own.files);
                 all.file_patterns.extend(own.file_patterns);
                 all.invocations.extend(own.invocations);

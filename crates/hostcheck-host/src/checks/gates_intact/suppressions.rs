@@ -19,7 +19,11 @@ pub(super) fn judge(unit: &Unit<'_>) -> Result<Option<Evidence>, CheckError> {
     let mut added = added(&source.files);
     let paths = added.iter().map(|(path, _)| (*path).to_owned()).collect();
     let of_the_suite = not_source(&unit.context, paths, |_, _| true)?;
-    added.retain(|(path, _)| of_the_suite.iter().all(|it| it != path));
+    added.retain(|(path, _)| {
+        of_the_suite
+            .binary_search_by(|it| it.as_str().cmp(path))
+            .is_err()
+    });
     let place = |(path, found): &(&str, Suppression)| Location::new(*path).with_line(found.line);
     let (whole, parts): (Vec<_>, Vec<_>) = added
         .into_iter()

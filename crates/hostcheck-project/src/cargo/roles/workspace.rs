@@ -59,7 +59,7 @@ impl CargoLayout {
             tests.insert(if is_shared { file } else { beside }.to_owned());
         }
         let unit_folders = unit_packages.iter().map(|(folder, _)| folder);
-        let new: Vec<&str> = unit_folders
+        let new: BTreeSet<&str> = unit_folders
             .filter(|it| base.below(it).is_empty())
             .collect();
         let is_added = |it: &&str| {
@@ -189,17 +189,16 @@ fn test_only_packages(
     let all_private = packages
         .iter()
         .any(|(_, it)| forbids(it, &["workspace", "package", "publish"]));
+    let holding_others: BTreeSet<&str> = packages
+        .iter()
+        .flat_map(|(folder, _)| ancestors(folder).skip(1))
+        .collect();
     let mut found = BTreeMap::new();
     for (folder, toml) in packages.iter() {
         let name = toml.get(&["package", "name"]).as_str().unwrap_or_default();
         let publish = &["package", "publish"];
         let is_private = forbids(toml, publish) || all_private && toml.get(publish).is_object();
-        let holds_others = || {
-            packages
-                .iter()
-                .any(|(other, _)| other != folder && within(folder, other))
-        };
-        if !by_tests.contains(name) || by_source.contains(name) || holds_others() {
+        if !by_tests.contains(name) || by_source.contains(name) || holding_others.contains(folder) {
             continue;
         } else if !is_private {
             found.insert(

@@ -32,11 +32,20 @@ const MAX_TEXTS: usize = 20_000;
 impl Trace {
     /// What a project's commands for `purpose` start.
     pub fn of(tree: &Files, project: &Project, purpose: Purpose) -> Result<Self, ReadError> {
+        Self::of_with_cache(&mut PackageCache::new(tree), project, purpose)
+    }
+
+    /// As [`Trace::of`], for a caller that follows the commands of many projects.
+    pub(crate) fn of_with_cache(
+        packages: &mut PackageCache<'_>,
+        project: &Project,
+        purpose: Purpose,
+    ) -> Result<Self, ReadError> {
         let lines: Vec<&String> = match purpose {
             Purpose::Tests => project.test.iter().collect(),
             Purpose::Checks => project.checks.iter().map(|check| &check.command).collect(),
         };
-        Self::new(tree, &project.root, lines)
+        Self::with_cache(packages, &project.root, lines)
     }
 
     /// What shell lines that run in `folder` start.

@@ -4,7 +4,7 @@
 //! checkout's own code lead to the stage's. Node resolves a package's imports from its real
 //! path, so an installed package that depends on the checkout's code is copied, not linked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io;
 
@@ -33,10 +33,14 @@ pub(super) fn borrow(
     // One checkout may lie inside another, and the inner one is meant.
     homes.sort_by_key(|home| (std::cmp::Reverse(home.as_str().len()), *home));
     homes.dedup();
+    let in_reverse = installed.iter().enumerate().rev();
     let mut lender = Lender {
         project: *staged,
         homes,
         installed,
+        by_path: in_reverse
+            .map(|(at, one)| (one.real.as_path(), at))
+            .collect(),
         dependents: BTreeSet::new(),
         readable: installed.iter().map(|one| one.real.clone()).collect(),
     };
@@ -51,7 +55,7 @@ pub(super) fn borrow(
     if !own.is_empty() {
         installed
             .iter()
-            .for_each(|one| lender.find_dependents(&one.real, own.clone()));
+            .for_each(|one| lender.find_dependents(&one.real, &own));
     }
     for one in installed {
         lender.mirror(&one.real, &staged.stage.join(join(&one.folder, MODULES)))?;
@@ -64,6 +68,8 @@ struct Lender<'a> {
     project: StagedProject<'a>,
     homes: Vec<&'a Utf8Path>,
     installed: &'a [Installed],
+    /// The first of `installed` at each real path. With pnpm, every member has one.
+    by_path: HashMap<&'a Utf8Path, usize>,
     /// The installed packages that lead to the checkout's own code.
     dependents: BTreeSet<Utf8PathBuf>,
     readable: BTreeSet<Utf8PathBuf>,
@@ -72,7 +78,9 @@ struct Lender<'a> {
 impl Lender<'_> {
     /// Where in the stage a path of the checkout, or of its installed packages, lies.
     fn staged(&self, real: &Utf8Path) -> Option<Utf8PathBuf> {
-        let mirrored = self.installed.iter().find_map(|one| {
+        let holders = real.ancestors().filter_map(|above| self.by_path.get(above));
+        let mirrored = holders.min().and_then(|at| {
+            let one = &self.installed[*at];
             let rest = real.strip_prefix(&one.real).ok()?;
             Some(
                 self.project
@@ -103,7 +111,7 @@ impl Lender<'_> {
         inner.is_some_and(|path| path.iter().all(|name| name != MODULES))
     }
 
-    fn find_dependents(&mut self, modules: &Utf8Path, mut reaching: BTreeSet<String>) {
+    fn find_dependents(&mut self, modules: &Utf8Path, own: &BTreeSet<String>) {
         let mut packages: Vec<(Utf8PathBuf, Vec<String>, Vec<String>)> = Vec::new();
         for (name, path) in entries(modules) {
             if STORES.contains(&name.as_str()) {
@@ -120,10 +128,12 @@ impl Lender<'_> {
                 packages.push((path, vec![name], needs));
             }
         }
-        while let Some(at) = packages
-            .iter()
-            .position(|(_, _, needs)| needs.iter().any(|name| reaching.contains(name)))
-        {
+        let mut reaching = BTreeSet::new();
+        while let Some(at) = packages.iter().position(|(_, _, needs)| {
+            needs
+                .iter()
+                .any(|name| own.contains(name) || reaching.contains(name))
+        }) {
             let (path, names, _) = packages.swap_remove(at);
             self.dependents.insert(path);
             reaching.extend(names);

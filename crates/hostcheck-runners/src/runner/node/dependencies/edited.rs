@@ -40,6 +40,11 @@ struct Recorded {
 
 /// The edited code of the packages that the tree's own manifests name.
 pub(super) fn edited_files(staged: &StagedProject<'_>) -> Result<Vec<EditedFile>, ReadError> {
+    let mut recorded_folders = installed::find(staged);
+    recorded_folders.retain(|one| one.real.join(RECORD).exists());
+    if recorded_folders.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut names = BTreeSet::new();
     for folder in package_folders(staged.tree) {
         let package = Package::read(staged.tree, folder)?;
@@ -60,7 +65,7 @@ pub(super) fn edited_files(staged: &StagedProject<'_>) -> Result<Vec<EditedFile>
     let cache = probe::home(staged, "npm_config_cache", ".npm").unwrap_or_default();
 
     let mut edited = Vec::new();
-    for modules in installed::find(staged).iter().map(|one| &one.real) {
+    for modules in recorded_folders.iter().map(|one| &one.real) {
         let path = modules.join(RECORD);
         let (Ok(metadata), Ok(bytes)) = (path.metadata(), report_file::read(&path)) else {
             continue;

@@ -1,6 +1,6 @@
 //! Links from the stage's `node_modules` folders to the commit's own packages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::{fs, io};
 
 use camino::Utf8Path;
@@ -67,12 +67,16 @@ pub(super) fn link_local_dependencies(
 /// Links the workspaces that this commit has and the worktree's installation lacks.
 pub(super) fn link_workspaces(staged: &StagedProject<'_>, packages: &[Package]) -> io::Result<()> {
     let folders = package_folders(staged.tree);
+    let known: HashMap<&str, &Package> = packages.iter().map(|it| (&*it.folder, it)).collect();
     for root in packages {
         for folder in root
             .members(staged.tree, &folders)
             .map_err(io::Error::other)?
         {
-            let member = Package::read(staged.tree, folder).map_err(io::Error::other)?;
+            let member = match known.get(folder) {
+                Some(member) => *member,
+                None => &Package::read(staged.tree, folder).map_err(io::Error::other)?,
+            };
             if let Some(name) = member.name().filter(|name| !is_tool_package(name)) {
                 link_package(staged, &root.folder, name, folder)?;
             }
