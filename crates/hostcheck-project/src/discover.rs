@@ -7,10 +7,24 @@ use crate::commands::{recipes, shell::in_folder};
 use crate::packages::PackageMap;
 pub use crate::packages::is_skipped;
 use crate::project::{CheckCommand, Ecosystem, Override, Project};
+use crate::python::parsed::ParsedFiles;
 use crate::{cargo, go, node, python};
+
+/// What discovery in one tree has parsed, for discovery in a tree that is much like it.
+#[derive(Default)]
+pub struct DiscoveryCache(ParsedFiles);
 
 /// The projects of a tree, ordered by folder, with the caller's overrides applied.
 pub fn discover(tree: &Files, overrides: &[Override]) -> Result<Vec<Project>, ReadError> {
+    discover_with_cache(tree, overrides, &DiscoveryCache::default())
+}
+
+/// As [`discover`], for a caller that looks at several revisions.
+pub fn discover_with_cache(
+    tree: &Files,
+    overrides: &[Override],
+    cache: &DiscoveryCache,
+) -> Result<Vec<Project>, ReadError> {
     let packages = PackageMap::read(tree)?;
     let custom = |path: &str| Project {
         build_file: Some(path.to_owned()),
@@ -18,7 +32,7 @@ pub fn discover(tree: &Files, overrides: &[Override]) -> Result<Vec<Project>, Re
     };
     let mut discovered = [
         node::discovery::projects(tree, &packages)?,
-        python::discover::projects(tree, &packages)?,
+        python::discover::projects(tree, &packages, &cache.0)?,
         cargo::discover::projects(tree, &packages)?,
         go::discover::projects(tree, &packages)?,
         packages

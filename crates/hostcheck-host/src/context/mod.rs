@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use camino::Utf8PathBuf;
 use hostcheck_git::{Change, Entry, Overlay, Repository, Revision, Tree};
 use hostcheck_project::unbuilt::Features;
-use hostcheck_project::{FileRole, Moves, Override, Project, discover};
+use hostcheck_project::{DiscoveryCache, FileRole, Moves, Override, Project, discover_with_cache};
 use hostcheck_protocol::{BuiltTree, Contract, Expectation, Manifest, Side, TreeStep};
 use hostcheck_runners::fills_the_cache;
 
@@ -61,6 +61,7 @@ pub(crate) struct Context<'a> {
     changes: Lazy<Vec<Change>>,
     projects: Lazy<Vec<Project>>,
     base_projects: Lazy<Vec<Project>>,
+    discovery: DiscoveryCache,
     to_warm: OnceLock<Vec<Project>>,
     moves: Lazy<Moves>,
     origin: Lazy<Origin>,
@@ -137,6 +138,7 @@ impl<'a> Context<'a> {
             changes: OnceLock::new(),
             projects: OnceLock::new(),
             base_projects: OnceLock::new(),
+            discovery: DiscoveryCache::default(),
             to_warm: OnceLock::new(),
             moves: OnceLock::new(),
             origin: OnceLock::new(),
@@ -208,7 +210,7 @@ impl<'a> Context<'a> {
         tree: &Snapshot,
         overrides: &[Override],
     ) -> Result<Vec<Project>, CheckError> {
-        let mut projects = discover(tree.files()?, overrides)?;
+        let mut projects = discover_with_cache(tree.files()?, overrides, &self.discovery)?;
         self.features.turn_on(tree.files()?, &mut projects)?;
         Ok(projects)
     }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hostcheck_syntax::usage::{TestForm, Usage, read_usage};
+use hostcheck_syntax::usage::{TestForm, Usage};
 use hostcheck_tree::path::{ancestors, join, route, split, within};
 use hostcheck_tree::{Files, ReadError};
 
+use super::parsed::ParsedFiles;
 use super::requirements::requires_pytest;
 use super::roles::test_files::{TestNames, is_named_for_tests, is_package};
 use super::settings::Settings;
@@ -18,7 +19,11 @@ use crate::runners::PYTEST_FILES;
 /// How many test files are read to learn which runner they are written for.
 const SAMPLED_FILES: usize = 200;
 
-pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Project>, ReadError> {
+pub(crate) fn projects(
+    tree: &Files,
+    packages: &PackageMap<'_>,
+    parsed: &ParsedFiles,
+) -> Result<Vec<Project>, ReadError> {
     let modules = tree.paths().iter().filter(|path| path.ends_with(".py"));
     let mut modules = modules
         .filter(|path| !packages.leaves_out(split(path).0))
@@ -36,7 +41,7 @@ pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Pr
         if let Some((folder, names)) = ancestors(path).find_map(|above| names.get_key_value(above))
         {
             let tests = owned.entry(folder).or_default();
-            if names.matches(path) || is_unittest_file(tree, path)? {
+            if names.matches(path) || is_unittest_file(tree, parsed, path)? {
                 tests.push(path);
             }
         }
@@ -51,7 +56,7 @@ pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Pr
             .iter()
             .map(|it| format!("--ignore={}", route(folder, it)));
         let ignored: Vec<String> = ignored.collect();
-        let inferred = test_command(tree, packages, settings, tests, &ignored)?;
+        let inferred = test_command(tree, parsed, packages, settings, tests, &ignored)?;
         let configured = checks::configured(tree, packages, settings);
         if inferred.is_none() && configured.is_empty() && !is_declared(tree, folder) {
             continue;
@@ -120,23 +125,18 @@ fn project_folders<'a>(
     Ok(folders)
 }
 
-fn usage_of(tree: &Files, path: &str) -> Result<Usage, ReadError> {
-    let text = tree.text(path)?.unwrap_or_default();
-    Ok(read_usage(path, &text).unwrap_or_default())
-}
-
 fn imports(usage: &Usage, package: &str) -> bool {
     let mut modules = usage.imports.iter();
     modules.any(|module| module.split('.').next() == Some(package))
 }
 
 /// unittest also loads names such as `tests.py` and `testing.py`, which source files have too.
-fn is_unittest_file(tree: &Files, path: &str) -> Result<bool, ReadError> {
+fn is_unittest_file(tree: &Files, parsed: &ParsedFiles, path: &str) -> Result<bool, ReadError> {
     let name = split(path).1;
     if !name.starts_with("test") && !name.ends_with("_tests.py") {
         return Ok(false);
     }
-    let usage = usage_of(tree, path)?;
+    let usage = parsed.usage(tree, path)?;
     Ok(usage.tests.contains(&TestForm::DerivedClass)
         || usage.declares_tests() && (imports(&usage, "unittest") || imports(&usage, "pytest")))
 }
@@ -152,6 +152,7 @@ fn needs_pytest(usage: &Usage) -> bool {
 
 fn test_command(
     tree: &Files,
+    parsed: &ParsedFiles,
     packages: &PackageMap<'_>,
     settings: &Settings,
     tests: &[&str],
@@ -179,7 +180,7 @@ fn test_command(
             with_cases.push(path);
             continue;
         }
-        let usage = usage_of(tree, path)?;
+        let usage = parsed.usage(tree, path)?;
         is_suite |= usage.declares_tests();
         uses_pytest |= needs_pytest(&usage);
         // A file may also get its cases from a `load_tests` function, as doctests do.
@@ -188,7 +189,7 @@ fn test_command(
         with_cases.extend(has_cases.then_some(path));
     }
     let starts_django = || {
-        let usage = usage_of(tree, &join(root, "manage.py"))?;
+        let usage = parsed.usage(tree, &join(root, "manage.py"))?;
         let mut strings = usage.strings.iter();
         Ok(imports(&usage, "django") || strings.any(|it| it.text == "DJANGO_SETTINGS_MODULE"))
     };

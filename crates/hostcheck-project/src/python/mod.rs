@@ -6,6 +6,7 @@ pub(crate) mod discover;
 pub(crate) mod ini;
 mod manifest;
 pub(crate) mod own_tests;
+pub(crate) mod parsed;
 mod pre_commit;
 pub mod requirements;
 pub(crate) mod roles;

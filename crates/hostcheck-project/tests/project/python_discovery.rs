@@ -1,9 +1,9 @@
 //! The commands that a Python project names itself, and the packages that it declares.
 
-use hostcheck_project::discover;
 use hostcheck_project::python::build::BuildStep;
 use hostcheck_project::python::requirements::declared;
 use hostcheck_project::python::settings::Settings;
+use hostcheck_project::{DiscoveryCache, discover, discover_with_cache};
 
 use crate::support::Files;
 
@@ -207,4 +207,17 @@ fn only_a_build_that_makes_something_is_a_step() {
         step(&[("pyproject.toml", "[tool.hatch.build.hooks.custom]\n")]),
         Some(BuildStep::RunsHooks)
     );
+}
+
+#[test]
+fn a_cache_that_two_trees_share_tells_their_files_apart() {
+    let cache = DiscoveryCache::default();
+    let cases = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n";
+    let commands = [cases, "import pytest\ndef test_a(): pass\n", cases].map(|text| {
+        let tree = hostcheck_tree::Files::from_iter([("tests.py", text)]);
+        let projects = discover_with_cache(&tree, &[], &cache).unwrap();
+        projects[0].test.clone().unwrap()
+    });
+    let unittest = "python3 -m unittest discover";
+    assert_eq!(commands, [unittest, "python3 -m pytest", unittest]);
 }
