@@ -35,11 +35,11 @@ fn closeout(repo: &TestRepo, edit: Edit, round: u32) -> [Duration; 2] {
     let before = cpu();
     let outcome = closeout.run().unwrap();
     let after = cpu();
-    let was_run = |it: &Evidence| it.check == "run-tests" && it.observation.contains("passed");
+    let was_run = |it: &Evidence| it.check == "run_tests" && it.observation.contains("passed");
     assert!(
         outcome.evidence.iter().any(was_run) && outcome.is_ready() == (edit == Edit::One),
         "{:#?}",
-        outcome.evidence
+        Vec::from_iter(outcome.evidence.iter().map(|it| &it.observation))
     );
     let [own, commands] = [0, 1].map(|at| after[at] - before[at]);
     [own, own + commands]
