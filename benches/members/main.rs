@@ -35,7 +35,8 @@ fn closeout(repo: &TestRepo, edit: Edit, round: u32) -> [Duration; 2] {
     let before = cpu();
     let outcome = closeout.run().unwrap();
     let after = cpu();
-    let was_run = |it: &Evidence| it.check == "run_tests" && it.observation.contains("passed");
+    let was_run =
+        |it: &Evidence| it.check.starts_with("run_tests") && it.observation.contains("passed");
     assert!(
         outcome.evidence.iter().any(was_run) && outcome.is_ready() == (edit == Edit::One),
         "{:#?}",
