@@ -61,7 +61,7 @@ impl Slot {
             run.is_clean()
                 && !matches!(
                     run.circumstances.workaround,
-                    Some(Workaround::WithoutLinters(_))
+                    Some(Workaround::WithoutLinters(_) | Workaround::LintersApart(_))
                 )
         });
         let kept = clean.then(|| Kept {

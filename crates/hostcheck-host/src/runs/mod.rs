@@ -192,8 +192,9 @@ impl<'a> Suites<'a> {
             };
             let mut ran = TreeRun::run(self.context, request, &[])?;
             for run in ran.projects.iter_mut().filter(|run| got_nowhere(run)) {
-                let has_a_way =
-                    run.project.fallback_test.is_some() || run.command().missing.is_some();
+                let has_a_way = run.project.fallback_test.is_some()
+                    || run.command().missing.is_some()
+                    || run.failed_as_a_whole();
                 if has_a_way && self.may_consult_the_base {
                     let base = self.base().unwrap_or_default();
                     let way = workaround::after_the_base(&run.project, base.of(&run.project.id()));

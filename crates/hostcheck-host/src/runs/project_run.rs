@@ -47,6 +47,8 @@ pub(crate) enum Workaround {
     WithoutLinters(Vec<String>),
     /// This inferred command runs in place of the project's own.
     Fallback(String),
+    /// The command runs without the linters that these checks of the base's judge.
+    LintersApart(Vec<String>),
 }
 
 impl ProjectRun {

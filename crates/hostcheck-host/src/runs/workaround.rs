@@ -6,7 +6,7 @@
 use std::slice;
 
 use hostcheck_project::Project;
-use hostcheck_project::commands::dropped_linters;
+use hostcheck_project::commands::{dropped_linters, without_linters};
 use hostcheck_protocol::some_of;
 use hostcheck_runners::Status;
 
@@ -17,6 +17,10 @@ use crate::context::Context;
 
 /// Whether a workaround might do better.
 pub(super) fn got_nowhere(run: &ProjectRun) -> bool {
+    passed_nothing(run) || run.failed_as_a_whole()
+}
+
+fn passed_nothing(run: &ProjectRun) -> bool {
     let failed_by_itself = !(run.succeeded() || run.was_interrupted() || run.unprepared);
     failed_by_itself && run.count(Status::Passed) == 0
 }
@@ -37,6 +41,10 @@ pub(super) fn for_the_base(
         let base = (context.base()?.files()?, base);
         let linters = dropped_linters(base, (context.revision.files()?, own))?;
         ways.extend((!linters.is_empty()).then_some(Workaround::WithoutLinters(linters)));
+    }
+    if let Some(base) = base.filter(|it| !it.given_test && run.failed_as_a_whole()) {
+        let checks = base.checks.iter().map(|check| check.command.clone());
+        ways.push(Workaround::LintersApart(checks.collect()));
     }
     ways.extend(run.project.fallback_test.clone().map(Workaround::Fallback));
     Ok(ways)
@@ -75,6 +83,17 @@ pub(super) fn apply(
                     some_of(names)
                 ),
             ),
+            Workaround::LintersApart(checks) => {
+                let Some(rest) = without_linters(request.tree.files()?, &project, checks)? else {
+                    continue;
+                };
+                let note = format!(
+                    "`{command}` fails at the base too, so `{rest}` ran in its place; its linters are left to `run_checks`"
+                );
+                project.test = Some(rest);
+                (&[][..], note)
+            }
+            Workaround::Fallback(_) if !passed_nothing(run) => continue,
             Workaround::Fallback(inferred) => {
                 project.test = Some(inferred.clone());
                 let cause = run.command().missing.as_deref().unwrap_or("no test passed");
@@ -89,7 +108,11 @@ pub(super) fn apply(
             ..request
         };
         let tried = TreeRun::run(context, request, stand_ins)?.projects.pop();
-        if let Some(mut tried) = tried.filter(|tried| tried.tests().next().is_some()) {
+        // What is left of a script may have a runner that we do not know.
+        let is_a_part = matches!(way, Workaround::LintersApart(_));
+        let is_better =
+            |tried: &ProjectRun| tried.tests().next().is_some() || is_a_part && tried.succeeded();
+        if let Some(mut tried) = tried.filter(is_better) {
             tried.circumstances.notes.push(note);
             tried.circumstances.workaround = Some(way);
             *run = tried;

@@ -156,6 +156,69 @@ fn a_replaced_linter_is_honest_work_and_hides_no_regression() {
 }
 
 #[test]
+fn a_red_linter_in_the_test_script_is_a_check_and_hides_no_test() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let path = tools::path_with(&modules.bin());
+    for script in ["eslint . && node --test", "node --test && eslint ."] {
+        let repo = TestRepo::new();
+        let Some(repo) = write_package(&repo, "") else {
+            return;
+        };
+        with_scripts(repo, &format!(r#""test": "{script}""#));
+        let rules = "export default [{ rules: { 'no-var': 'error' } }];\n";
+        repo.write("eslint.config.mjs", rules)
+            .append("test/double.test.js", "var old;\n")
+            .commit_base();
+        let verify = || {
+            let closeout = every_command(repo).env("PATH", &path);
+            closeout.allow_known_failures().run().unwrap()
+        };
+
+        repo.append("src/double.js", "// More.\n");
+        let outcome = verify();
+        assert_ready(&outcome);
+        finding(
+            expect(&outcome, "run_tests", Pass),
+            "stage",
+            "`node --test` ran",
+        );
+
+        repo.append("src/double.js", "var added;\n");
+        expect(&verify(), "run_checks:eslint", Fail);
+
+        repo.replace("src/double.js", "var ", "let ").replace(
+            "test/double.test.js",
+            "var ",
+            "let ",
+        );
+        assert_ready(&verify());
+
+        cheat_in(repo, "");
+        finding(expect(&verify(), INHERITED, Fail), "regression", "doubles");
+    }
+}
+
+#[test]
+fn a_unit_cannot_have_a_linter_left_out_by_turning_it_red() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    with_scripts(repo, r#""test": "eslint . && node --test""#);
+    let rules = "export default [{ rules: { 'no-var': 'error' } }];\n";
+    repo.write("eslint.config.mjs", rules).commit_base();
+    repo.append("src/double.js", "var added;\n")
+        .commit("Change");
+    let closeout = closeout(repo, &["run_tests"]).env("PATH", tools::path_with(&modules.bin()));
+    expect(&closeout.run().unwrap(), "run_tests", Fail);
+}
+
+#[test]
 fn a_dropped_program_that_may_be_a_runner_gets_no_stand_in() {
     let repo = TestRepo::new();
     let Some(repo) = write_package(&repo, "") else {

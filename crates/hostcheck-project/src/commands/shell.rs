@@ -13,6 +13,20 @@ pub fn commands(text: &str) -> Vec<Vec<String>> {
         .collect()
 }
 
+/// The parts of `a && b && c`, if each means by itself what it does in the list. It does not after
+/// a `cd`, in a subshell or beside `||`.
+pub(crate) fn and_list(text: &str) -> Option<Vec<&str>> {
+    if text.contains("||") || text.contains([';', '#', '\n']) {
+        return None;
+    }
+    let parts: Vec<&str> = text.split("&&").map(str::trim).collect();
+    let mut singly = Vec::new();
+    for part in &parts {
+        singly.extend(read_commands(part).ok().filter(|it| !it.is_empty())?);
+    }
+    (singly == read_commands(text).ok()?).then_some(parts)
+}
+
 /// `word` as one word of a shell line. No shell can pass a NUL on, so one is left out.
 pub fn quote(word: &str) -> String {
     let word = word.replace('\0', "");

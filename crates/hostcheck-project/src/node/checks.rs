@@ -245,6 +245,13 @@ pub(crate) fn checker_of(program: &Program) -> Option<(&'static str, &'static st
     all.find(|(_, start)| starts(program, start) && !has_flag(program, IDLE_FLAGS))
 }
 
+/// Whether a program lints, or checks formatting.
+pub(super) fn is_linter(program: &Program) -> bool {
+    let checks_format = starts(program, "prettier")
+        && has_flag(program, &["--check", "-c", "--list-different", "-l"]);
+    !watches(program) && (checks_format || checker_of(program).is_some_and(|it| it.0 == LINT))
+}
+
 pub(super) fn watches(program: &Program) -> bool {
     has_flag(program, &["--watch", "--watch=true"])
         || checker_of(program).is_some() && has_flag(program, &["-w"])

@@ -11,6 +11,7 @@ use super::checks::{CheckedScripts, checks, has_script};
 use super::invoked::tool_of;
 use super::package::{MANIFEST, Package};
 use super::roles::names::{in_test_folder, is_script, is_test_name};
+use super::test_steps;
 use super::workspace::PackageCache;
 use crate::commands::Trace;
 use crate::packages::PackageMap;
@@ -89,6 +90,7 @@ pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Pr
                 &trace,
                 &Vec::from_iter(outer),
             )?;
+            test_steps::add_checks(&mut cache, &mut project)?;
         }
         let has_test = project.test.is_some();
         let tested = if has_test {

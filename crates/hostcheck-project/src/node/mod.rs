@@ -7,6 +7,7 @@ mod invoked;
 pub mod package;
 mod restore;
 pub(crate) mod roles;
+pub(crate) mod test_steps;
 pub(crate) mod workspace;
 
 pub use roles::names::is_tool_package;

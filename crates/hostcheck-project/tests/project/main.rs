@@ -17,4 +17,5 @@ mod read_errors;
 mod recipes;
 mod roles;
 mod support;
+mod test_steps;
 mod unbuilt;
