@@ -19,9 +19,10 @@ use std::collections::BTreeSet;
 
 use hostcheck_tree::{Files, ReadError};
 
+use crate::commands::{Program, Trace};
 use gates::{Gate, Reached, reached_by};
 pub use steps::is_ci_file;
-use steps::{Step, steps};
+use steps::{EXPRESSION, Step, steps};
 
 /// A command of the base's CI that no longer has to pass.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,6 +83,21 @@ pub fn lost_steps(base: &Files, unit: &Files) -> Result<Vec<LostStep>, ReadError
         }
     }
     Ok(lost.into_iter().collect())
+}
+
+/// What the steps that must pass start, through any scripts.
+pub(crate) fn required_programs(tree: &Files) -> Result<Vec<Program>, ReadError> {
+    let mut programs = Vec::new();
+    let steps = steps(tree)?.into_iter();
+    for step in steps.filter(|it| it.is_required && !it.is_action) {
+        programs.extend(Trace::new(tree, &step.folder, [step.command])?.programs);
+    }
+    Ok(programs)
+}
+
+/// Whether neither CI nor the shell would put something else in a word's place.
+pub(crate) fn is_literal(word: &str) -> bool {
+    !word.contains(EXPRESSION) && !word.contains(['$', '`', '*', '?', '{', '~'])
 }
 
 fn with_gates(tree: &Files) -> Result<Vec<(Step, Reached)>, ReadError> {

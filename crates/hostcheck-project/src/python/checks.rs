@@ -122,6 +122,13 @@ pub(super) fn all(
     checks
 }
 
+/// The check that a program and its arguments make, unless they would rewrite files.
+pub(super) fn of_words(words: Vec<String>) -> Option<CheckCommand> {
+    let mut step = Step::default();
+    step.words = words;
+    check(&step, "").and_then(|(check, rewrites)| (!rewrites).then_some(check))
+}
+
 /// The form of a tool's command that changes no file, and whether the step's own form would.
 fn check(step: &Step, operands: &str) -> Option<(CheckCommand, bool)> {
     let (program, arguments) = step.words.split_first()?;

@@ -9,7 +9,7 @@ use hostcheck_tree::{Files, ReadError};
 use super::requirements::requires_pytest;
 use super::roles::test_files::{TestNames, is_named_for_tests, is_package};
 use super::settings::Settings;
-use super::{checks, own_tests, pre_commit, tasks};
+use super::{checks, ci_checks, own_tests, pre_commit, tasks};
 use crate::commands::quote;
 use crate::packages::{PYTHON_MANIFESTS, PackageMap};
 use crate::project::{Ecosystem, Project};
@@ -56,6 +56,7 @@ pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Pr
         if inferred.is_none() && configured.is_empty() && !is_declared(tree, folder) {
             continue;
         }
+        let configured = ci_checks::narrowed(tree, folder, configured)?;
         let tasks = tasks::read(tree, folder)?;
         let mut commands = Vec::new();
         if let Some(inferred) = inferred {

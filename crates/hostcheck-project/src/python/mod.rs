@@ -2,6 +2,7 @@
 
 pub mod build;
 mod checks;
+mod ci_checks;
 pub(crate) mod discover;
 pub(crate) mod ini;
 mod manifest;

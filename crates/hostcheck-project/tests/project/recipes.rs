@@ -202,3 +202,73 @@ fn a_lint_script_of_the_projects_own_runs_once_and_a_package_script_comes_first(
     let expected = [": npm test", ": make lint", ": go test ./..."];
     assert_eq!(commands(&files), expected);
 }
+
+#[test]
+fn a_linter_keeps_its_paths_behind_any_launcher() {
+    let checks = |head: &str, line: &str| {
+        let makefile = format!("{head}\nlint:\n\t{line}\n");
+        let files = python().with("ruff.toml", "").with("Makefile", makefile);
+        Vec::from_iter(project(&files).checks.into_iter().map(|it| it.command))
+    };
+    for start in [
+        "uv run --group dev ruff",
+        "@uv run --frozen -p 3.12 --with='a>1' -- ruff",
+        "uvx ruff@0.9.1",
+        "poetry run ruff",
+        "pdm run ruff",
+        "hatch run ruff",
+        "pipenv run ruff",
+        "conda run -n dev ruff",
+        "$(RUN) ruff",
+        "$(VENV)/bin/ruff",
+    ] {
+        let head = "RUN ?= uv run --extra lint\nVENV = .venv";
+        let found = checks(head, &format!("{start} check src/*.py 'a  b'"));
+        assert_eq!(found, ["ruff check src/*.py 'a  b'"], "{start}");
+    }
+    for (line, expected) in [
+        (
+            "A=1 uv run python -m ruff check a",
+            "A=1 python -m ruff check a",
+        ),
+        (
+            "uv run ruff check a && uv run mypy b",
+            "ruff check a && mypy b",
+        ),
+        ("timeout 9 ruff check a", "timeout 9 ruff check a"),
+        (
+            "uv run --directory docs ruff check a",
+            "ruff check --no-fix .",
+        ),
+        ("uv sync && uv run ruff check a", "ruff check --no-fix ."),
+        ("uv run", "ruff check --no-fix ."),
+    ] {
+        assert_eq!(checks("", line), [expected], "{line}");
+    }
+    for start in ["npx --no-install", "pnpm exec", "npm exec --"] {
+        let makefile = format!("lint:\n\t{start} eslint lib\n");
+        let files = Files::new(&[("package.json", "{}"), ("Makefile", &makefile)]);
+        assert_eq!(commands(&files), [": eslint lib"], "{start}");
+    }
+}
+
+#[test]
+fn a_configured_linter_gets_the_paths_that_ci_gives_it() {
+    let checks = |step: &str| {
+        let workflow = format!("on: push\njobs:\n  a:\n    steps:\n      - run: {step}\n");
+        let files = python().with("ruff.toml", "");
+        commands(&files.with(".github/workflows/ci.yml", workflow))[1..].to_vec()
+    };
+    let narrowed = checks("uv run --group dev ruff check --output-format github src");
+    assert_eq!(narrowed, [": ruff check --no-fix src"]);
+    for step in [
+        "ruff check ${{ matrix.folder }}",
+        "ruff check src/*.py",
+        "ruff check src || true",
+        "ruff check --fix src",
+        "cd docs && ruff check a",
+        "flake8 src",
+    ] {
+        assert_eq!(checks(step), [": ruff check --no-fix ."], "{step}");
+    }
+}

@@ -33,8 +33,12 @@ pub(super) fn adopt(recipes: &Recipes<'_>, project: &mut Project) -> Result<(), 
     for recipe in recipes.named(&NAMES) {
         let effects = recipe.trace.programs.iter();
         let effects = Vec::from_iter(effects.map(|it| effect(recipes.tree, it)));
-        if effects.iter().any(|it| matches!(it, Effect::Checks(..))) {
-            for step in recipes.steps(recipe, &project.root)? {
+        let steps = recipes.steps(recipe, &project.root)?;
+        // A tool that the recipe starts by its path is known only in the form that a step gives it.
+        let in_steps = steps.iter().flat_map(|step| &step.programs);
+        let mut all = (in_steps.map(|it| effect(recipes.tree, it))).chain(effects.iter().copied());
+        if all.any(|it| matches!(it, Effect::Checks(..))) {
+            for step in steps {
                 let own = step.programs.iter().filter(|it| it.folder == project.root);
                 let name = own
                     .map(|it| effect(recipes.tree, it))

@@ -38,8 +38,7 @@ const BUILDERS: &str = "cargo.build cargo.run go.build go.generate go.run covera
     coverage.erase coverage.xml coverage.html coverage.combine cc gcc";
 const INTERPRETERS: [&str; 4] = ["python", "python3", "node", "perl"];
 /// Programs that may install or publish, and that a trace follows or takes for wrappers.
-const FETCHERS: &str =
-    "npm npx pnpm pnpx yarn bunx corepack uv uvx pipx poetry pipenv pdm hatch tox nox rustup";
+const FETCHERS: &str = "npm npx pnpm pnpx yarn bunx corepack uv uvx pipx poetry pipenv pdm hatch rye pixi conda tox nox rustup";
 const CONTAINERS: &str =
     "docker docker-compose podman podman-compose nerdctl kind kubectl minikube";
 /// With these a tool rewrites, installs, never ends, or builds for another machine.

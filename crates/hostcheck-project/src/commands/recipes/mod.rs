@@ -16,6 +16,7 @@
 
 mod checks;
 pub(crate) mod effects;
+mod launchers;
 mod scope;
 mod tests;
 
@@ -30,9 +31,7 @@ use super::trace::{Program, RecipeLine, Trace};
 use super::walk::{JUSTFILES, MAKEFILES};
 use crate::project::{Ecosystem, Project};
 use effects::is_harmless;
-
-/// Programs that start a tool from the project's environment, which a stage has on its `PATH`.
-const LAUNCHERS: [&str; 5] = ["uv run ", "poetry run ", "pdm run ", "pipenv run ", "npx "];
+use launchers::without_launchers;
 
 /// Replaces inferred commands with those of the nearest recipes in or above each project's folder.
 pub(crate) fn adopt(tree: &Files, projects: &mut [Project]) -> Result<(), ReadError> {
@@ -125,8 +124,7 @@ impl<'a> Recipes<'a> {
     fn steps(&self, recipe: &Recipe, root: &str) -> Result<Vec<Step>, ReadError> {
         let mut steps = Vec::new();
         for RecipeLine { folder, text } in &recipe.trace.recipe_lines {
-            let launched = LAUNCHERS.iter().find_map(|it| text.strip_prefix(it));
-            let text = launched.filter(|it| !it.starts_with('-')).unwrap_or(text);
+            let text = &without_launchers(self.tree, folder, text);
             let trace = Trace::new(self.tree, folder, [text])?;
             // A comment would swallow what is joined on after it.
             if !text.contains(['#', '\n'])

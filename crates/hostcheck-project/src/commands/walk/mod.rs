@@ -24,7 +24,7 @@ use super::trace::{Invocation, Program, Trace};
 use crate::node::workspace::PackageCache;
 use crate::project::{Project, Purpose};
 use crate::runners::{Runner, program_name};
-pub(super) use {just::JUSTFILES, make::MAKEFILES};
+pub(super) use {just::JUSTFILES, make::MAKEFILES, wrappers::unwrap};
 
 /// Scripts can call each other without end, each time with other arguments.
 const MAX_TEXTS: usize = 20_000;

@@ -24,7 +24,10 @@ const WRAPPERS: &[(&str, &str)] = &[
     ("uvx", UV_FLAGS),
     ("poetry run", ""),
     ("pipenv run", ""),
-    ("pdm run", ""),
+    ("pdm run", "--venv"),
+    ("rye run", ""),
+    ("pixi run", "-e --environment"),
+    ("conda run", "-n --name -p --prefix"),
     ("hatch run", ""),
     ("pipx run", "--spec"),
     (
@@ -34,7 +37,7 @@ const WRAPPERS: &[(&str, &str)] = &[
     ("rustup run", ""),
 ];
 const COVERAGE_FLAGS: &str = "-r --reporter -x --exclude -n --include -e --extension -i --require -c --config --src -o --reports-dir --report-dir --temp-dir --temp-directory --nycrc-path";
-const UV_FLAGS: &str = "--with --with-requirements --with-editable --from --group --only-group --no-group --extra -p --python --package --project --directory --env-file --resolution";
+const UV_FLAGS: &str = "--with --with-requirements --with-editable --from --group --only-group --no-group --extra -p --python --package --project --directory --env-file --resolution --no-extra --index --default-index --index-url --extra-index-url --exclude-newer --prerelease --config-file --cache-dir";
 /// The flags of a wrapper whose value is the folder to run in.
 const FOLDER_FLAGS: [&str; 3] = ["-C", "--chdir", "--directory"];
 /// Programs whose arguments are text or files, and never a command.
@@ -43,14 +46,14 @@ const INERT_PROGRAMS: &str = "echo printf test [ which type hash command grep eg
 const INSTALL_WORDS: [&str; 6] = ["install", "uninstall", "add", "remove", "show", "sync"];
 
 /// The command that a wrapper starts.
-pub(super) struct Inner<'w> {
-    pub(super) words: &'w [String],
+pub(crate) struct Inner<'w> {
+    pub(crate) words: &'w [String],
     /// Where it runs, from the wrapper's folder.
-    pub(super) folder: &'w str,
+    pub(crate) folder: &'w str,
 }
 
 /// What `words` start, if their program is a known wrapper.
-pub(super) fn unwrap(words: &[String]) -> Option<Inner<'_>> {
+pub(crate) fn unwrap(words: &[String]) -> Option<Inner<'_>> {
     let (program, arguments) = words.split_first()?;
     let name = program_name(program);
     let in_place = |words| Inner { words, folder: "." };
