@@ -40,7 +40,9 @@ impl UnbuiltCause {
             }
             Self::NoModule => "declare the file as a module, or remove it".to_owned(),
             Self::GoConstraint(_) => {
-                format!("{command} passes the `-tags` it needs, or check on its platform")
+                format!(
+                    "{command} passes the `-tags` it needs, or check on its platform, or, if compiling it is enough, add a step such as `GOOS=windows go build ./...` to that command"
+                )
             }
             Self::ExtensionNotBuilt => {
                 "give the project a `prepare` command in the manifest that builds the extension"

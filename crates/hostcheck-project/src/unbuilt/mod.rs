@@ -11,6 +11,7 @@ mod features;
 mod go;
 mod left_out;
 mod rust;
+mod sample_packages;
 mod targets;
 
 use hostcheck_tree::path::within;

@@ -9,6 +9,7 @@ use hostcheck_tree::ReadError;
 use hostcheck_tree::path::{join, within};
 
 use super::left_out::{self, LeftOut, Options, holds, is_for_no_build};
+use super::sample_packages::is_sample_package;
 use super::targets::{Membership, memberships, package_of};
 use super::{Change, RustBuild, Unbuilt, UnbuiltCause, is_sample};
 use crate::Ecosystem;
@@ -30,6 +31,9 @@ pub(super) fn unbuilt(change: &Change<'_>) -> Result<Vec<Unbuilt>, ReadError> {
             continue;
         };
         if is_sample(project, package) || manifest.has(&["package", "metadata", "cargo-fuzz"]) {
+            continue;
+        }
+        if own.is_empty() && is_sample_package(change, project, package)? {
             continue;
         }
         let members = match packages.entry(package) {

@@ -281,3 +281,28 @@ proptest! {
         prop_assert_eq!(compiling("src/lib.rs", &package(&format!("// Old.\n{library}")), &unit), "");
     }
 }
+
+#[test]
+fn a_package_is_a_sample_by_its_name_only_where_the_base_neither_ships_nor_uses_it() {
+    let is_reported = |folder: &str, outer: &str, own: &str, added: &str| {
+        let main = format!("{folder}/src/main.rs");
+        let base = package("")
+            .with("Cargo.toml", format!("{MANIFEST}{outer}"))
+            .with(&format!("{folder}/Cargo.toml"), format!("{MANIFEST}{own}"))
+            .with(&main, "fn main() { OLD }");
+        let unit = base
+            .replacing(&main, "OLD", "NEW")
+            .with("Cargo.toml", format!("{MANIFEST}{outer}{added}"));
+        !compiling("src/lib.rs", &base, &unit).is_empty()
+    };
+    let (excluded, private) = ("exclude = ['test-apps/**']\n", "publish = false\n");
+    assert!(!is_reported("test-apps/a", excluded, "", ""));
+    assert!(!is_reported("bench-suite", "", private, ""));
+
+    assert!(is_reported("test-apps/a", "", "", excluded));
+    assert!(is_reported("server", "", private, ""));
+    let member = "[workspace]\nmembers = ['test-*']\n";
+    assert!(is_reported("test-kit", member, private, ""));
+    let used = "[dependencies]\nkit = { path = 'test-kit', optional = true }\n";
+    assert!(is_reported("test-kit", "", private, used));
+}
