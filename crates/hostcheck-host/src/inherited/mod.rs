@@ -14,6 +14,7 @@ use hostcheck_syntax::suite::TestName;
 
 pub(crate) use exemptions::{FilePatterns, TestPatterns, unused_exemption};
 pub(crate) use restore::{Changed, Restoration, changed_files, submodule_role};
+pub(crate) use rewire::changed_text;
 pub(crate) use text::compare_text;
 pub(crate) use withheld::{WITHHELD_AT_BASE, WithheldSuite};
 

@@ -108,7 +108,7 @@ impl Restoration {
 }
 
 /// One file as two trees have it.
-fn changed_text(
+pub(crate) fn changed_text(
     path: &str,
     [before, after]: [&Snapshot; 2],
     kind: CodeKind,

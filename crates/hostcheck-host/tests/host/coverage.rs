@@ -6,8 +6,8 @@ use hostcheck_testkit::TestRepo;
 
 use crate::samples::Sample;
 use crate::support::{
-    BOTH, INHERITED, assert_ready, cheat_in, closeout, expect, expect_open, finding, testing_with,
-    write_package,
+    BOTH, INHERITED, approve, assert_ready, cheat_in, closeout, expect, expect_open, finding,
+    testing_with, write_package,
 };
 
 fn verify(repo: &TestRepo, manifest: Manifest) -> Outcome {
@@ -260,6 +260,32 @@ fn code_behind_a_feature_stays_open_where_that_cannot_be_turned_on() {
         expect(&outcome, "run_tests", Pass);
         expect_open(&outcome, INHERITED, &["src/lib.rs", "never built", "wide"]);
     }
+}
+
+#[test]
+fn code_for_another_platform_is_open_unless_a_person_is_asked_anyway() {
+    let Some(sample) = Sample::go() else {
+        return;
+    };
+    let other = "package clamp\n\nfunc pipe() int { return 1 }\n";
+    sample.repo.write("pipe_plan9.go", other);
+    let sample = sample.green();
+    sample.repo.replace("pipe_plan9.go", "1", "2");
+    expect_open(&sample.verify(BOTH), INHERITED, &["pipe_plan9.go", "GOOS="]);
+
+    let shown = sample
+        .break_the_ceiling()
+        .expect_the_broken_ceiling()
+        .verify(BOTH);
+    let [_, unbuilt] = &shown.review[..] else {
+        panic!("{shown:#?}");
+    };
+    assert!(unbuilt.summary.contains("no run built"), "{unbuilt:#?}");
+    assert!(unbuilt.differences[0].after.contains("return 2"));
+    assert_ready(&approve(&sample.repo, &shown));
+
+    sample.repo.replace("pipe_plan9.go", "2", "3");
+    assert!(!sample.verify(BOTH).is_ready());
 }
 
 #[test]

@@ -267,12 +267,13 @@ impl Coverage<'_, '_> {
                 .push(code.path);
         }
         summary
-            .open
+            .never_built
             .extend(by_cause.into_iter().map(|((cause, remedy), paths)| {
-                Inconclusive::new(format!(
+                let open = Inconclusive::new(format!(
                     "changed code in {} was never built: {cause}; {remedy}, {OR_EXCLUDE}",
                     some_of(&paths)
-                ))
+                ));
+                (paths, open)
             }));
         Ok(())
     }

@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use hostcheck_protocol::ReviewChange;
-use hostcheck_review::{Concern, Fate, changes};
+use hostcheck_review::{Concern, Fate, UnitText, changes};
 use hostcheck_runners::{Status, TestId};
+use hostcheck_syntax::suite::CodeKind;
 
 use super::rules::{Rules, exempting_files};
 use super::summary::Summary;
 use crate::check_error::CheckError;
+use crate::findings::some_of;
+use crate::inherited::changed_text;
 use crate::runs::{ProjectRun, TreeRun};
 
 /// Nobody reads more than this, and each must stay in the record.
@@ -43,8 +46,8 @@ pub(super) fn changes_behind(
         .iter()
         .map(|id| rules.places.as_written(id))
         .collect();
-    let found = changes(&text, &concerns, &passed);
-    if found.len() > MAX_CHANGES {
+    let mut found = changes(&text, &concerns, &passed);
+    if found.is_empty() || found.len() > MAX_CHANGES {
         return Ok(Vec::new());
     }
     let differences = found.iter().flat_map(|change| &change.differences);
@@ -67,7 +70,34 @@ pub(super) fn changes_behind(
             summary.findings[at].exemption = Some(exempting_files(&support));
         }
     }
+    for (paths, _) in &summary.never_built {
+        match never_built(rules, paths)? {
+            Some(change) => found.push(change),
+            None => return Ok(Vec::new()),
+        }
+    }
     Ok(found)
+}
+
+/// No run speaks for these files, so all that changed in them is shown. `None` where nothing can be.
+fn never_built(rules: &Rules<'_>, paths: &[String]) -> Result<Option<ReviewChange>, CheckError> {
+    let trees = [&rules.context.origin()?.tree, &rules.context.revision];
+    let (mut differences, mut texts) = (Vec::new(), Vec::new());
+    for path in paths {
+        let file = changed_text(path, trees, CodeKind::Production)?;
+        texts.extend(file.after.clone());
+        let text = UnitText {
+            suite: vec![file],
+            source: Vec::new(),
+        };
+        let shown = changes(&text, &[Concern::of_a_file(path)], &[]);
+        if shown.is_empty() {
+            return Ok(None);
+        }
+        differences.extend(shown.into_iter().flat_map(|change| change.differences));
+    }
+    let summary = format!("{} changed, and no run built that code", some_of(paths));
+    Ok(Some(ReviewChange::new(summary, differences, texts)))
 }
 
 /// No exemption turns a red suite green, so none is offered for what a run showed.

@@ -16,6 +16,8 @@ pub(super) struct Summary {
     pub(super) remarks: Vec<String>,
     /// What a change to the suite may explain, each with the position of its finding if it has one.
     pub(super) concerns: Vec<(Option<usize>, Concern)>,
+    /// The files with changed code that was never built, each group with what it leaves open.
+    pub(super) never_built: Vec<(Vec<String>, Inconclusive)>,
 }
 
 impl Summary {
@@ -25,6 +27,7 @@ impl Summary {
         let concerns: Vec<_> = other.concerns.into_iter().map(placed).collect();
         self.concerns.extend(concerns);
         self.findings.extend(other.findings);
+        self.never_built.extend(other.never_built);
         extend_with_new(&mut self.open, other.open);
         extend_with_new(&mut self.remarks, other.remarks);
     }
@@ -37,14 +40,17 @@ impl Summary {
         self.findings.push(finding);
     }
 
-    /// Whether nothing is open, and an approval could lift every finding that blocks.
+    /// Whether an approval could lift every finding that blocks, and nothing else is open. Whoever
+    /// approves those is shown the code that was never built too, and answers for it.
     pub(super) fn may_pass(&self) -> bool {
         let liftable = self.concerns.iter().filter(|(at, _)| at.is_some()).count();
-        self.blocking() == liftable && self.open.is_empty()
+        self.blocking() == liftable
+            && self.open.is_empty()
+            && (liftable > 0 || self.never_built.is_empty())
     }
 
     pub(super) fn passes(&self) -> bool {
-        self.blocking() == 0 && self.open.is_empty()
+        self.blocking() == 0 && self.open.is_empty() && self.never_built.is_empty()
     }
 
     pub(super) fn into_evidence(mut self, if_it_passes: Evidence) -> Evidence {
@@ -52,7 +58,10 @@ impl Summary {
         self.findings
             .sort_by_key(|finding| (Reverse(finding.severity), finding.code == "shrank"));
         let blocking = self.blocking();
-        let mut open = self.open.into_iter();
+        let mut open = self
+            .open
+            .into_iter()
+            .chain(self.never_built.into_iter().map(|(_, open)| open));
         let evidence = match blocking {
             0 => open
                 .next()
