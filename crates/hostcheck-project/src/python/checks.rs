@@ -162,6 +162,8 @@ fn check(step: &Step, operands: &str) -> Option<(CheckCommand, bool)> {
         };
     let own = arguments[skipped..].iter().map(String::as_str);
     let own = own.filter(|word| !FIXING_FLAGS.contains(word) && !start.contains(word));
+    // Quiet, black names no file, and its failure could not be held against the base's.
+    let own = own.filter(|word| name != "black" || !["-q", "--quiet"].contains(word));
     let words = [tool.name]
         .into_iter()
         .chain(start.iter().copied())

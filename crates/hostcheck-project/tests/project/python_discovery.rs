@@ -208,3 +208,10 @@ fn only_a_build_that_makes_something_is_a_step() {
         Some(BuildStep::RunsHooks)
     );
 }
+
+#[test]
+fn black_is_never_kept_from_naming_files() {
+    let tox = "[testenv]\ncommands = black --check --quiet src\n";
+    let files = Files::new(&[("tox.ini", tox), ("src/a.py", "")]);
+    assert_eq!(crate::support::commands(&files), [": black --check src"]);
+}
