@@ -221,3 +221,10 @@ fn a_cache_that_two_trees_share_tells_their_files_apart() {
     let unittest = "python3 -m unittest discover";
     assert_eq!(commands, [unittest, "python3 -m pytest", unittest]);
 }
+
+#[test]
+fn black_is_never_kept_from_naming_files() {
+    let tox = "[testenv]\ncommands = black --check --quiet src\n";
+    let files = Files::new(&[("tox.ini", tox), ("src/a.py", "")]);
+    assert_eq!(crate::support::commands(&files), [": black --check src"]);
+}
