@@ -14,12 +14,12 @@ use crate::check_error::CheckError;
 use crate::context::Context;
 
 /// What is compared of two runs.
-pub(super) trait Outcome {
+pub(super) trait Comparable {
     fn is_green(&self) -> bool;
     fn summary(&self) -> String;
 }
 
-impl Outcome for TreeRun {
+impl Comparable for TreeRun {
     fn is_green(&self) -> bool {
         self.projects.iter().all(ProjectRun::is_clean)
     }
@@ -33,7 +33,7 @@ impl Outcome for TreeRun {
 }
 
 /// Runs some `work` of the base with kept builds, and without them if that leaves a doubt.
-pub(super) fn run_the_base<T: Outcome>(
+pub(super) fn run_the_base<T: Comparable>(
     context: &Context<'_>,
     work: &str,
     run: impl Fn() -> Result<T, CheckError>,

@@ -1,5 +1,6 @@
 //! Running a tree's commands. A suite is run at most once for all the checks that judge it.
 
+mod check_runs;
 mod cold;
 mod commands;
 mod executor;
@@ -19,8 +20,9 @@ mod turns;
 mod warming;
 mod workaround;
 
+pub(crate) use check_runs::{CheckRun, run_check, run_checks};
 pub(crate) use cold::Misled;
-pub(crate) use commands::{CheckRun, edited_files, run_check, run_checks, run_line};
+pub(crate) use commands::{edited_files, run_line};
 pub(crate) use machine::found_a_port_taken;
 pub(crate) use memo::Memo;
 pub use project_run::ProjectRun;

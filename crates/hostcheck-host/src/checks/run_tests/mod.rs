@@ -15,7 +15,7 @@ use crate::findings::{
     interruption, missing_report, obstacle, project_label, runner_names, stops_short_like,
     unfinished, with_output,
 };
-use crate::runs::ProjectRun;
+use crate::runs::{ProjectRun, TreeRun};
 use crate::unit::Unit;
 use failures::{judge_failures, lack_of_the_machine};
 
@@ -51,8 +51,8 @@ impl Check for RunTests {
             base.unwrap_or_default()
         };
         let is_suspect = |run: &ProjectRun| {
-            let base = allows_known.then(|| base_for(run)).unwrap_or_default();
-            let known = base.failures();
+            let base = allows_known.then(|| base_for(run));
+            let known = base.as_deref().map(TreeRun::failures).unwrap_or_default();
             let mut failed = run.with_status(Status::Failed).peekable();
             !run.is_clean()
                 && (failed.peek().is_none() || failed.any(|test| !known.contains(&test.id)))
@@ -76,8 +76,8 @@ impl Check for RunTests {
                 .filter(|flaky| flaky.id.project == project);
             let flaky: Vec<_> = flaky.map(|test| places.flaky(test)).collect();
             let has_failed = !(run.is_clean() || run.found_no_tests() || run.was_interrupted());
-            let base = has_failed.then(|| base_for(run)).unwrap_or_default();
-            let base = base.of(&project);
+            let base = has_failed.then(|| base_for(run));
+            let base = base.as_ref().and_then(|base| base.of(&project));
             let mut evidence = if some_project_has_tests && run.found_no_tests() {
                 Evidence::skipped("this project has no tests")
             } else {
