@@ -188,6 +188,7 @@ fn is_filler(name: &str) -> bool {
             | "Errorf"
             | "Fatalf"
             | "Fatal"
+            | "describe"
             | "it"
             | "test"
             | "pytest"

@@ -8,6 +8,10 @@ use super::subject::{is_literal, keys_in, strings_in};
 use super::{ClaimKind, Inert, Strength, Subject, TestClaim, Word};
 use crate::flat::Node;
 
+/// The relations that want an error, as [`Form::named`] spells them.
+const CATCHERS: &str = "throw throws throwerror throwsasync rejects rejected rejectedwith raises \
+    raisesregex warns warnsregex panics panic";
+
 /// The relation that an assertion states.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
@@ -15,7 +19,10 @@ pub(super) enum Form {
     Differs,
     True,
     False,
+    /// It is not null, or is a result that holds something.
     Present,
+    /// It is of some type, or is not empty.
+    Such,
     Absent,
     /// Reaching it is the failure.
     Fails,
@@ -46,10 +53,11 @@ impl Form {
             "eq" | "eql" | "same" | "strictsame" | "exactly" | "equalf" | "equalvalues"
             | "jsoneq" | "havelength" | "len" | "lengthof" => Self::Equal,
             "ne" => Self::Differs,
-            "defined" | "exist" | "exists" | "instance" | "instanceof" | "typeof" | "type"
-            | "a" | "an" | "some" => Self::Present,
+            "defined" | "exist" | "exists" | "some" => Self::Present,
+            "instance" | "instanceof" | "typeof" | "type" | "a" | "an" => Self::Such,
+            "empty" | "zero" if negated.is_some() => return Self::Such,
             "null" | "none" | "nil" | "undefined" | "empty" | "zero" | "noerror" | "noerrorf"
-            | "iferror" | "iferr" => Self::Absent,
+            | "noerr" | "iferror" | "iferr" => Self::Absent,
             "fail" | "failf" | "failnow" | "unreachable" => Self::Fails,
             other if is_equality(other) => Self::Equal,
             other if is_order(other) => Self::Order(Word::name(other), true),
@@ -68,7 +76,7 @@ impl Form {
             Self::Differs => Self::Equal,
             Self::True => Self::False,
             Self::False => Self::True,
-            Self::Present => Self::Absent,
+            Self::Present | Self::Such => Self::Absent,
             Self::Absent => Self::Present,
             Self::Fails => Self::Fails,
             Self::Order(name, holds) => Self::Order(name, !holds),
@@ -89,13 +97,19 @@ impl Form {
         }
     }
 
+    /// Whether it says that running something fails.
+    fn catches(self) -> bool {
+        let known = CATCHERS.split(' ').map(Word::name);
+        matches!(self, Self::Other(name, true) if known.clone().any(|it| it == name))
+    }
+
     fn code(self) -> u64 {
         match self {
             Self::Equal => 1,
             Self::Differs => 2,
             Self::True => 3,
             Self::False => 4,
-            Self::Present => 5,
+            Self::Present | Self::Such => 5,
             Self::Absent => 6,
             Self::Fails => 7,
             Self::Order(name, holds) | Self::Other(name, holds) => name.bits() ^ u64::from(holds),
@@ -128,7 +142,8 @@ impl<'t> SuiteReader<'t> {
 
     /// Records that a condition must be `holds`: one assertion for each part that must hold alone.
     pub(super) fn condition(&mut self, node: Node<'t>, condition: Node<'t>, holds: bool) {
-        let mut pending = vec![(condition, holds)];
+        let (block, mut pending) = (self.context(node).block, vec![(condition, holds)]);
+        let from = self.blocks[block].claims.len();
         while let Some((part, holds)) = pending.pop() {
             // `same = a == b; assert same` says what `assert a == b` does.
             let origin = self.origin(part, node);
@@ -151,8 +166,8 @@ impl<'t> SuiteReader<'t> {
                     }
                     "==" | "===" | "is" => Form::Equal,
                     "!=" | "!==" | "is not" => Form::Differs,
-                    "instanceof" => Form::Present,
-                    ">" | ">=" if right.text() == "0" => Form::Present,
+                    "instanceof" => Form::Such,
+                    ">" | ">=" if right.text() == "0" => Form::Such,
                     "<" | "<=" if right.text() == "0" => Form::Absent,
                     "<" | "<=" | ">" | ">=" => Form::Order(Word::name(operator), true),
                     "not in" => Form::named("notin"),
@@ -161,6 +176,13 @@ impl<'t> SuiteReader<'t> {
                 self.relation(node, form.unless(holds), &[left, right]);
             } else {
                 self.predicate(node, part, holds);
+            }
+        }
+        // The `if` around a failure is the assertion, and not a branch that it runs in.
+        if condition.at < node.at {
+            let branch = self.context(condition).branch;
+            for claim in &mut self.blocks[block].claims[from..] {
+                claim.branch = branch;
             }
         }
     }
@@ -179,7 +201,7 @@ impl<'t> SuiteReader<'t> {
                 .into_iter()
                 .chain(arguments)
                 .collect();
-            if matches!(form, Form::Present | Form::Absent) && name.starts_with("is")
+            if matches!(form, Form::Present | Form::Such | Form::Absent) && name.starts_with("is")
                 || form == Form::Equal && operands.len() == 2
             {
                 return self.relation(node, form.unless(holds), &operands);
@@ -191,6 +213,8 @@ impl<'t> SuiteReader<'t> {
         let about = Subject {
             tolerance: self.tolerance_in(subject, node),
             denied: !holds,
+            held: self.held_by(&[subject], node),
+            needs: self.needed_by(node, Form::True, &[subject]),
             wanted: if holds {
                 strings_in(&[subject])
             } else {
@@ -219,7 +243,7 @@ impl<'t> SuiteReader<'t> {
         {
             (form, operands) = (Form::Fails, Vec::new());
         }
-        let mut boolean = false;
+        let (mut boolean, mut counts) = (false, false);
         let mut tautology = form != Form::Fails
             && !operands.is_empty()
             && operands.iter().all(|&operand| is_literal(operand));
@@ -239,11 +263,12 @@ impl<'t> SuiteReader<'t> {
                     || text == "mock.ANY";
                 if nothing || any {
                     form = if any {
-                        Form::Present.unless(form == Form::Equal)
+                        Form::Such.unless(form == Form::Equal)
                     } else {
                         Form::Absent.unless(form == Form::Equal)
                     };
                     if nothing {
+                        counts = text == "0";
                         operands = vec![subject];
                     }
                     break;
@@ -255,11 +280,13 @@ impl<'t> SuiteReader<'t> {
                 Form::Order(..) => self.tolerance_of_distance(&operands, node),
                 _ => self.tolerance_in(node, node),
             },
-            held: if form == Form::Equal {
-                self.held_by(&operands, node)
-            } else {
-                Vec::new()
+            held: self.held_by(&operands, node),
+            present: match operands[..] {
+                [only] if form == Form::Present && !counts => self.value_key(only, node),
+                _ => None,
             },
+            needs: self.needed_by(node, form, &operands),
+            catches: form.catches(),
             keys: keys_in(&operands),
             wanted: match form {
                 Form::Equal | Form::Other(_, true) => strings_in(&operands),
@@ -273,7 +300,7 @@ impl<'t> SuiteReader<'t> {
             Form::Differs | Form::Order(..) if !boolean && subject.tolerance.is_none() => {
                 Strength::Bound
             }
-            Form::Present => Strength::Existence,
+            Form::Present | Form::Such => Strength::Existence,
             Form::Fails => Strength::Success,
             Form::Absent if operands.first().is_some_and(|&subject| is_error(subject)) => {
                 Strength::Success

@@ -1,7 +1,7 @@
 //! Control flow: code that never runs, runs many times, or whose failure is dropped.
 
 use super::reader::{NodeContext, SuiteReader, suggests_assertion};
-use super::{BlockKind, Inert};
+use super::{BlockKind, Branch, Inert};
 use crate::flat::Node;
 
 /// How far a constant condition or a certain exit is followed.
@@ -26,6 +26,14 @@ impl<'t> SuiteReader<'t> {
                     Some(_) => {}
                     None => {
                         context.conditional = true;
+                        // An `elif` is a branch of its `if` already.
+                        if parent.kind() != "elif_clause" {
+                            context.branch = Some(Branch {
+                                choice: parent.at,
+                                arm: node.at,
+                                depth: 1 + context.branch.map_or(0, |outer| outer.depth),
+                            });
+                        }
                         let one_sided = parent.field("alternative").is_none();
                         inert = (one_sided && condition.is_some_and(reads_environment))
                             .then_some(Inert::Bypassed);

@@ -2,8 +2,11 @@
 
 use super::reader::SuiteReader;
 use super::subject::{last_name, owner_word};
-use super::{FunctionName, Word};
+use super::{BlockKind, FunctionName, Word};
 use crate::flat::Node;
+
+/// How many blocks before its method a class is looked for.
+const MAX_BLOCKS_BACK: usize = 64;
 
 /// `cart` for `../src/cart.js`.
 pub(super) fn module_name(path: &str) -> &str {
@@ -103,6 +106,14 @@ impl<'t> SuiteReader<'t> {
         );
         // Outside Go, a function that is given to a plain name is the test's own.
         let replaces = value.is_function() && (!target.is_name() || value.kind() == "func_literal");
+        // `Fake.prototype.send = …` is how a class of the test code gets its methods.
+        let class = target.member().and_then(|(owner, _)| owner.member());
+        if let Some((class, "prototype")) = class
+            && (self.blocks.iter().rev().take(MAX_BLOCKS_BACK))
+                .any(|block| block.kind == BlockKind::Helper && block.title.text == class.text())
+        {
+            return None;
+        }
         (makes_mock || replaces).then(|| self.named_by(target))?
     }
 

@@ -9,6 +9,7 @@ mod javascript;
 mod mocks;
 mod model;
 mod name;
+mod presence;
 mod python;
 mod reader;
 mod rows;
@@ -24,7 +25,7 @@ pub use file::{
     SourceLine, SuiteFile, TestPair, UnreadableFile, can_hold_tests, conventions_of, doctest_name,
 };
 pub use model::{
-    Block, BlockKind, ClaimKind, CodeKind, Inert, Mark, Strength, Suite, TestClaim, Title,
+    Block, BlockKind, Branch, ClaimKind, CodeKind, Inert, Mark, Strength, Suite, TestClaim, Title,
 };
 pub use name::TestName;
 pub use python::{Docstring, python_docstrings};

@@ -62,6 +62,8 @@ pub struct Block {
     /// The same words in the order of the text, each as often as it is written. A Python doctest
     /// has none.
     pub wording: Vec<Word>,
+    /// A hash of a test's code, without its name and its format. 0 where it is not parsed as a whole.
+    pub key: u64,
     /// What it checks or calls, without what its children do.
     pub claims: Vec<TestClaim>,
     /// The functions that it replaces, each with the byte where it does so.
@@ -161,8 +163,21 @@ pub struct TestClaim {
     /// Whether it fails whenever its branch is taken and states no condition of its own, as the
     /// `_ => panic!()` of a `match` does.
     pub fails_its_branch: bool,
+    /// The innermost branch of an `if` that it runs in.
+    pub branch: Option<Branch>,
     /// What it is about. Empty where its operands are not known.
     pub subject: Subject,
+}
+
+/// One branch of an `if`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Branch {
+    /// Equal for the branches of one `if`.
+    pub choice: usize,
+    /// Different for each of them.
+    pub arm: usize,
+    /// How many branches it stands in, itself included.
+    pub depth: usize,
 }
 
 /// The kinds of [`TestClaim`].

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::table::Tables;
-use super::{Block, BlockKind, ClaimKind, Inert, Mark, Subject, Suite, TestClaim, Title, Word};
+use super::{
+    Block, BlockKind, Branch, ClaimKind, Inert, Mark, Subject, Suite, TestClaim, Title, Word,
+};
 use crate::flat::{FlatTree, Node};
 
 /// What is true of a node because of the code around it.
@@ -16,6 +18,7 @@ pub(super) struct NodeContext {
     pub(super) in_test_code: bool,
     pub(super) looped: bool,
     pub(super) conditional: bool,
+    pub(super) branch: Option<Branch>,
     /// The functions entered since the block began; its own body is the first.
     pub(super) functions: u8,
 }
@@ -79,6 +82,13 @@ impl<'t> SuiteReader<'t> {
         let line = name.unwrap_or(node).line();
         let mut block = Block::new(kind, title, Some(outer.block), line);
         block.offset = node.bytes().start;
+        if kind == BlockKind::Test
+            && let Some(function) = node.inside().find(|part| part.is_function())
+        {
+            let code = function.field("parameters").or(function.field("body"));
+            let start = code.unwrap_or(function).at;
+            block.key = self.tree.fingerprint(&(start..function.extent().end));
+        }
         block.generated = outer.looped || block.title.pieces.is_some();
         if kind != BlockKind::Helper && outer.inert == Some(Inert::Unreachable) {
             block.marks.push((Mark::Skip, line));
@@ -160,6 +170,7 @@ impl<'t> SuiteReader<'t> {
             inert: context.inert,
             looped: context.looped,
             fails_its_branch: false,
+            branch: context.branch,
             subject: Subject::default(),
         });
         claims.last_mut()
@@ -192,8 +203,12 @@ impl<'t> SuiteReader<'t> {
         if for_effect && self.context(node).in_test_code {
             let call = self.tree.node(nodes.start);
             let mut results = call.arguments();
+            let held = self.held_by(&results, node);
             results.retain(|&argument| self.origin(argument, node).is_call());
-            subject = self.subject(node, &results, true);
+            subject = Subject {
+                held,
+                ..self.subject(node, &results, true)
+            };
             let called = call.field("function").filter(|function| function.is_name());
             let made = called.map(|name| self.origin(name, node));
             let maker = made
@@ -293,6 +308,7 @@ impl Block {
             generated: false,
             words: Vec::new(),
             wording: Vec::new(),
+            key: 0,
             claims: Vec::new(),
             mocks: Vec::new(),
             bases: Vec::new(),
@@ -354,7 +370,7 @@ fn is_unused(node: Node<'_>) -> bool {
 /// Whether a function is named like an assertion: `assertTotal`, `check_rows`, `mustEqual`.
 pub(super) fn suggests_assertion(name: &str) -> bool {
     let name = name.trim_start_matches('_').to_ascii_lowercase();
-    name.contains("assert")
+    name.contains("assert") && name != "assertionerror"
         || ["expect", "verify", "should", "check"]
             .iter()
             .any(|verb| name.starts_with(verb))

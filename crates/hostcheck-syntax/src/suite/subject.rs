@@ -12,6 +12,9 @@ const MAX_LOOK_BACK: usize = 32;
 /// How far back a variable may have got its value and still be known to hold it.
 const MAX_NODES_BETWEEN: usize = 16;
 
+/// How far after its value a variable is looked for as an argument.
+const MAX_NODES_TO_LENDER: usize = 256;
+
 /// How many words are taken from the value of one variable.
 const MAX_HELD_WORDS: usize = 64;
 
@@ -26,6 +29,12 @@ pub struct Subject {
     pub functions: Vec<FunctionName>,
     /// The words of the values that its variables hold. Sorted and distinct.
     pub held: Vec<Word>,
+    /// The value of which it says only that it is there.
+    pub present: Option<u64>,
+    /// The values that must be there for it to hold, as `cart` must for `cart.total == 5`.
+    pub needs: Vec<u64>,
+    /// Whether it says that running something fails.
+    pub catches: bool,
     /// Each string that it looks a member up by, as a value and as the name of that member.
     pub keys: Vec<(Word, Word)>,
     /// The strings that it wants to find, or to be equal to.
@@ -168,7 +177,12 @@ impl<'t> SuiteReader<'t> {
             }
             subject.operands.push(hash);
             self.add_functions(origin, place, &mut subject.functions);
-            let others = (origins.iter().enumerate()).filter(|&(other, _)| equates && other != at);
+            let is_filled = |side: usize| self.is_lent(operands[side], origins[side]);
+            let others = (origins.iter().enumerate()).filter(|&(other, value)| {
+                equates
+                    && other != at
+                    && (value.at == origin.at || !is_filled(at) && !is_filled(other))
+            });
             for (_, &other) in
                 others.filter(|&(_, &other)| self.is_computed_from(other, origin, place))
             {
@@ -191,19 +205,37 @@ impl<'t> SuiteReader<'t> {
                 && !between.any(|node| node.is_name() && node.text() == operand.text())
     }
 
-    /// The words of the values behind the variables in `operands`.
+    /// Whether a variable that started as a struct was handed out to be filled, as in
+    /// `got := Cart{}; Decode(&got)`.
+    fn is_lent(&self, operand: Node<'t>, value: Node<'t>) -> bool {
+        let since = (value.extent().end..operand.at).take(MAX_NODES_TO_LENDER);
+        value.kind() == "composite_literal"
+            && since.map(|at| self.tree.node(at)).any(|node| {
+                node.parent().kind() == "argument_list"
+                    && node.text().strip_prefix('&') == Some(operand.text())
+            })
+    }
+
+    /// The words of the values behind the variables in `operands`, and behind those in the values.
     pub(super) fn held_by(&self, operands: &[Node<'t>], place: Node<'t>) -> Vec<Word> {
-        let names = operands
-            .iter()
-            .flat_map(|operand| operand.inside())
-            .filter(|part| part.kind() == "identifier");
-        let values = names
-            .take(MAX_LOOK_BACK)
-            .map(|name| self.origin(name, place))
-            .filter(|value| !value.is_name());
-        let mut words: Vec<_> = values
-            .flat_map(|value| value.inside().filter_map(Node::word).take(MAX_HELD_WORDS))
-            .collect();
+        let (mut values, mut words) = (operands.to_vec(), Vec::new());
+        let mut next = 0;
+        while let Some(&value) = values.get(next).filter(|_| next < MAX_LOOK_BACK) {
+            let names = value.inside().filter(|part| {
+                part.kind() == "identifier" && !matches!(part.field_name(), "attribute" | "name")
+            });
+            for name in names.take(MAX_LOOK_BACK) {
+                let held = self.origin(name, place);
+                if !held.is_name()
+                    && values.len() < MAX_LOOK_BACK
+                    && values.iter().all(|known| known.at != held.at)
+                {
+                    words.extend(held.inside().filter_map(Node::word).take(MAX_HELD_WORDS));
+                    values.push(held);
+                }
+            }
+            next += 1;
+        }
         words.sort_unstable();
         words.dedup();
         words

@@ -1,5 +1,6 @@
-//! Go: `testing`, and testify.
+//! Go: `testing`, testify, and the libraries with matchers.
 
+mod matchers;
 pub(super) mod naming;
 mod results;
 
@@ -144,6 +145,16 @@ impl<'t> GoReader<'t> {
             .first()
             .is_some_and(|&first| self.is_handle(first));
         let form = Form::named(name);
+        let by_matcher = matchers::matcher_assertion(node)
+            .filter(|_| !takes_handle || owner.is_some_and(|owner| owner.text() == "qt"))
+            .filter(|_| reader.is_for_effect(node));
+        if let Some((form, operands)) = by_matcher {
+            let of_error = operands.first().is_some_and(|it| it.is_call())
+                && arguments
+                    .last()
+                    .is_some_and(|it| it.text().ends_with("Nil"));
+            return library_assertion(reader, node, form, &operands, of_error);
+        }
         let library = owner.is_some_and(|owner| {
             matches!(owner.text(), "assert" | "require" | "is" | "must")
                 || owner
@@ -172,31 +183,17 @@ impl<'t> GoReader<'t> {
                 self.failure(reader, node)
             }
             _ if library && name != "New" => {
-                let from = reader.blocks[reader.context(node).block].claims.len();
-                reader.assertion(node, form, &arguments[usize::from(takes_handle)..]);
-                if form == Form::Absent
-                    && let Some(&error) = arguments.get(usize::from(takes_handle))
-                {
-                    let origin = if error.is_call() {
-                        Some(error)
-                    } else {
-                        node.parent().previous()
-                    };
-                    trace(
-                        reader,
-                        node,
-                        from,
-                        origin.filter(|_| name.starts_with("NoError") || is_error(error)),
-                        true,
-                    );
-                }
+                let operands = &arguments[usize::from(takes_handle)..];
+                library_assertion(reader, node, form, operands, name.starts_with("NoError"));
             }
-            _ if on_handle => {}
+            _ if on_handle || matchers::starts_assertion(node) => {}
             _ => {
                 let for_effect = reader.is_for_effect(node);
                 let compares = takes_handle
                     && arguments.len() > 1
-                    && (!matches!(form, Form::Other(..)) || name.starts_with("test"));
+                    && (!matches!(form, Form::Other(..))
+                        || name.starts_with("test")
+                        || name.eq_ignore_ascii_case("compare"));
                 reader.call_over(
                     node,
                     node.extent(),
@@ -226,7 +223,10 @@ impl<'t> GoReader<'t> {
             .field("condition")
             .filter(|_| choice.kind() == "if_statement")
         else {
-            return reader.assertion(node, Form::Fails, &node.arguments());
+            return match leaves_if(node.parent().previous()) {
+                Some(condition) => reader.condition(node, condition, true),
+                None => reader.assertion(node, Form::Fails, &node.arguments()),
+            };
         };
         if std::mem::replace(&mut self.last_branch, branch.at) == branch.at {
             return;
@@ -251,6 +251,39 @@ impl<'t> GoReader<'t> {
             (claim.line, claim.text) = (choice.line(), heading.clone());
         }
     }
+}
+
+/// Records an assertion, and where it wants no error, the call that the error came from. `of_error`
+/// says whether the operand is an error whatever its name.
+fn library_assertion<'t>(
+    reader: &mut SuiteReader<'t>,
+    node: Node<'t>,
+    form: Form,
+    operands: &[Node<'t>],
+    of_error: bool,
+) {
+    let from = reader.blocks[reader.context(node).block].claims.len();
+    reader.assertion(node, form, operands);
+    if let (Form::Absent, &[error, ..]) = (form, operands)
+        && (of_error || is_error(error))
+    {
+        let origin = if error.is_call() {
+            Some(error)
+        } else {
+            node.parent().previous()
+        };
+        trace(reader, node, from, origin, true);
+    }
+}
+
+/// The condition of `if got == want { return }`, which must hold where a failure comes next.
+fn leaves_if(statement: Option<Node<'_>>) -> Option<Node<'_>> {
+    let choice = statement.filter(|it| it.field("alternative").is_none())?;
+    let branch = choice.field("consequence")?.text();
+    let only = branch.trim_matches(|c: char| c.is_whitespace() || "{}".contains(c));
+    choice
+        .field("condition")
+        .filter(|_| matches!(only, "return" | "continue"))
 }
 
 /// Adds the statement that computed an assertion's subject to the claims from index `from` on.

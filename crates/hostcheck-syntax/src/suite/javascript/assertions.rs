@@ -40,7 +40,7 @@ impl<'t> ScriptReader<'t> {
             }
         } else if name(start) == "assert"
             || imported.is_some()
-            || links.len() == 2 && is_tap_assertion(name(0), name(1))
+            || links.len() == 2 && self.handles.contains(name(0)) && is_tap_assertion(name(1))
         {
             let Some(at) = rest.iter().position(|link| link.call.is_some()) else {
                 return false;
@@ -60,15 +60,14 @@ impl<'t> ScriptReader<'t> {
     }
 }
 
-fn is_tap_assertion(context: &str, method: &str) -> bool {
-    matches!(context, "t" | "tt" | "st" | "t2" | "tap")
-        && (!matches!(Form::named(method), Form::Other(..))
-            || [
-                "throws", "match", "rejects", "resolves", "regex", "like", "has", "error", "not",
-                "doesNot",
-            ]
-            .iter()
-            .any(|known| method.starts_with(known)))
+fn is_tap_assertion(method: &str) -> bool {
+    !matches!(Form::named(method), Form::Other(..))
+        || [
+            "throws", "match", "rejects", "resolves", "regex", "like", "has", "error", "not",
+            "doesNot",
+        ]
+        .iter()
+        .any(|known| method.starts_with(known))
 }
 
 /// Records each matcher of `expect(subject).to.be.a('string').and.equal(value)`.

@@ -1,6 +1,6 @@
 //! The calls that declare tests, groups and hooks.
 
-use super::{ChainLink, ScriptReader};
+use super::{ChainLink, ScriptReader, parameters};
 use crate::flat::Node;
 use crate::suite::flow::constant;
 use crate::suite::reader::{SuiteReader, suggests_assertion};
@@ -9,7 +9,7 @@ use crate::suite::{BlockKind, ClaimKind, Mark, Title, Word};
 impl<'t> ScriptReader<'t> {
     /// Opens the test, group or hook that a chain declares.
     pub(super) fn declare(
-        &self,
+        &mut self,
         reader: &mut SuiteReader<'t>,
         node: Node<'t>,
         links: &[ChainLink<'t>],
@@ -28,7 +28,12 @@ impl<'t> ScriptReader<'t> {
             links.get(1).and_then(|link| declarer(link.name)),
         ) {
             (Some(kind), _) => (kind, &links[1..]),
-            (None, Some(kind)) if has_body && links[0].call.is_none() => (kind, &links[2..]),
+            // `/a/.test(() => {})` is called on a value, and not on a runner.
+            (None, Some(kind))
+                if has_body && links[0].call.is_none() && !links[0].node.is_string() =>
+            {
+                (kind, &links[2..])
+            }
             _ => return false,
         };
         let Some(&name) = arguments.first() else {
@@ -54,6 +59,12 @@ impl<'t> ScriptReader<'t> {
             .iter()
             .find(|link| matches!(link.name, "each" | "for"));
         reader.contexts[node.at].looped |= table.is_some();
+        // A subtest is handed what its parent was, under whatever name it likes.
+        if self.handles.contains(links[0].name) {
+            let body = arguments.iter().find(|argument| argument.is_function());
+            let handle = body.and_then(|body| parameters(*body).first().copied());
+            self.handles.extend(handle.map(Node::text));
+        }
         let spelled = if name.is_function() {
             name.field("name")
         } else {

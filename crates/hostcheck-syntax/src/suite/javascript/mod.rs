@@ -3,7 +3,7 @@
 mod assertions;
 mod declarations;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use assertions::{response_expectation, throw};
 use declarations::{declare_through_wrapper, declarer};
@@ -21,7 +21,10 @@ pub(super) fn read(language: Language, source: &str, code: CodeKind) -> Result<S
     let parsed = parse(language, source.as_bytes())?;
     let tree = FlatTree::new(&parsed, source);
     let mut reader = SuiteReader::new(&tree, true);
-    let mut names = ScriptReader::default();
+    let mut names = ScriptReader {
+        handles: HashSet::from(["t", "tt", "st", "t2", "tap"]),
+        ..ScriptReader::default()
+    };
     reader.walk(|reader, node| names.visit(reader, node));
     let mut suite = reader.finish();
     suite.aliases = names.aliases;
@@ -113,6 +116,8 @@ struct ScriptReader<'t> {
     declarers: HashMap<&'t str, BlockKind>,
     /// Functions imported from an assertion library, by their local names.
     assertions: HashMap<&'t str, &'t str>,
+    /// What the file calls the object that tape, tap and ava hand to a test.
+    handles: HashSet<&'t str>,
     aliases: Vec<(Word, Word)>,
 }
 
@@ -226,6 +231,14 @@ impl<'t> ScriptReader<'t> {
         for (at, link) in links.iter().enumerate() {
             let Some(call) = link.call else { continue };
             let on_context = at == 1 && matches!(links[0].name, "t" | "this" | "ctx" | "context");
+            // Whatever is handed `done` itself fails the test with its error.
+            if link
+                .arguments()
+                .last()
+                .is_some_and(|it| it.text() == "done")
+            {
+                reader.implied(call);
+            }
             match link.name {
                 "forEach" | "map" | "each" if at > 0 => {
                     reader.tables.drive(link.node.field("object"), call);
@@ -268,6 +281,15 @@ impl<'t> ScriptReader<'t> {
         }
         declare_through_wrapper(reader, node, &links);
     }
+}
+
+/// The names of a function's parameters, without their types.
+fn parameters(function: Node<'_>) -> Vec<Node<'_>> {
+    let listed = function.field("parameters").into_iter();
+    let all = listed
+        .flat_map(Node::children)
+        .chain(function.field("parameter"));
+    all.map(|it| it.field("pattern").unwrap_or(it)).collect()
 }
 
 /// A function with a name of its own is a helper. Any other belongs to the code around it.

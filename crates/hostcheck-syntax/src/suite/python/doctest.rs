@@ -167,6 +167,7 @@ fn claim(example: &Example, first_line: u32) -> TestClaim {
         inert: example.code.contains("+SKIP").then_some(Inert::Unreachable),
         looped: false,
         fails_its_branch: false,
+        branch: None,
         subject: Subject::default(),
     }
 }

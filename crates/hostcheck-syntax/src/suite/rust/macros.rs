@@ -133,7 +133,7 @@ fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
         .parent()
         .parent()
         .field_text("macro")
-        .ends_with("quickcheck");
+        .contains("quickcheck");
     let Some(name) = name.filter(|_| {
         in_quickcheck
             || attributes

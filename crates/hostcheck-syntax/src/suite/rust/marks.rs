@@ -31,7 +31,7 @@ pub(super) fn doctest_marks(doctest: &Doctest) -> impl Iterator<Item = Mark> {
     doctest.flags().filter_map(|flag| match flag {
         "ignore" => Some(Mark::Skip),
         "no_run" => Some(Mark::NoRun),
-        "should_panic" | "compile_fail" => Some(Mark::ExpectFailure),
+        "should_panic" | "should_fail" | "compile_fail" => Some(Mark::ExpectFailure),
         _ => flag.starts_with("ignore-").then_some(Mark::ConditionalSkip),
     })
 }

@@ -57,11 +57,9 @@ fn doctest_block(item: &str, doctest: &Doctest) -> Result<Block, ParseError> {
     block
         .marks
         .extend(doctest_marks(doctest).map(|mark| (mark, doctest.line)));
-    block.absorb(
-        read_tree(&FlatTree::new(&parsed, &code), true),
-        doctest.line,
-        0,
-    );
+    let tree = FlatTree::new(&parsed, &code);
+    block.key = tree.fingerprint(&tree.node(0).extent());
+    block.absorb(read_tree(&tree, true), doctest.line, 0);
     Ok(block)
 }
 
