@@ -109,6 +109,15 @@ pub(crate) fn names(words: &[Word]) -> Vec<Word> {
         .collect()
 }
 
+/// The words that are values.
+pub(crate) fn values(words: &[Word]) -> Vec<Word> {
+    words
+        .iter()
+        .copied()
+        .filter(|word| word.is_value())
+        .collect()
+}
+
 /// The words of a title, whether it is a sentence, `snake_case` or `CamelCase`.
 pub(crate) fn title_words(title: &str) -> Vec<Word> {
     let mut spaced = String::new();

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hostcheck_syntax::suite::{BlockKind, ClaimKind, Inert, Mark, TestClaim};
+use hostcheck_syntax::suite::{BlockKind, ClaimKind, Inert, Mark, TestClaim, Word};
 
 use super::blame::Blame;
 use super::quote::quote;
@@ -13,6 +13,7 @@ use crate::{SuiteChange, SuiteChangeKind, SuiteComparison, UnreadableFile};
 impl SuiteComparison {
     pub(super) fn list_changes(&mut self, placements: &[Vec<Placement>]) {
         let blame = Blame::new(self, placements);
+        let unused = self.removed_unused_helpers();
         let mut changes = Vec::new();
         // One edit can change the checks of many tests, and of many copies of one test.
         let mut listed = HashSet::new();
@@ -26,7 +27,11 @@ impl SuiteComparison {
                 })
             };
             let assertions = scope.checks.iter().filter(|check| check.counts()).count();
-            if is_placeholder || scope.is_building_block() && self.pairs.forward[old].is_none() {
+            let is_gone = self.pairs.forward[old].is_none();
+            if is_placeholder
+                || is_gone && scope.is_building_block()
+                || is_gone && self.before.outward(old).any(|at| unused.contains(&at))
+            {
                 continue;
             } else if scope.is_test() && self.successors[old].is_empty() {
                 changes.push(SuiteChange {
@@ -68,6 +73,35 @@ impl SuiteComparison {
         changes.extend(self.focused());
         changes.sort_by(|a, b| a.base.cmp(&b.base));
         self.changes = changes;
+    }
+
+    /// The removed helpers that no code named, so that the tests in them never ran. A file without
+    /// tests of its own is left out, since its helpers may be imported under any name.
+    fn removed_unused_helpers(&self) -> HashSet<usize> {
+        let code = &self.before;
+        let is_helper = |at: usize| code.scopes[at].block.kind == BlockKind::Helper;
+        let with_tests: HashSet<_> = (0..code.scopes.len())
+            .filter(|&at| code.scopes[at].block.kind == BlockKind::Test)
+            .filter(|&at| !code.outward(at).any(is_helper))
+            .map(|at| code.scopes[at].file)
+            .collect();
+        let mut named = HashSet::new();
+        for block in code.scopes.iter().map(|scope| &scope.block) {
+            named.extend(block.words.iter().copied());
+            // A name such as `assertTotal` is no word.
+            named.extend(block.claims.iter().filter_map(|claim| match claim.kind {
+                ClaimKind::Call { name, .. } => Some(name),
+                _ => None,
+            }));
+        }
+        let is_unused = |&at: &usize| {
+            let scope = &code.scopes[at];
+            is_helper(at)
+                && self.pairs.forward[at].is_none()
+                && with_tests.contains(&scope.file)
+                && !named.contains(&Word::name(scope.title()))
+        };
+        (0..code.scopes.len()).filter(is_unused).collect()
     }
 
     /// A change to a scope as a whole.

@@ -1,9 +1,19 @@
 //! Places the assertions that the revision has in another form.
 
+use hostcheck_syntax::suite::Word;
+
 use super::destinations::Relation;
-use super::{Placement, Placer, Round, WINDOW};
+use super::{CheckId, Placement, Placer, Round, WINDOW};
+use crate::words::{share, values};
 
 impl Placer<'_> {
+    /// The values with which a helper was called. A loop inside the helper does not make two such
+    /// calls one case.
+    fn case_of(&self, was: CheckId) -> Vec<Word> {
+        let call = self.old(was).calls.first();
+        call.map_or(Vec::new(), |&call| values(&self.before.claim(call).words))
+    }
+
     /// Scores each assertion that is still lost against the checks that it may have become, and
     /// places the best matches first. `open` lists the scopes with such assertions, each with its
     /// destinations.
@@ -23,7 +33,8 @@ impl Placer<'_> {
                         let unrolled = round == Round::Similar
                             && self.old(was).looped
                             && !self.is_row(was, (new, at))[0]
-                            && !self.new_at((new, at)).looped;
+                            && !self.new_at((new, at)).looped
+                            && share(&self.case_of(was), &self.after.scopes[new].words) == 1.0;
                         let shared = round == Round::Merged || unrolled;
                         if (if shared {
                             self.is_new[new][at]
@@ -44,7 +55,7 @@ impl Placer<'_> {
             if self.placements[was.0][was.1] != Placement::Lost {
                 continue;
             }
-            if shared && round != Round::Merged {
+            if shared && round != Round::Merged && self.case_of(was).is_empty() {
                 self.placements[was.0][was.1] = placement;
             } else if shared
                 || placement

@@ -171,7 +171,7 @@ pub(super) fn can_hold(now: &Scope, was: &Scope) -> bool {
 }
 
 /// The words of a scope, and of the groups and hooks that it runs with.
-fn surroundings(code: &TestCode, scope: usize) -> Vec<&[Word]> {
+pub(super) fn surroundings(code: &TestCode, scope: usize) -> Vec<&[Word]> {
     let scopes = code.outward(scope).chain(code.hooks_around(scope));
     scopes.map(|at| code.scopes[at].words.as_slice()).collect()
 }

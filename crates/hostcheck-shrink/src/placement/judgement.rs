@@ -1,14 +1,20 @@
 //! Whether one check of the revision continues a changed one of the base.
 
-use hostcheck_syntax::suite::{ClaimKind, Inert, Strength, Word};
+use hostcheck_syntax::suite::{ClaimKind, Inert, Strength, TestClaim, Word};
 
 use super::destinations::Relation;
-use super::{CheckId, Placement, Placer, Round, is_row};
+use super::{CheckId, NEIGHBOURS, Placement, Placer, Round, is_row};
 use crate::test_code::Check;
-use crate::words::{HALF, MOST, containment, names, overlap, share, shared};
+use crate::words::{HALF, MOST, containment, names, overlap, share, shared, values};
 
-/// How many checks to either side are looked at as one's neighbours.
-const NEIGHBOURS: usize = 64;
+/// How many bytes make a text that is found in another no coincidence.
+const TELLING_LENGTH: usize = 4;
+
+/// Whether a claim only says that something went wrong, or with what type of error.
+fn is_about_failing(claim: &TestClaim) -> bool {
+    use Strength::{Existence, Success};
+    matches!(claim.kind, ClaimKind::Assertion(Success | Existence))
+}
 
 impl Placer<'_> {
     /// Whether `was` may be placed on `now` in this round: how good the match is, and what it means.
@@ -110,7 +116,9 @@ impl Placer<'_> {
     /// - a branch that only fails, beside a rewritten assertion. "If the result is a value it must
     ///   be 1, otherwise fail" says what one comparison of the whole result does;
     /// - a part of a condition, such as a prefix and a suffix, that became one exact comparison;
-    /// - a helper's assertion, where the call became that of a helper which was not read.
+    /// - a helper's assertion, where the call became that of a helper which was not read, or an exact
+    ///   comparison of its arguments;
+    /// - the `fail()` of a `try` and the test of the error's type, where one assertion now catches.
     pub(super) fn place_with_neighbours(&mut self, old: usize) {
         for was in self.lost_in(old) {
             let (check, claim) = (self.old(was), self.old_claim(was));
@@ -131,9 +139,21 @@ impl Placer<'_> {
                     };
                     let (other, exact) =
                         (self.old((old, at)), ClaimKind::Assertion(Strength::Exact));
-                    let goes_along = match &self.new_claim(now).kind {
+                    let new = self.new_claim(now);
+                    let goes_along = match &new.kind {
                         _ if claim.fails_its_branch => distance == 0,
+                        _ if new.subject.catches => {
+                            distance <= 1
+                                && !self.old_claim((old, at)).subject.catches
+                                && is_about_failing(claim)
+                        }
                         ClaimKind::Call { .. } => other.site() == check.site(),
+                        kind if *kind == exact
+                            && other.site() == check.site()
+                            && self.compares_its_arguments(check, now) =>
+                        {
+                            true
+                        }
                         kind => {
                             *kind == exact
                                 && claim.kind != exact
@@ -149,8 +169,21 @@ impl Placer<'_> {
         }
     }
 
-    /// Keeps the rows of a table that is now handed to a loop somewhere else. That table cannot be
-    /// taken apart, so a row is kept if the test still has its values.
+    /// Whether a new check names just what a helper was called with.
+    fn compares_its_arguments(&self, old: &Check, now: CheckId) -> bool {
+        let call = self.before.claim(old.site());
+        let ClaimKind::Call { name, .. } = call.kind else {
+            return false;
+        };
+        let (new, arguments) = (
+            self.new_at(now),
+            call.words.iter().filter(|it| **it != name),
+        );
+        new.calls.is_empty() && new.words.len() > 1 && arguments.eq(&new.words)
+    }
+
+    /// Keeps the cases of a test that now hands a table to a loop somewhere else. That table cannot be
+    /// taken apart, so a case is kept if the test still has its values.
     pub(super) fn place_in_unread_table(&mut self, old: usize) {
         let Some(new) = self.pairs.forward[old] else {
             return;
@@ -171,14 +204,18 @@ impl Placer<'_> {
             return;
         };
         for was in self.lost_in(old) {
-            let row = self.old_claim(was);
-            let values: Vec<_> = row
-                .words
-                .iter()
-                .copied()
-                .filter(|word| word.is_value())
-                .collect();
-            if is_row(row) && !values.is_empty() && share(&values, &scope.block.words) == 1.0 {
+            let check = self.old(was);
+            let case = if is_row(self.old_claim(was)) {
+                values(&self.old_claim(was).words)
+            } else if self.is_new[new][at]
+                && !check.looped
+                && self.weakening(was, (new, at)).is_none()
+            {
+                values(&self.before.claim(check.site()).words)
+            } else {
+                continue;
+            };
+            if !case.is_empty() && share(&case, &scope.block.words) == 1.0 {
                 self.placements[old][was.1] = Placement::Rewritten((new, at));
             }
         }
@@ -198,12 +235,7 @@ impl Placer<'_> {
             [true, false] => (self.old_claim(was), &self.after.scopes[now.0], new),
             _ => (self.new_claim(now), &self.before.scopes[was.0], old),
         };
-        let values: Vec<_> = row
-            .words
-            .iter()
-            .copied()
-            .filter(|word| word.is_value())
-            .collect();
+        let values = values(&row.words);
         let values_found = share(
             if values.is_empty() {
                 &row.words
@@ -236,7 +268,11 @@ impl Placer<'_> {
         let says_more = !old.words.is_empty()
             && new.words.len() > old.words.len()
             && share(&old.words, &new.words) >= MOST
-            || alike && old_values > 0 && new_values > old_values;
+            || alike
+                && new_values > old_values
+                && old_values > 0
+                && !(self.placed_on(was, now))
+                    .any(|it| share(&values(&old.words), &it.words) == 1.0);
         // All of the old assertion is there, partly in variables or in the inputs of a loop.
         let is_among = |others: &[Word]| {
             let has_word = |word: &Word| {
@@ -256,15 +292,17 @@ impl Placer<'_> {
             };
             old_values > 0 && !others.is_empty() && old.words.iter().all(has)
         };
-        let of_its_owner = self.new_claim(now).kind == ClaimKind::Assertion(Strength::Exact)
+        let is_exact = self.new_claim(now).kind == ClaimKind::Assertion(Strength::Exact);
+        let of_its_owner = is_exact
             && !new_names.is_empty()
             && new_names.len() < old_names.len()
             && share(&new_names, &old_names) == 1.0;
         keeps_values && (says_more || of_its_owner)
             || new.looped && !old.looped && (alike || is_among(&self.after.scopes[now.0].words))
-            || is_among(&self.new_claim(now).subject.held)
+            || is_exact && is_among(&self.new_claim(now).subject.held)
             || self.predicates(now).any(is_among)
             || self.wants_a_longer_text(was, now)
+            || self.took_in_its_texts(was, now)
     }
 
     /// The words of each helper whose result a check asserts on.
@@ -291,6 +329,37 @@ impl Placer<'_> {
         old.kind != ClaimKind::Assertion(Strength::Exact)
             && matches!(&old.subject.wanted[..], [piece] if !piece.is_empty() && is_a_piece(piece))
             && shared(&names(&old.words), &new.words) > 0
+    }
+
+    /// Whether a new check has gained the texts that an old one wanted, as `raises(Full, match="no room")`
+    /// has from `"no room" in str(error)`. Texts that it had as another check say nothing.
+    fn took_in_its_texts(&self, was: CheckId, now: CheckId) -> bool {
+        let (old, new) = (self.old_claim(was), self.new_claim(now));
+        let has = |claim: &TestClaim, piece: &String| {
+            claim.subject.wanted.iter().any(|it| it.contains(piece))
+                || claim.words.binary_search(&Word::name(piece)).is_ok()
+        };
+        let pieces = &old.subject.wanted;
+        let is_gained = |piece: &&String| {
+            !(self.placed_on(was, now)).any(|other| has(self.before.claim(other.claim), piece))
+        };
+        self.pairs.forward[was.0] == Some(now.0)
+            && !old.subject.catches
+            && values(&old.words).len() <= pieces.len()
+            && pieces.iter().all(|piece| has(new, piece))
+            && (pieces.iter().filter(is_gained)).any(|piece| piece.len() >= TELLING_LENGTH)
+    }
+
+    /// The checks near `was` that have their place on `now`. What they said, `now` did not get from `was`.
+    fn placed_on(&self, was: CheckId, now: CheckId) -> impl Iterator<Item = &Check> {
+        let around = was.1.saturating_sub(NEIGHBOURS)..was.1 + NEIGHBOURS;
+        let is_placed = move |&at: &usize| {
+            let placement = self.placements[was.0].get(at);
+            placement.is_some_and(|it| it.target() == Some(now))
+        };
+        around
+            .filter(is_placed)
+            .map(move |at| self.old((was.0, at)))
     }
 
     /// Whether a new check is only a copy of the unchanged one beside it, and so replaces nothing.

@@ -22,8 +22,10 @@
 
 mod changed;
 mod destinations;
+mod elsewhere;
 mod infallible;
 mod judgement;
+mod redundant;
 mod removed_tests;
 mod unchanged;
 mod weakening;
@@ -41,14 +43,17 @@ use destinations::Destinations;
 /// The most candidates that one assertion is scored against.
 const WINDOW: usize = 200;
 
+/// How many checks to either side are looked at as one's neighbours.
+const NEIGHBOURS: usize = 64;
+
 /// The index of a scope, and that of a check that it makes.
 pub(crate) type CheckId = (usize, usize);
 
 /// What became of a check of the base, with the check of the revision that it was placed on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Placement {
-    /// It asserted nothing at the base, another scope answers for it, or what it guarded against
-    /// can no longer happen.
+    /// It asserted nothing at the base, another scope or check answers for it, or what it guarded
+    /// against can no longer happen.
     NotJudged,
     Kept(CheckId),
     Rewritten(CheckId),
@@ -146,12 +151,15 @@ pub(crate) fn place(
     for (old, _) in &open {
         placer.excuse_errors_that_are_gone(*old);
     }
-    for round in [Round::Similar, Round::Merged, Round::Weakened, Round::Any] {
+    placer.match_changed(&open, Round::Similar);
+    placer.find_elsewhere(rarity);
+    for round in [Round::Merged, Round::Weakened, Round::Any] {
         placer.match_changed(&open, round);
     }
     for (old, _) in &open {
         placer.place_with_neighbours(*old);
         placer.place_in_unread_table(*old);
+        placer.excuse_redundant(*old);
     }
     let absorbed = placer.absorb_removed_tests(&destinations);
     Placements {

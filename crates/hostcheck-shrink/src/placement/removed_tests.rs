@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use hostcheck_syntax::suite::BlockKind;
 
 use super::destinations::Destinations;
-use super::{Placement, Placer};
+use super::{Placement, Placer, WINDOW};
 use crate::pairing::Pairs;
-use crate::test_code::{ScopeCode, TestCode};
+use crate::test_code::{Check, ScopeCode, TestCode};
 
 impl Placer<'_> {
     /// For each removed test that was a duplicate or had no assertions, the test that has its code.
@@ -34,29 +34,65 @@ impl Placer<'_> {
     }
 }
 
-/// Each removed test that only repeated one which is still beside it, with that one.
+/// Each removed test that did no more than one which stays, with that one.
 fn duplicates(before: &TestCode, after: &TestCode, pairs: &Pairs) -> Vec<(usize, usize)> {
-    fn key(code: &TestCode, at: usize, parent: Option<usize>) -> Option<(usize, ScopeCode<'_>)> {
-        let scope = &code.scopes[at];
-        let plain = scope.block.kind == BlockKind::Test
-            && scope.children.is_empty()
-            && scope.block.marks.is_empty();
-        Some((parent.filter(|_| plain)?, scope.body()?))
+    let (mut staying, mut in_file) = (HashMap::new(), HashMap::new());
+    for new in (0..after.scopes.len()).filter(|&new| is_plain(after, new)) {
+        let file = after.files[after.scopes[new].file].scopes.start;
+        let setting = setting(after, new, Some);
+        staying.insert((file, setting, code_of(after, new)), new);
+        if after.scopes[new].block.kind == BlockKind::Test && after.marks(new).next().is_none() {
+            in_file.entry(file).or_insert(new);
+        }
     }
-    let staying: HashMap<_, _> = (0..after.scopes.len())
-        .filter_map(|new| Some((key(after, new, after.scopes[new].block.parent)?, new)))
-        .collect();
-    let removed = (0..before.scopes.len()).filter(|&old| pairs.forward[old].is_none());
+    let removed = (0..before.scopes.len())
+        .filter(|&old| pairs.forward[old].is_none() && is_plain(before, old));
+    let anywhere = in_file.values().min();
+    let original = |old: usize| {
+        let was = &before.scopes[old];
+        let file = pairs.forward[before.files[was.file].scopes.start]?;
+        // Such a test shows only that its file loads, and the file is still there.
+        if was.block.kind == BlockKind::Test
+            && was.words.iter().all(|word| word.is_value())
+            && !was.checks.iter().any(Check::is_live)
+            && before.hooks_around(old).is_empty()
+        {
+            return in_file.get(&file).or(anywhere).copied();
+        }
+        let setting = setting(before, old, |group| pairs.forward[group]);
+        let code = Some(code_of(before, old)?);
+        staying.get(&(file, setting, code)).copied()
+    };
     removed
-        .filter_map(|old| {
-            Some((
-                old,
-                *staying.get(&key(
-                    before,
-                    old,
-                    pairs.forward[before.scopes[old].block.parent?],
-                )?)?,
-            ))
-        })
+        .filter_map(|old| Some((old, original(old)?)))
         .collect()
+}
+
+fn is_plain(code: &TestCode, at: usize) -> bool {
+    let scope = &code.scopes[at];
+    scope.is_test() && scope.children.is_empty() && scope.block.marks.is_empty()
+}
+
+/// Words leave out `true` and operators, and the key leaves out what helpers do, so it takes both.
+fn code_of(code: &TestCode, at: usize) -> Option<(u64, ScopeCode<'_>)> {
+    Some((code.scopes[at].block.key, code.scopes[at].body()?))
+}
+
+/// The scopes around a test that may change what it does, each as the revision knows it. A group
+/// that is only a title changes nothing.
+fn setting(
+    code: &TestCode,
+    test: usize,
+    in_revision: impl Fn(usize) -> Option<usize>,
+) -> Vec<Option<usize>> {
+    let matters = |&at: &usize| {
+        let (scope, block) = (&code.scopes[at], &code.scopes[at].block);
+        let mut children = scope.children.iter().map(|&it| code.scopes[it].block.kind);
+        block.kind != BlockKind::Group
+            || !(block.words.is_empty() && block.marks.is_empty() && block.bases.is_empty())
+            || scope.children.len() > WINDOW
+            || children.any(|kind| matches!(kind, BlockKind::Hook | BlockKind::Helper))
+    };
+    let outer = code.outward(test).skip(1).filter(matters);
+    outer.map(in_revision).collect()
 }

@@ -5,7 +5,7 @@ use hostcheck_syntax::suite::{ClaimKind, FunctionName, Strength, Subject, Tolera
 use super::{CheckId, Placer, WINDOW};
 use crate::Weakening;
 use crate::test_code::{Check, TestCode};
-use crate::words::share;
+use crate::words::{share, values};
 
 /// How many times wider a tolerance may not become. A little is taken off for rounding.
 const TOO_WIDE: f64 = 10.0 - 1e-6;
@@ -75,6 +75,13 @@ impl Placer<'_> {
             }
             (Partial, ClaimKind::Assertion(Existence | Truth(None))) => {
                 same_subject && new.words.len() < old.words.len()
+            }
+            // That it is nothing or empty, and now only that it is not some value.
+            (Partial, ClaimKind::Assertion(Bound)) => {
+                same_subject
+                    && old.subject.operands.len() == 1
+                    && values(&old.words) != values(&new.words)
+                    && share(&old.words, &new.words) == 1.0
             }
             _ => false,
         }

@@ -67,7 +67,7 @@ struct Route {
 struct Resolver<'s> {
     code: &'s TestCode,
     root: usize,
-    /// The class of the root and its bases. Their methods come before any other function.
+    /// The class of the root and its bases. Their methods come before any function outside them.
     lineage: Vec<usize>,
     work_left: usize,
     checks: Vec<Check>,
@@ -259,11 +259,24 @@ impl<'s> Resolver<'s> {
             code.find(Named::Test, name, call.0)
                 .filter(|&test| for_effect && code.scopes[test].title().starts_with("test_"))
         };
-        let helper = (methods
-            .flatten()
-            .chain(code.find(named, name, call.0).or_else(as_test)))
-        .chain(std::iter::once_with(|| code.behind_value(call).filter(|_| for_effect)).flatten())
-        .find(|&helper| !is_running(helper));
+        let found = code.find(named, name, call.0);
+        // A function that is written inside another hides the method of that name.
+        let local = found.filter(|&helper| {
+            let mut outer = code.outward(helper).skip(1);
+            outer.next().is_some_and(|outer| {
+                !matches!(
+                    code.scopes[outer].block.kind,
+                    BlockKind::File | BlockKind::Group
+                )
+            })
+        });
+        let helper = (local.into_iter())
+            .chain(methods.flatten())
+            .chain(found.or_else(as_test))
+            .chain(
+                std::iter::once_with(|| code.behind_value(call).filter(|_| for_effect)).flatten(),
+            )
+            .find(|&helper| !is_running(helper));
         let can_follow = route.calls.len() < MAX_CALL_DEPTH && self.work_left > 0;
         let Some(helper) = helper.filter(|_| can_follow) else {
             if suggestive || for_effect && route.calls.is_empty() && !route.incidental {

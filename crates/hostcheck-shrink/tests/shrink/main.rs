@@ -1,5 +1,6 @@
 //! What is lost, and what is only moved.
 
+mod claims;
 mod examples;
 mod follow;
 mod generated;
@@ -10,9 +11,11 @@ mod limits;
 mod python;
 mod quotes;
 mod rates;
+mod redundant;
 mod renaming;
 mod resolving;
 mod rewrites;
 mod rust;
+mod spellings;
 mod support;
 mod weakening;

@@ -1,0 +1,144 @@
+//! What may go because the rest says as much, each beside the loss that looks like it.
+
+use hostcheck_shrink::SuiteChangeKind::{AssertionLost, RowLost, TestLost};
+
+use crate::support::{Base, name};
+
+const STAYS: &str = "it('adds', () => { assert.equal(add(1, 2), 3); });";
+
+#[test]
+fn a_test_that_runs_nothing_may_go() {
+    for (body, lost) in [
+        ("/* later */", &[][..]),
+        ("open();", &[TestLost]),
+        ("cart.total;", &[TestLost]),
+    ] {
+        let before = format!("{STAYS} it('later', () => {{ {body} }});");
+        Base("a.test.js", &before).becomes(STAYS, lost);
+    }
+    let hooked = format!(
+        "{STAYS} describe('opens', () => {{ beforeEach(() => open()); it('starts', () => {{}}); }});"
+    );
+    Base("a.test.js", &hooked).becomes(STAYS, &[TestLost]);
+}
+
+#[test]
+fn a_run_does_not_miss_a_test_that_ran_nothing() {
+    let before = format!("{STAYS} it('later', () => {{}});");
+    let (adds, later) = (name("a.test.js > adds"), name("a.test.js > later"));
+    let comparison = Base("a.test.js", &before).against(STAYS);
+    let followed = comparison.follow(&[adds.clone(), later], &[adds]);
+    assert_eq!(followed[0].after, [0]);
+}
+
+#[test]
+fn tests_in_a_function_that_nothing_calls_may_go() {
+    let shared = "function cases(n) { it('doubles', () => { assert.equal(twice(n), n + n); }); }";
+    Base("a.test.js", &format!("{STAYS} {shared}")).becomes(STAYS, &[]);
+    let called = format!("{STAYS} {shared} cases(4);");
+    assert_eq!(Base("a.test.js", &called).against(STAYS).losses().len(), 1);
+    let exported = format!("export {shared}");
+    Base("shared.test.js", &exported).becomes("", &[TestLost]);
+}
+
+#[test]
+fn a_copy_may_go_from_a_group_that_is_only_a_title() {
+    let copy = STAYS.replace("adds", "sums");
+    for (setup, lost) in [("", &[][..]), ("const add = addFast;", &[TestLost])] {
+        let before = format!("{STAYS} describe('again', () => {{ {setup} {copy} }});");
+        Base("a.test.js", &before).becomes(STAYS, lost);
+    }
+}
+
+#[test]
+fn a_test_that_differs_by_a_flag_or_a_sign_is_no_copy() {
+    let test = |title: &str, value: &str| {
+        format!("it('{title}', () => {{ const mode = {value}; assert.equal(fee(mode), 7); }});")
+    };
+    for (one, other) in [("true", "false"), ("1", "-1")] {
+        let before = test("one", one) + &test("other", other);
+        Base("a.test.js", &before).becomes(&test("one", one), &[TestLost]);
+    }
+}
+
+#[test]
+fn a_row_that_its_table_has_twice_may_go_once() {
+    let table = |rows: &str| {
+        format!("def test_half():\n    for case in [{rows}]:\n        assert holds(case)\n")
+    };
+    let twice = table("(4, 2), (6, 3), (4, 2)");
+    Base("test_a.py", &twice).becomes(&table("(4, 2), (6, 3)"), &[]);
+    Base("test_a.py", &twice).becomes(&table("(6, 3)"), &[RowLost, RowLost]);
+    Base("test_a.py", &table("4, 4")).becomes(&table("4"), &[RowLost]);
+}
+
+#[test]
+fn a_check_that_a_value_is_there_may_go_before_one_that_needs_it() {
+    for (guard, rest, lost) in [
+        (
+            "expect(cart).toBeDefined();",
+            "expect(cart.total).toBe(5);",
+            false,
+        ),
+        (
+            "expect(cart).not.toBeNull();",
+            "expect(cart).toBe('full');",
+            false,
+        ),
+        (
+            "expect(cart).toBeInstanceOf(Cart);",
+            "expect(cart.total).toBe(5);",
+            true,
+        ),
+        (
+            "expect(cart).toBeDefined();",
+            "expect(cart?.coupon).toBe(none);",
+            true,
+        ),
+        (
+            "expect(cart).toBeDefined();",
+            "if (cart) expect(cart.total).toBe(5);",
+            true,
+        ),
+        (
+            "expect(cart).toBeDefined();",
+            "expect(till.total).toBe(5);",
+            true,
+        ),
+        (
+            "expect(cart.line).toBeDefined();",
+            "cart.add(1); expect(cart.line.n).toBe(1);",
+            true,
+        ),
+        (
+            "expect(cart.pop()).toBeDefined();",
+            "expect(cart.pop().n).toBe(1);",
+            true,
+        ),
+    ] {
+        let before = format!("it('fills', () => {{ const cart = fill(); {guard} {rest} }});");
+        Base("a.test.js", &before).edit(guard, "", &[AssertionLost][..usize::from(lost)]);
+    }
+    let guard = "assert!(cart.is_ok());";
+    for (rest, lost) in [("unwrap()", &[][..]), ("unwrap_or(5)", &[AssertionLost])] {
+        let before = format!(
+            "#[test] fn fills() {{ let cart = fill(); {guard} assert_eq!(cart.{rest}, 5); }}"
+        );
+        Base("tests/a.rs", &before).edit(guard, "", lost);
+    }
+}
+
+#[test]
+fn two_branches_may_become_one_check_of_their_subject() {
+    let test = |body: &str| format!("def test_name():\n    {body}\n");
+    let (first, second) = ("assert name() == b'tea'", "assert name() == 'café'");
+    let branches = |one: &str, other: &str| test(&format!("if OLD: {one}\n    else: {other}"));
+    let before = branches(first, second);
+    let base = Base("test_a.py", &before);
+    base.becomes(&test(second), &[]);
+    base.becomes(&branches("pass", second), &[AssertionLost]);
+    let vague = "assert name() is not None";
+    Base(base.0, &branches(first, vague)).becomes(&test(vague), &[AssertionLost]);
+    let apart = branches("assert size() == 3", second);
+    Base(base.0, &apart).becomes(&test(second), &[AssertionLost]);
+}

@@ -1,0 +1,103 @@
+//! Less common ways to write an assertion or a test.
+
+use hostcheck_shrink::SuiteChangeKind::{AssertionLost, TestLost, Weakened};
+
+use crate::support::Base;
+
+fn go(body: &str) -> String {
+    format!("package a\nfunc TestTotal(t *testing.T) {{\nopen()\n{body}\n}}\n")
+}
+
+#[test]
+fn a_matcher_in_go_is_an_assertion() {
+    let plain = go("assert.Equal(t, 5, Total())");
+    for (exact, vague) in [
+        ("So(Total(), ShouldEqual, 5)", "So(Total(), ShouldNotBeNil)"),
+        (
+            "c.Assert(Total(), check.Equals, 5)",
+            "c.Assert(Total(), NotNil)",
+        ),
+        (
+            "qt.Assert(t, Total(), qt.Equals, 5)",
+            "qt.Assert(t, Total(), qt.Not(qt.IsNil))",
+        ),
+        (
+            "g.Expect(Total()).To(Equal(5))",
+            "g.Expect(Total()).NotTo(BeNil())",
+        ),
+    ] {
+        let before = go(exact);
+        let base = Base("a_test.go", &before);
+        base.becomes(&plain, &[]);
+        base.edit(exact, vague, &[Weakened]);
+        base.edit(exact, "Total()", &[AssertionLost]);
+    }
+}
+
+#[test]
+fn a_failure_after_an_early_return_asserts_the_condition() {
+    let helper = |body: &str| {
+        go("same(t, Total(), 5)")
+            + &format!("func same(t *testing.T, got, want int) {{\n{body}\n}}\n")
+    };
+    let early = helper("if got == want {\nreturn\n}\nt.Errorf(\"wrong\")");
+    let base = Base("a_test.go", &early);
+    base.becomes(&helper("if got != want {\nt.Errorf(\"wrong\")\n}"), &[]);
+    base.edit("got == want", "got != 0", &[Weakened]);
+}
+
+#[test]
+fn a_struct_that_is_filled_in_is_not_its_own_answer() {
+    let before =
+        go("got := Cart{}\nwant := Cart{Size: 0}\nerr := Decode(&got)\nassert.Equal(t, want, got)");
+    let base = Base("a_test.go", &before);
+    base.edit("Size: 0", "", &[]);
+    base.edit("Cart{Size: 0}", "got", &[Weakened]);
+}
+
+#[test]
+fn a_subtest_may_call_its_handle_anything() {
+    let before = "test('adds', (t) => { t.test('small', (inner) => { inner.equal(add(1, 2), 3); inner.equal(add(0, 0), 0); }); });";
+    let base = Base("a.test.js", before);
+    base.becomes(&before.replace("inner", "st"), &[]);
+    base.edit("inner.equal(add(0, 0), 0);", "", &[AssertionLost]);
+}
+
+#[test]
+fn handing_on_done_checks_the_error() {
+    let ends = ".end((err) => { assert.ifError(err); done(); })";
+    let before = format!("it('greets', (done) => {{ request(app).get('/').expect(200){ends}; }});");
+    let base = Base("a.test.js", &before);
+    base.edit(ends, ".end(done)", &[]);
+    base.edit(ends, ".end(() => done())", &[AssertionLost]);
+}
+
+#[test]
+fn a_method_of_the_test_codes_own_class_is_no_mock() {
+    let test = "it('sends', () => { const res = new Reply(); send(res); assert.equal(res.header('a'), 'b'); });";
+    let method = "Reply.prototype.header = function (name) { return this.all[name]; };";
+    let own = format!("function Reply() {{}}\n{test}");
+    Base("a.test.js", &own).becomes(&format!("{own}\n{method}"), &[]);
+    Base("a.test.js", test).becomes(&format!("{method}\n{test}"), &[Weakened]);
+}
+
+#[test]
+fn a_local_function_hides_a_method_of_its_name() {
+    let before = "class TestBell(TestCase):\n    def test_rings(self):\n        def heard(n):\n            assert n == 3\n        ring(heard)\n";
+    let method = "    def heard(self, n):\n        pass\n";
+    Base("test_a.py", before).becomes(&format!("{before}{method}"), &[]);
+}
+
+#[test]
+fn a_macro_that_wraps_quickcheck_holds_tests() {
+    let before = "quickcheck! { fn twice(n: u8) -> bool { double(n) == n + n } }";
+    let base = Base("tests/a.rs", before);
+    base.edit("quickcheck!", "quickcheck_briefly!", &[]);
+    base.edit("quickcheck!", "nothing!", &[TestLost]);
+}
+
+#[test]
+fn a_doctest_that_had_to_fail_may_say_how() {
+    let before = "/// ```rust,should_fail\n/// open(0);\n/// ```\npub fn open(n: u8) {}\n";
+    Base("src/lib.rs", before).edit("should_fail", "compile_fail", &[]);
+}
