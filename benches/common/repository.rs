@@ -14,8 +14,11 @@ pub fn kind_by_name(path: &str) -> Option<CodeKind> {
     let is_data = path
         .split('/')
         .any(|folder| ["testdata", "fixtures", "__fixtures__", "node_modules"].contains(&folder));
+    // A Python package may ship a `testclient.py`.
+    let is_shipped =
+        |word: &str| path.ends_with(&format!("{word}.py")) && !["test", "tests"].contains(&word);
     let is_test_code = path.split(['/', '.', '_', '-']).any(|word| {
-        word.starts_with("test")
+        word.starts_with("test") && !is_shipped(word)
             || word == "conftest"
             || !has_inline_tests && word.starts_with("spec")
     });
