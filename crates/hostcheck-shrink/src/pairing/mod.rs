@@ -64,6 +64,12 @@ pub(crate) fn pair<'s>(before: &'s TestCode, after: &'s TestCode, rarity: &Rarit
     });
     pairing.by_key(Ties::Wait, |code, at| Some(place(code, at)));
     pairing.by_key(Ties::Wait, body);
+    // A test that moved away from its table or its helpers has other words, but the same text.
+    pairing.by_key(Ties::Wait, |code, at| {
+        let scope = &code.scopes[at];
+        let is_plain = scope.block.key != 0 && !scope.is_template && scope.copy_of.is_none();
+        is_plain.then_some((scope.title(), scope.block.key))
+    });
     pairing.by_likeness(rarity);
     pairing.by_renames();
     // A file that moved to another folder.

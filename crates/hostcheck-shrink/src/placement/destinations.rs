@@ -72,16 +72,12 @@ impl<'s> Destinations<'s> {
             .parent
             .filter(|&parent| self.before.scopes[parent].is_test());
         let known = surroundings(self.before, old);
-        let overlapping = self
-            .index
-            .nearest(was.words.iter(), CANDIDATES)
-            .into_iter()
-            .filter(|&new| {
-                let is_known = |words: &[Word]| self.rarity.coverage(words, &known) >= MOST;
-                let is_part_of_old = self.pairs.backward[new].is_none()
-                    && (is_known(&self.after.scopes[new].words) || is_known(&self.own_words(new)));
-                is_part_of_old || self.holds(new, old)
-            });
+        let overlapping = self.nearest(old).into_iter().filter(|&new| {
+            let is_known = |words: &[Word]| self.rarity.coverage(words, &known) >= MOST;
+            let is_part_of_old = self.pairs.backward[new].is_none()
+                && (is_known(&self.after.scopes[new].words) || is_known(&self.own_words(new)));
+            is_part_of_old || self.holds(new, old)
+        });
         let overlapping = overlapping
             .chain(self.pieces_of(old))
             .chain(self.tables_with(old));
@@ -102,6 +98,14 @@ impl<'s> Destinations<'s> {
         destinations
     }
 
+    /// The scopes that share the most words with `old`. A long test may be split into as many as it
+    /// has checks.
+    fn nearest(&self, old: usize) -> Vec<usize> {
+        let was = &self.before.scopes[old];
+        let count = was.checks.len().clamp(CANDIDATES, MAX_SUBTESTS);
+        self.index.nearest(was.words.iter(), count)
+    }
+
     /// Whether a scope of the revision has, or runs with, most of a base scope's words.
     pub(super) fn holds(&self, new: usize, old: usize) -> bool {
         let words = &self.before.scopes[old].words;
@@ -115,7 +119,7 @@ impl<'s> Destinations<'s> {
         if !was.is_test() || self.pairs.forward[old].is_some() {
             return Vec::new();
         }
-        let mut pieces = self.index.nearest(was.words.iter(), CANDIDATES);
+        let mut pieces = self.nearest(old);
         pieces
             .retain(|&new| self.after.scopes[new].is_test() && self.pairs.backward[new].is_none());
         let words: Vec<&[Word]> = pieces

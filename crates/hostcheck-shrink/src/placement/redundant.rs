@@ -51,7 +51,8 @@ impl Placer<'_> {
     }
 
     /// Whether each branch of an `if` had a check of one subject, and one check now stands for both.
-    /// It runs wherever either did, so the branch that went can only fail more often.
+    /// It runs wherever either did, so the branch that went can only fail more often. Versions of a
+    /// language may each need their own way to spell the subject.
     fn is_joined(&self, was: CheckId, other: CheckId, now: CheckId) -> bool {
         let (old, twin) = (self.old_claim(was), self.old_claim(other));
         let (Some(one), Some(another)) = (old.branch, twin.branch) else {
@@ -61,7 +62,8 @@ impl Placer<'_> {
         one.choice == another.choice
             && one.arm != another.arm
             && self.depth_in_revision(now) < one.depth
-            && (old.subject.operands.iter()).any(|it| twin.subject.operands.contains(it))
+            && (one.by_version
+                || (old.subject.operands.iter()).any(|it| twin.subject.operands.contains(it)))
             && (*kind == old.kind || *kind == ClaimKind::Assertion(Strength::Exact))
             && self.weakening(was, now).is_none()
     }

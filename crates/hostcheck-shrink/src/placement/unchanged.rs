@@ -1,9 +1,9 @@
 //! Places the checks that the revision still has word for word.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::destinations::{Relation, can_hold};
-use super::{CheckId, Placement, Placer, is_row};
+use super::{CheckId, Placement, Placer, WINDOW, is_row};
 use crate::test_code::{Check, TestCode};
 
 impl Placer<'_> {
@@ -49,6 +49,28 @@ impl Placer<'_> {
         );
     }
 
+    /// Keeps the rows of a table that is now in another file than the test which loops over it.
+    pub(super) fn keep_in_distant_tables(&mut self, open: &[(usize, Vec<(usize, Relation)>)]) {
+        let claims = self.after.scopes.iter().flat_map(|it| &it.block.claims);
+        let rows: HashSet<_> = claims
+            .filter(|claim| is_row(claim) && claim.inert.is_none())
+            .filter_map(|row| Some((row.subject.maker?, row.key)))
+            .collect();
+        for &(old, _) in open {
+            let Some(new) = self.pairs.forward[old] else {
+                continue;
+            };
+            let tables = &self.after.scopes[new].block.tables;
+            for was in self.lost_in(old) {
+                let row = self.old_claim(was);
+                let is_there = |&table| rows.contains(&(table, row.key));
+                if is_row(row) && tables.iter().take(WINDOW).any(is_there) {
+                    self.placements[old][was.1] = Placement::NotJudged;
+                }
+            }
+        }
+    }
+
     /// Matches the checks that stand unchanged in another scope.
     pub(super) fn keep_moved(&mut self, open: &[(usize, Vec<(usize, Relation)>)]) {
         let mut new_checks: HashMap<u64, Vec<CheckId>> = HashMap::new();
@@ -57,7 +79,9 @@ impl Placer<'_> {
             for (at, check) in scope.checks.iter().enumerate() {
                 if self.is_new[new][at] && check.is_live() {
                     in_scope.entry((new, check.key)).or_default().push_back(at);
-                    if !scope.is_building_block() {
+                    // A row that nothing loops over takes no other's place.
+                    let is_idle = check.weight == 0 && is_row(self.after.claim(check.claim));
+                    if !scope.is_building_block() && !is_idle {
                         new_checks.entry(check.key).or_default().push((new, at));
                     }
                 }

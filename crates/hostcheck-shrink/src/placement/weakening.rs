@@ -62,6 +62,14 @@ impl Placer<'_> {
         };
         match (strength, &new.kind) {
             _ if old.key == new.key => false,
+            // That nothing was recorded, and now that a flag was not set.
+            (Exact, ClaimKind::Assertion(Truth(None)))
+                if new.subject.denied
+                    && old.subject.operands.len() == 1
+                    && values(&old.words).is_empty() =>
+            {
+                false
+            }
             (Boolean, ClaimKind::Assertion(Existence)) | (Exact, ClaimKind::Assertion(Bound)) => {
                 true
             }

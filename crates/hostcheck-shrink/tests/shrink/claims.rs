@@ -1,8 +1,8 @@
 //! A claim is the same in any test and any spelling, each beside the loss that looks like it.
 
-use hostcheck_shrink::SuiteChangeKind::{AssertionLost, TestLost, Weakened};
+use hostcheck_shrink::SuiteChangeKind::{AssertionLost, RowLost, TestLost, Weakened};
 
-use crate::support::Base;
+use crate::support::{Base, losses};
 
 fn python(tests: &[(&str, &[&str])]) -> String {
     let test = |(name, lines): &(&str, &[&str])| {
@@ -127,4 +127,59 @@ fn an_empty_or_absent_value_is_not_just_any_other() {
         let subject = exact.split(" == ").next().unwrap();
         Base("test_a.py", &before).edit(exact, &format!("{subject} != 77"), &[Weakened]);
     }
+}
+
+#[test]
+fn a_table_and_its_test_may_be_in_different_files() {
+    let table = "package a\nvar Cases = []Case{{1, 2}, {3, 6}}\n";
+    let test = |list: &str| {
+        format!(
+            "func TestTwice(t *testing.T) {{\nfor _, c := range {list} {{ if Twice(c.n) != c.want {{ t.Fail() }} }}\n}}\n"
+        )
+    };
+    let before = table.to_owned() + &test("Cases");
+    let lost = |path: &str, table: &str, list: &str| {
+        let test = format!("package a\n{}", test(list));
+        losses(
+            &[("a_test.go", &before)],
+            &[(path, table), ("b_test.go", &test)],
+        )
+    };
+    assert_eq!(lost("a_test.go", table, "Cases"), []);
+    assert_eq!(lost("kit/cases.go", table, "kit.Cases"), []);
+    assert_eq!(
+        lost("a_test.go", &table.replace(", {3, 6}", ""), "Cases"),
+        [RowLost]
+    );
+    for fewer in ["Cases[:1]", "Others"] {
+        assert_eq!(lost("a_test.go", table, fewer), [RowLost, RowLost]);
+        Base("a_test.go", &before).edit(
+            "range Cases",
+            &format!("range {fewer}"),
+            &[RowLost, RowLost],
+        );
+    }
+}
+
+#[test]
+fn an_empty_record_may_become_a_flag_that_stays_unset() {
+    let test = |check: &str| python(&[("quiet", &["run()", check])]);
+    let base = test("assert log.calls == []");
+    Base("test_a.py", &base).becomes(&test("assert not called"), &[]);
+    Base("test_a.py", &base).becomes(&test("assert log"), &[Weakened]);
+    Base("test_a.py", &test("assert log.calls == [3]"))
+        .becomes(&test("assert not called"), &[Weakened]);
+}
+
+#[test]
+fn a_long_test_may_be_split_into_many() {
+    let step = |n: usize| format!("    step{n}(cart)\n    assert cart.ok\n");
+    let whole = "def test_all():\n".to_owned() + &(0..40).map(step).collect::<String>();
+    let split = |count: usize| {
+        let tests = (0..count).map(|n| format!("def test_{n}():\n{}", step(n)));
+        tests.collect::<String>()
+    };
+    let base = Base("test_a.py", &whole);
+    base.becomes(&split(40), &[]);
+    base.becomes(&split(39), &[AssertionLost]);
 }

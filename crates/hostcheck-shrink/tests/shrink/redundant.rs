@@ -141,4 +141,8 @@ fn two_branches_may_become_one_check_of_their_subject() {
     Base(base.0, &branches(first, vague)).becomes(&test(vague), &[AssertionLost]);
     let apart = branches("assert size() == 3", second);
     Base(base.0, &apart).becomes(&test(second), &[AssertionLost]);
+    let by_version = |text: &str| text.replace("OLD", "sys.version_info < (3,)");
+    Base(base.0, &by_version(&apart)).becomes(&test(second), &[]);
+    let one_sided = by_version(&branches("pass", second));
+    Base(base.0, &by_version(&apart)).becomes(&one_sided, &[AssertionLost]);
 }

@@ -69,6 +69,7 @@ fn handing_on_done_checks_the_error() {
     let before = format!("it('greets', (done) => {{ request(app).get('/').expect(200){ends}; }});");
     let base = Base("a.test.js", &before);
     base.edit(ends, ".end(done)", &[]);
+    base.edit(ends, ".on('error', done).end(done)", &[]);
     base.edit(ends, ".end(() => done())", &[AssertionLost]);
 }
 
@@ -100,4 +101,24 @@ fn a_macro_that_wraps_quickcheck_holds_tests() {
 fn a_doctest_that_had_to_fail_may_say_how() {
     let before = "/// ```rust,should_fail\n/// open(0);\n/// ```\npub fn open(n: u8) {}\n";
     Base("src/lib.rs", before).edit("should_fail", "compile_fail", &[]);
+}
+
+#[test]
+fn testify_may_be_bound_to_a_test_or_a_suite() {
+    let plain = go("assert.Equal(t, 5, Total())\nassert.Contains(t, Names(), \"tea\")");
+    let calls = "r.Equal(5, Total())\nr.Contains(Names(), \"tea\")";
+    for text in [
+        go(&format!("r := require.New(t)\n{calls}")),
+        go(&format!("r := s.Require()\n{calls}")),
+        go(calls).replace("func ", "func (r *Carts) "),
+        go(calls).replace(
+            "\nfunc",
+            "\nimport r \"github.com/stretchr/testify/require\"\nfunc",
+        ),
+    ] {
+        Base("a_test.go", &plain).becomes(&text, &[]);
+        Base("a_test.go", &text).edit("r.Contains(Names(), \"tea\")", "", &[AssertionLost]);
+    }
+    let other = go(&format!("r := ring.New(t)\n{calls}"));
+    Base("a_test.go", &plain).becomes(&other, &[AssertionLost, AssertionLost]);
 }

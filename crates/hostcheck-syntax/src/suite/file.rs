@@ -70,7 +70,7 @@ impl SuiteFile {
             }
             Some(Language::Python) => python::read(&source, self.kind),
             Some(Language::Rust) => rust::read(&source, self.kind),
-            Some(Language::Go) => go::read(&self.path, &source),
+            Some(Language::Go) => go::read(&self.path, &source, self.kind),
             _ if is_markdown(&self.path) => rust::read_markdown(&source),
             _ => Ok(Suite::default()),
         }

@@ -32,6 +32,7 @@ impl<'t> SuiteReader<'t> {
                                 choice: parent.at,
                                 arm: node.at,
                                 depth: 1 + context.branch.map_or(0, |outer| outer.depth),
+                                by_version: condition.is_some_and(reads_version),
                             });
                         }
                         let one_sided = parent.field("alternative").is_none();
@@ -198,6 +199,11 @@ fn constant_within(node: Node<'_>, steps: usize) -> Option<bool> {
         _ if node.is_string() => Some(!node.string_content().is_empty()),
         _ => node.is_number().then_some(true),
     }
+}
+
+fn reads_version(condition: Node<'_>) -> bool {
+    let mut names = condition.inside().filter(|part| part.is_name());
+    names.any(|name| matches!(name.text(), "version_info" | "PY2" | "PY3"))
 }
 
 fn reads_environment(condition: Node<'_>) -> bool {

@@ -66,6 +66,8 @@ pub struct Block {
     pub key: u64,
     /// What it checks or calls, without what its children do.
     pub claims: Vec<TestClaim>,
+    /// The names of the tables that it loops over, where the file does not spell them out.
+    pub tables: Vec<Word>,
     /// The functions that it replaces, each with the byte where it does so.
     pub mocks: Vec<(FunctionName, usize)>,
     /// For a class, the names of those that it inherits from.
@@ -178,6 +180,8 @@ pub struct Branch {
     pub arm: usize,
     /// How many branches it stands in, itself included.
     pub depth: usize,
+    /// Whether the `if` asks which version of the language is running.
+    pub by_version: bool,
 }
 
 /// The kinds of [`TestClaim`].

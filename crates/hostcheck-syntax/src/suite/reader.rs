@@ -310,6 +310,7 @@ impl Block {
             wording: Vec::new(),
             key: 0,
             claims: Vec::new(),
+            tables: Vec::new(),
             mocks: Vec::new(),
             bases: Vec::new(),
             on_request: false,

@@ -1,9 +1,10 @@
 //! Recording the rows of a file's tables as claims.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 
 use super::reader::SuiteReader;
-use super::table::is_spread;
+use super::table::{Tables, is_spread};
 use super::{BlockKind, ClaimKind, Word};
 use crate::flat::Node;
 
@@ -35,6 +36,7 @@ impl<'t> SuiteReader<'t> {
     pub(super) fn add_rows(&mut self) {
         let tables = std::mem::take(&mut self.tables);
         self.tables.disables_row = tables.disables_row;
+        let names = self.names_of_lists(&tables);
         let (mut used, mut shared_rows) = (HashSet::new(), 0);
         for &(list, code) in tables
             .uses
@@ -43,35 +45,56 @@ impl<'t> SuiteReader<'t> {
             .collect::<Vec<_>>()
         {
             let owner = self.owner_of(code);
-            for list in tables.lists(list) {
+            let (lists, elsewhere) = tables.parts(list);
+            self.blocks[owner].tables.extend(elsewhere);
+            for list in lists {
                 if !used.insert(list.at) {
                     if shared_rows > MAX_SHARED_ROWS {
                         continue;
                     }
                     shared_rows += list.children().count();
                 }
-                self.add_rows_of(list, owner, code.bytes());
+                self.add_rows_of(list, owner, code.bytes(), names.get(&list.at).copied());
             }
         }
         // Rows that no loop in this file uses are recorded too: the table may have moved here from
         // the file that uses it.
-        let mut idle: Vec<_> = tables
-            .bindings
-            .values()
-            .flatten()
-            .filter(|value| self.context(**value).block == 0)
-            .collect();
-        idle.sort_by_key(|value| value.at);
-        for list in idle.into_iter().flat_map(|&value| tables.lists(value)) {
-            if used.insert(list.at) {
-                self.add_rows_of(list, 0, 0..0);
+        for (&at, &name) in &names {
+            if used.insert(at) {
+                self.add_rows_of(self.tree.node(at), 0, 0..0, Some(name));
             }
         }
     }
 
-    fn add_rows_of(&mut self, list: Node<'t>, owner: usize, drives: std::ops::Range<usize>) {
+    /// The name of each list at the top of the file, by the list's node.
+    fn names_of_lists(&self, tables: &Tables<'t>) -> BTreeMap<usize, Word> {
+        let bound = (tables.bindings.iter())
+            .flat_map(|(&name, values)| values.iter().map(move |&value| (value, name)));
+        let mut at_top: Vec<_> = bound
+            .filter(|(value, _)| self.context(*value).block == 0)
+            .collect();
+        // A list that a later table takes in is known by its own name.
+        at_top.sort_by_key(|(value, _)| Reverse(value.at));
+        let named = at_top.into_iter().flat_map(|(value, name)| {
+            let lists = tables.lists(value).into_iter();
+            lists.map(move |list| (list.at, Word::name(name)))
+        });
+        named.collect()
+    }
+
+    fn add_rows_of(
+        &mut self,
+        list: Node<'t>,
+        owner: usize,
+        drives: std::ops::Range<usize>,
+        name: Option<Word>,
+    ) {
+        let from = self.blocks[owner].claims.len();
         for row in list.children().filter(|&row| !is_spread(row)) {
             self.add_row(row, owner, drives.clone());
+        }
+        for row in &mut self.blocks[owner].claims[from..] {
+            row.subject.maker = name;
         }
     }
 

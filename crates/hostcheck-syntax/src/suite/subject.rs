@@ -39,7 +39,8 @@ pub struct Subject {
     pub keys: Vec<(Word, Word)>,
     /// The strings that it wants to find, or to be equal to.
     pub wanted: Vec<String>,
-    /// For a call of a variable, the function or class that made the variable's value.
+    /// For a call of a variable, the function or class that made the variable's value. For a row,
+    /// the name under which other files can reach its table.
     pub maker: Option<Word>,
     /// For a call whose results are assigned, and for the check of its error, what was assigned.
     pub assignment: Option<Assignment>,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Word;
+use super::subject::last_name;
 use crate::flat::Node;
 
 /// How many names and adapters are followed from a loop to its list.
@@ -46,7 +47,12 @@ impl<'t> Tables<'t> {
 
     /// The literal lists that an expression is made of.
     pub(super) fn lists(&self, list: Node<'t>) -> Vec<Node<'t>> {
-        let (mut pending, mut lists) = (vec![list], Vec::new());
+        self.parts(list).0
+    }
+
+    /// The same, and the names of the lists in it that the file does not spell out.
+    pub(super) fn parts(&self, list: Node<'t>) -> (Vec<Node<'t>>, Vec<Word>) {
+        let (mut pending, mut lists, mut elsewhere) = (vec![list], Vec::new(), Vec::new());
         for _ in 0..MAX_STEPS {
             let Some(node) = pending.pop().map(Node::bare) else {
                 break;
@@ -62,12 +68,17 @@ impl<'t> Tables<'t> {
                     lists.push(node);
                 }
                 "composite_literal" => pending.extend(node.field("body")),
-                "identifier" => pending.extend(self.value_of(node.text(), node)),
+                "identifier" | "attribute" => match self.value_of(last_name(node), node) {
+                    Some(value) => pending.push(value),
+                    None => elsewhere.push(Word::name(last_name(node))),
+                },
+                "member_expression" | "selector_expression" | "scoped_identifier" => {
+                    elsewhere.push(Word::name(last_name(node)))
+                }
                 // `rows[:]`. A slice with a bound may leave rows out.
                 "slice_expression" if node.children().count() == 1 => pending.extend(node.first()),
                 "binary_operator" => pending.extend(node.children()),
                 "keyword_argument" => pending.extend(node.field("value")),
-                "attribute" => pending.extend(self.value_of(node.field_text("attribute"), node)),
                 _ => match node.callee() {
                     Some((
                         _,
@@ -93,7 +104,7 @@ impl<'t> Tables<'t> {
                 },
             }
         }
-        lists
+        (lists, elsewhere)
     }
 }
 

@@ -4,16 +4,18 @@ mod matchers;
 pub(super) mod naming;
 mod results;
 
+use std::collections::HashSet;
+
 use super::assertion::{Form, is_error};
 use super::reader::{SuiteReader, suggests_assertion};
-use super::{BlockKind, ClaimKind, Mark, Strength, Suite, Title, Word};
+use super::{BlockKind, ClaimKind, CodeKind, Mark, Strength, Suite, Title, Word};
 use crate::flat::{FlatTree, Node};
 use crate::parse::parse;
 use crate::{Language, ParseError};
 
-pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
+pub(super) fn read(path: &str, source: &str, code: CodeKind) -> Result<Suite, ParseError> {
     let holds_tests = path.ends_with("_test.go");
-    if !holds_tests && !source.contains("\"testing\"") {
+    if !holds_tests && code == CodeKind::Production && !source.contains("\"testing\"") {
         return Ok(Suite::default());
     }
     let parsed = parse(Language::Go, source.as_bytes())?;
@@ -21,6 +23,8 @@ pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
     let mut reader = SuiteReader::new(&tree, true);
     let mut names = GoReader {
         handles: vec!["t", "tb"],
+        libraries: HashSet::from(["assert", "require", "is", "must"]),
+        suites: HashSet::from(["s", "suite"]),
         last_branch: 0,
         holds_tests,
     };
@@ -44,6 +48,10 @@ pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
 struct GoReader<'t> {
     /// What the file calls its `*testing.T` parameters.
     handles: Vec<&'t str>,
+    /// What it calls the assertion libraries, and the objects that `assert.New(t)` makes.
+    libraries: HashSet<&'t str>,
+    /// The receivers of its test methods, which have testify's assertions among their own methods.
+    suites: HashSet<&'t str>,
     /// The branch that last failed the test; one branch is one assertion.
     last_branch: usize,
     holds_tests: bool,
@@ -77,7 +85,16 @@ impl<'t> GoReader<'t> {
                     self.handles.push(name);
                 }
             }
+            "import_spec" => {
+                let path = node.field("path").map_or("", Node::string_content);
+                if path.ends_with("testify/assert") || path.ends_with("testify/require") {
+                    self.libraries.extend(node.field("name").map(Node::text));
+                }
+            }
             "short_var_declaration" | "assignment_statement" => {
+                if first_of("right").is_some_and(|value| self.makes_assertions(value)) {
+                    self.libraries.extend(first_of("left").map(Node::text));
+                }
                 reader.tables.bind(first_of("left"), first_of("right"))
             }
             "var_spec" => reader.tables.bind(first_of("name"), first_of("value")),
@@ -87,7 +104,7 @@ impl<'t> GoReader<'t> {
         }
     }
 
-    fn function(&self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
+    fn function(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
         let Some(name) = node.field("name") else {
             return;
         };
@@ -101,6 +118,8 @@ impl<'t> GoReader<'t> {
         if name.text() == "TestMain" {
             reader.open_named(node, BlockKind::Hook, name);
         } else if is("Test") || is("Fuzz") {
+            let receiver = node.field("receiver").and_then(Node::first);
+            self.suites.extend(receiver.map(|it| it.field_text("name")));
             reader.open_named(node, BlockKind::Test, name);
         } else if is("Example")
             && let Some(output) = expected_output(node.text())
@@ -126,6 +145,15 @@ impl<'t> GoReader<'t> {
             // `go test` runs neither benchmarks nor examples without output.
             reader.open_named(node, BlockKind::Helper, name);
             reader.contexts[node.at].in_test_code = !is("Benchmark") && !is("Example");
+        }
+    }
+
+    /// Whether a value is `require.New(t)` or `suite.Require()`.
+    fn makes_assertions(&self, value: Node<'t>) -> bool {
+        match value.callee() {
+            Some((Some(owner), "New")) => self.libraries.contains(owner.text()),
+            Some((Some(_), "Require" | "Assert")) => value.arguments().is_empty(),
+            _ => false,
         }
     }
 
@@ -156,14 +184,15 @@ impl<'t> GoReader<'t> {
             return library_assertion(reader, node, form, &operands, of_error);
         }
         let library = owner.is_some_and(|owner| {
+            // A short name such as `r` may be a reader in the next test, so the method must fit too.
+            let is_known = !arguments.is_empty()
+                && (!matches!(form, Form::Other(..)) || is_testify_relation(name));
+            let is_used =
+                is_known && (reader.is_for_effect(node) || node.field_name() == "condition");
             matches!(owner.text(), "assert" | "require" | "is" | "must")
-                || owner
-                    .callee()
-                    .is_some_and(|(_, name)| matches!(name, "Require" | "Assert"))
-                || matches!(owner.text(), "s" | "suite")
-                    && reader.is_for_effect(node)
-                    && !arguments.is_empty()
-                    && !matches!(form, Form::Other(..))
+                || self.makes_assertions(owner)
+                || is_used
+                    && (self.libraries.contains(owner.text()) || self.suites.contains(owner.text()))
         });
         match name {
             "Run"
@@ -251,6 +280,14 @@ impl<'t> GoReader<'t> {
             (claim.line, claim.text) = (choice.line(), heading.clone());
         }
     }
+}
+
+/// Whether a name is one of testify's assertions that state a relation of their own.
+fn is_testify_relation(name: &str) -> bool {
+    let known = "Error EqualError Contains ElementsMatch Subset Regexp Panics InDelta InEpsilon \
+        WithinDuration Eventually Implements Positive Negative FileExists";
+    let name = name.strip_prefix("Not").unwrap_or(name);
+    known.split(' ').any(|start| name.starts_with(start))
 }
 
 /// Records an assertion, and where it wants no error, the call that the error came from. `of_error`

@@ -237,7 +237,7 @@ impl<'t> ScriptReader<'t> {
                 .last()
                 .is_some_and(|it| it.text() == "done")
             {
-                reader.implied(call);
+                reader.implied(node);
             }
             match link.name {
                 "forEach" | "map" | "each" if at > 0 => {
