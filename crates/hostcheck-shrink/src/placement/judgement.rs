@@ -99,7 +99,11 @@ impl Placer<'_> {
         );
         let accepted = match round {
             Round::Similar => !weakens && (!implied || can_be_implied),
-            Round::Merged => !weakens && !implied && self.merges(was, now, alike),
+            Round::Merged => {
+                // A table's rows may choose their branch. Any other new `if` may pass the check by.
+                let runs_too = new.looped || new.depth(self.after) <= old.depth(self.before);
+                !weakens && !implied && runs_too && self.merges(was, now, alike)
+            }
             Round::Weakened => weakens && (!implied || share(&new.words, &old.words) > HALF),
             Round::Any => !new.incidental && (!implied || is_guard),
         };
@@ -303,6 +307,7 @@ impl Placer<'_> {
             || self.predicates(now).any(is_among)
             || self.wants_a_longer_text(was, now)
             || self.took_in_its_texts(was, now)
+            || self.replaces_its_parts(was, now)
     }
 
     /// The words of each helper whose result a check asserts on.
@@ -348,6 +353,31 @@ impl Placer<'_> {
             && values(&old.words).len() <= pieces.len()
             && pieces.iter().all(|piece| has(new, piece))
             && (pieces.iter().filter(is_gained)).any(|piece| piece.len() >= TELLING_LENGTH)
+    }
+
+    /// Whether a new comparison of a whole value stands among the checks of its parts. Further off,
+    /// the value may have changed.
+    fn replaces_its_parts(&self, was: CheckId, now: CheckId) -> bool {
+        let checks = &self.before.scopes[was.0].checks;
+        let is_alike = |check: &&Check| {
+            let wholes = &self.before.claim(check.claim).subject.wholes;
+            (self.new_claim(now).subject.fixes).is_some_and(|it| wholes.contains(&it))
+        };
+        let earlier = checks[..was.1]
+            .iter()
+            .rev()
+            .take(NEIGHBOURS)
+            .take_while(is_alike)
+            .count();
+        let later = checks[was.1..]
+            .iter()
+            .take(NEIGHBOURS)
+            .take_while(is_alike)
+            .count();
+        let mut run = was.1 - earlier..was.1 + later;
+        self.pairs.forward[was.0] == Some(now.0)
+            && self.compares_the_whole(was, now)
+            && run.any(|at| self.placements[was.0][at].target() == Some(now))
     }
 
     /// The checks near `was` that have their place on `now`. What they said, `now` did not get from `was`.

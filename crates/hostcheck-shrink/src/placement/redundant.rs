@@ -38,16 +38,42 @@ impl Placer<'_> {
         is_row(row) && row.words.len() > 1 && (row.key, &row.kind) == (copy.key, &copy.kind)
     }
 
-    /// Whether a check only wants a value to be there, and the next one fails without that value.
-    fn is_implied(&self, was: CheckId, next: CheckId, now: CheckId) -> bool {
-        let (guard, user) = (self.old_claim(was), self.old_claim(next));
+    /// Whether the check beside a lost one runs wherever that did, and fails wherever that would.
+    fn is_implied(&self, was: CheckId, other: CheckId, now: CheckId) -> bool {
+        let (old, beside, new) = (
+            self.old_claim(was),
+            self.old_claim(other),
+            self.new_claim(now),
+        );
+        // Anything else between the two may change what they look at.
         let is_passing = |at| self.old_claim((was.0, at)).kind == ClaimKind::Implied;
-        was.1 < next.1
-            && (was.1 + 1..next.1).all(is_passing)
-            && (guard.branch, guard.looped) == (user.branch, user.looped)
-            && self.old(next).key == self.new_at(now).key
-            && self.depth_in_revision(now) <= user.branch.map_or(0, |it| it.depth)
-            && (guard.subject.present).is_some_and(|it| user.subject.needs.contains(&it))
+        let is_next = (was.1.min(other.1) + 1..was.1.max(other.1)).all(is_passing);
+        let depth = self.new_at(now).depth(self.after);
+        let runs_too = old.looped == new.looped
+            && (depth == 0
+                || old.branch == beside.branch && depth <= old.branch.map_or(0, |it| it.depth));
+        let still_needs = self.old(other).key == self.new_at(now).key
+            || !new.subject.needs.is_empty()
+                && (old.subject.operands.iter()).all(|it| new.subject.operands.contains(it));
+        let needs_its_value = was.1 < other.1
+            && still_needs
+            && (old.subject.present).is_some_and(|it| beside.subject.needs.contains(&it));
+        let has_its_text = !old.subject.wanted.is_empty() && self.compares_the_whole(was, now);
+        is_next && runs_too && (needs_its_value || has_its_text)
+    }
+
+    /// Whether `now` compares all of a list or text with one that is written out, where `was` checked
+    /// an item, a piece or the length.
+    pub(super) fn compares_the_whole(&self, was: CheckId, now: CheckId) -> bool {
+        let (old, new) = (self.old_claim(was), self.new_claim(now));
+        let is_wanted = |piece: &String| new.subject.wanted.iter().any(|it| it.contains(piece));
+        new.kind == ClaimKind::Assertion(Strength::Exact)
+            && self.old(was).calls.is_empty()
+            && new
+                .subject
+                .fixes
+                .is_some_and(|it| old.subject.wholes.contains(&it))
+            && old.subject.wanted.iter().all(is_wanted)
     }
 
     /// Whether each branch of an `if` had a check of one subject, and one check now stands for both.
@@ -61,17 +87,10 @@ impl Placer<'_> {
         let kind = &self.new_claim(now).kind;
         one.choice == another.choice
             && one.arm != another.arm
-            && self.depth_in_revision(now) < one.depth
+            && self.new_at(now).depth(self.after) < one.depth
             && (one.by_version
                 || (old.subject.operands.iter()).any(|it| twin.subject.operands.contains(it)))
             && (*kind == old.kind || *kind == ClaimKind::Assertion(Strength::Exact))
             && self.weakening(was, now).is_none()
-    }
-
-    /// How many branches a check stands in, with those around the calls that lead to it.
-    fn depth_in_revision(&self, now: CheckId) -> usize {
-        let links = self.new_at(now).chain();
-        let branches = links.filter_map(|link| self.after.claim(link).branch);
-        branches.map(|branch| branch.depth).sum()
     }
 }

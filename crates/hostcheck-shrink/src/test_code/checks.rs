@@ -47,6 +47,12 @@ impl Check {
         self.calls.iter().copied().chain([self.claim])
     }
 
+    /// How many branches it stands in, with those around the calls that lead to it.
+    pub(crate) fn depth(&self, code: &TestCode) -> usize {
+        let branches = self.chain().filter_map(|link| code.claim(link).branch);
+        branches.map(|branch| branch.depth).sum()
+    }
+
     /// The first link of its chain.
     pub(crate) fn site(&self) -> ClaimId {
         self.calls.first().copied().unwrap_or(self.claim)

@@ -146,3 +146,54 @@ fn two_branches_may_become_one_check_of_their_subject() {
     let one_sided = by_version(&branches("pass", second));
     Base(base.0, &by_version(&apart)).becomes(&one_sided, &[AssertionLost]);
 }
+
+#[test]
+fn one_comparison_of_a_list_replaces_those_of_its_length_and_items() {
+    let parts =
+        "assert len(names) == 2\n    assert names[0] == 'ann'\n    assert names[1] == 'bob'";
+    let before = format!("def test_names():\n    names = guests()\n    {parts}\n");
+    let base = Base("test_a.py", &before);
+    base.edit(parts, "assert names == ['ann', 'bob']", &[]);
+    for loose in [
+        "names == ['ann', ANY]",
+        "names == snapshot",
+        "others == ['ann']",
+    ] {
+        let after = base.with(parts, &format!("assert {loose}"));
+        assert_eq!(base.against(&after).losses().len(), 1, "{loose}");
+    }
+    let later = "\n    names.pop()\n    assert len(names) == 1";
+    let longer = base.with(parts, &format!("{parts}{later}"));
+    let whole = base.with(parts, "assert names == ['ann', 'bob']");
+    Base(base.0, &longer).becomes(&whole, &[AssertionLost]);
+}
+
+#[test]
+fn a_piece_of_a_text_may_go_beside_a_comparison_of_all_of_it() {
+    let piece = "assert 'tea' in text";
+    for (beside, lost) in [
+        ("assert text == 'green tea'", &[][..]),
+        ("assert text == 'green'", &[AssertionLost]),
+        ("assert text == label('tea')", &[AssertionLost]),
+        ("assert other == 'green tea'", &[AssertionLost]),
+    ] {
+        let before = format!("def test_label():\n    text = show()\n    {beside}\n    {piece}\n");
+        Base("test_a.py", &before).edit(piece, "pass", lost);
+    }
+}
+
+#[test]
+fn a_check_for_an_error_may_go_into_that_of_its_text() {
+    let checks = "assert.Error(t, err)\nassert.Contains(t, err.Error(), \"full\")";
+    let before =
+        format!("package a\nfunc TestAdd(t *testing.T) {{\n_, err := Add(9)\n{checks}\n}}\n");
+    let base = Base("a_test.go", &before);
+    base.edit(checks, "assert.ErrorContains(t, err, \"full\")", &[]);
+    let hopeful = "if err != nil {\nassert.ErrorContains(t, err, \"full\")\n}";
+    base.edit(checks, hopeful, &[AssertionLost]);
+    base.edit(
+        checks,
+        "assert.Contains(t, log, \"full\")",
+        &[AssertionLost],
+    );
+}

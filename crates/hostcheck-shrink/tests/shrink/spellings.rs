@@ -122,3 +122,36 @@ fn testify_may_be_bound_to_a_test_or_a_suite() {
     let other = go(&format!("r := ring.New(t)\n{calls}"));
     Base("a_test.go", &plain).becomes(&other, &[AssertionLost, AssertionLost]);
 }
+
+#[test]
+fn taps_assertions_may_be_taken_apart_or_planned() {
+    let checks = "t.equal(add(1, 2), 3); t.same(pair(), [1, 2]);";
+    let plain = format!("test('adds', (t) => {{ {checks} }});");
+    for text in [
+        plain.replace("(t)", "({ equal, same })").replace("t.", ""),
+        plain
+            .replace("t.", "plan.")
+            .replacen("plan.", "const plan = tspl(t); plan.", 1),
+    ] {
+        Base("a.test.js", &plain).becomes(&text, &[]);
+        let fewer = text.replace("same(pair(), [1, 2])", "end()");
+        Base("a.test.js", &text).becomes(&fewer, &[AssertionLost]);
+    }
+}
+
+#[test]
+fn a_helper_that_only_guards_setup_may_go_with_it() {
+    for (call, lost) in [("os.Open", &[][..]), ("cart.Open", &[AssertionLost])] {
+        let opens = format!("file, err := {call}(\"a\")\nassertNil(t, err)");
+        let before = go(&format!("{opens}\nassert.Equal(t, 5, Total())"));
+        Base("a_test.go", &before).edit(&opens, "", lost);
+    }
+}
+
+#[test]
+fn a_benchmark_has_no_subtests() {
+    let before = go("b.Run(\"small\", func(b *testing.B) {\nassert.Equal(b, 5, Total())\n})");
+    let check = "assert.Equal(b, 5, Total())";
+    Base("a_test.go", &before).edit(check, "", &[AssertionLost]);
+    Base("a_test.go", &before.replace("TestTotal", "BenchmarkTotal")).edit(check, "", &[]);
+}

@@ -188,7 +188,6 @@ fn is_filler(name: &str) -> bool {
             | "Errorf"
             | "Fatalf"
             | "Fatal"
-            | "describe"
             | "it"
             | "test"
             | "pytest"

@@ -8,7 +8,7 @@ use super::subject::{is_literal, keys_in, strings_in};
 use super::{ClaimKind, Inert, Strength, Subject, TestClaim, Word};
 use crate::flat::Node;
 
-/// The relations that want an error, as [`Form::named`] spells them.
+/// The relations which say that running something fails.
 const CATCHERS: &str = "throw throws throwerror throwsasync rejects rejected rejectedwith raises \
     raisesregex warns warnsregex panics panic";
 
@@ -97,10 +97,11 @@ impl Form {
         }
     }
 
-    /// Whether it says that running something fails.
-    fn catches(self) -> bool {
-        let known = CATCHERS.split(' ').map(Word::name);
-        matches!(self, Self::Other(name, true) if known.clone().any(|it| it == name))
+    /// Whether it says that one of `relations` holds. They are spelled as [`Form::named`] does, with
+    /// spaces between.
+    pub(super) fn is_one_of(self, relations: &str) -> bool {
+        let mut known = relations.split(' ').map(Word::name);
+        known.any(|name| self == Self::Other(name, true))
     }
 
     fn code(self) -> u64 {
@@ -215,6 +216,7 @@ impl<'t> SuiteReader<'t> {
             denied: !holds,
             held: self.held_by(&[subject], node),
             needs: self.needed_by(node, Form::True, &[subject]),
+            wholes: self.wholes_of(node, Form::True, &[subject]),
             wanted: if holds {
                 strings_in(&[subject])
             } else {
@@ -255,7 +257,7 @@ impl<'t> SuiteReader<'t> {
                 boolean |= matches!(text, "true" | "false" | "True" | "False");
                 let nothing = matches!(text, "null" | "undefined" | "None" | "nil")
                     || text == "0" && (form == Form::Differs || is_length(subject));
-                let any = ["typeof ", "type("]
+                let any = ["typeof ", "type(", "reflect.TypeOf("]
                     .iter()
                     .any(|start| subject.text().starts_with(start))
                     || text.starts_with("expect.any")
@@ -286,10 +288,18 @@ impl<'t> SuiteReader<'t> {
                 _ => None,
             },
             needs: self.needed_by(node, form, &operands),
-            catches: form.catches(),
+            wholes: self.wholes_of(node, form, &operands),
+            fixes: self.fixed_by(node, form, &operands),
+            catches: form.is_one_of(CATCHERS),
             keys: keys_in(&operands),
             wanted: match form {
-                Form::Equal | Form::Other(_, true) => strings_in(&operands),
+                Form::Equal | Form::Other(_, true) => {
+                    let spelled = operands.iter().map(|&operand| {
+                        let held = self.origin(operand, node);
+                        if held.is_string() { held } else { operand }
+                    });
+                    strings_in(&spelled.collect::<Vec<_>>())
+                }
                 _ => Vec::new(),
             },
             ..self.subject(node, &operands, form == Form::Equal)
@@ -343,7 +353,7 @@ pub(super) fn is_error(node: Node<'_>) -> bool {
     node.is_name() && node.text().to_ascii_lowercase().contains("err")
 }
 
-fn is_length(node: Node<'_>) -> bool {
+pub(super) fn is_length(node: Node<'_>) -> bool {
     let name = node
         .callee()
         .map(|(_, name)| name)

@@ -33,6 +33,10 @@ pub struct Subject {
     pub present: Option<u64>,
     /// The values that must be there for it to hold, as `cart` must for `cart.total == 5`.
     pub needs: Vec<u64>,
+    /// The lists and texts of which it checks an item, a piece or the length, hashed as `operands` are.
+    pub wholes: Vec<u64>,
+    /// The value that it compares with one that is written out in full, hashed likewise.
+    pub fixes: Option<u64>,
     /// Whether it says that running something fails.
     pub catches: bool,
     /// Each string that it looks a member up by, as a value and as the name of that member.

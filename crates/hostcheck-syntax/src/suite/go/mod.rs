@@ -197,6 +197,7 @@ impl<'t> GoReader<'t> {
         match name {
             "Run"
                 if arguments.len() == 2
+                    && reader.context(node).in_test_code
                     && (on_handle
                         || arguments[1].kind() == "func_literal" && arguments[0].is_string()) =>
             {
@@ -213,9 +214,15 @@ impl<'t> GoReader<'t> {
             }
             _ if library && name != "New" => {
                 let operands = &arguments[usize::from(takes_handle)..];
+                let form = if matches!(name, "Error" | "Errorf") {
+                    Form::Present
+                } else {
+                    form
+                };
                 library_assertion(reader, node, form, operands, name.starts_with("NoError"));
             }
             _ if on_handle || matchers::starts_assertion(node) => {}
+            _ if takes_handle && guards_setup(node, &arguments) => reader.implied(node),
             _ => {
                 let for_effect = reader.is_for_effect(node);
                 let compares = takes_handle
@@ -336,29 +343,7 @@ fn trace<'t>(
 ) {
     let Some(origin) = origin else { return };
     let value = origin.field("right").unwrap_or(origin);
-    let is_setup = guard
-        && value
-            .inside()
-            .find_map(Node::callee)
-            .is_some_and(|(owner, name)| {
-                name == "Close"
-                    || owner.is_some_and(|owner| {
-                        matches!(
-                            owner.text(),
-                            "os" | "io"
-                                | "ioutil"
-                                | "filepath"
-                                | "net"
-                                | "url"
-                                | "time"
-                                | "strconv"
-                                | "exec"
-                                | "hex"
-                                | "rand"
-                        )
-                    })
-                    || name.starts_with("NewRequest")
-            });
+    let is_setup = guard && is_setup(value);
     let (tree, block) = (reader.tree, reader.context(node).block);
     let assignment = results::assignment(tree, origin).filter(|it| guard && it.has_error);
     for claim in &mut reader.blocks[block].claims[from..] {
@@ -371,6 +356,40 @@ fn trace<'t>(
             claim.kind = ClaimKind::Implied;
         }
     }
+}
+
+/// Whether a value comes from a call of the standard library that prepares a test.
+fn is_setup(value: Node<'_>) -> bool {
+    value
+        .inside()
+        .find_map(Node::callee)
+        .is_some_and(|(owner, name)| {
+            name == "Close"
+                || owner.is_some_and(|owner| {
+                    matches!(
+                        owner.text(),
+                        "os" | "io"
+                            | "ioutil"
+                            | "filepath"
+                            | "net"
+                            | "url"
+                            | "time"
+                            | "strconv"
+                            | "exec"
+                            | "hex"
+                            | "rand"
+                    )
+                })
+                || name.starts_with("NewRequest")
+        })
+}
+
+/// Whether a call such as `noError(t, err)` is handed only the error of the setup just before it.
+fn guards_setup(call: Node<'_>, arguments: &[Node<'_>]) -> bool {
+    let before = call.parent().previous().and_then(|it| it.field("right"));
+    let is_plain = |value: Node<'_>| value.first().and_then(Node::callee).is_some();
+    matches!(arguments, [_, error] if is_error(*error))
+        && before.is_some_and(|value| is_plain(value) && is_setup(value))
 }
 
 /// An example's `// Output:` comment, to the end of the function.

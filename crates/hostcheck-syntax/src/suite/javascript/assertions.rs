@@ -60,7 +60,7 @@ impl<'t> ScriptReader<'t> {
     }
 }
 
-fn is_tap_assertion(method: &str) -> bool {
+pub(super) fn is_tap_assertion(method: &str) -> bool {
     !matches!(Form::named(method), Form::Other(..))
         || [
             "throws", "match", "rejects", "resolves", "regex", "like", "has", "error", "not",

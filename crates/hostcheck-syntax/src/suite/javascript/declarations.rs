@@ -1,5 +1,6 @@
 //! The calls that declare tests, groups and hooks.
 
+use super::assertions::is_tap_assertion;
 use super::{ChainLink, ScriptReader, parameters};
 use crate::flat::Node;
 use crate::suite::flow::constant;
@@ -60,10 +61,18 @@ impl<'t> ScriptReader<'t> {
             .find(|link| matches!(link.name, "each" | "for"));
         reader.contexts[node.at].looped |= table.is_some();
         // A subtest is handed what its parent was, under whatever name it likes.
-        if self.handles.contains(links[0].name) {
-            let body = arguments.iter().find(|argument| argument.is_function());
-            let handle = body.and_then(|body| parameters(*body).first().copied());
-            self.handles.extend(handle.map(Node::text));
+        let body = arguments.iter().find(|argument| argument.is_function());
+        match body.and_then(|body| parameters(*body).first().copied()) {
+            // tap's `({ equal, same }) => …`. With a table, the names are a row's.
+            Some(taken) if taken.kind() == "object_pattern" && table.is_none() => {
+                let names = taken.children().map(Node::text);
+                let asserting = names.filter(|name| is_tap_assertion(name));
+                self.assertions.extend(asserting.map(|name| (name, name)));
+            }
+            Some(handle) if self.handles.contains(links[0].name) => {
+                self.handles.insert(handle.text());
+            }
+            _ => {}
         }
         let spelled = if name.is_function() {
             name.field("name")
@@ -71,6 +80,10 @@ impl<'t> ScriptReader<'t> {
             Some(name)
         };
         reader.open(node, kind, title(name, table.is_some()), spelled);
+        if kind == BlockKind::Group {
+            // `describe` says nothing of what is in the group.
+            reader.titles.insert(links[0].node.at);
+        }
         if let Some(rows) = table.and_then(|link| link.call?.field("arguments")) {
             if rows.is_string() {
                 template_rows(reader, node, rows);

@@ -202,6 +202,8 @@ impl<'t> ScriptReader<'t> {
         let first = links(value)[0];
         if first.name == "require" {
             self.import(reader, Some(name), first.arguments().first().copied());
+        } else if first.name == "tspl" {
+            self.handles.insert(name.text());
         } else if let Some(kind) = self.role_of(first) {
             // uvu's `suite()` returns what declares its tests.
             let kind = if first.name == "suite" && first.call.is_some() {

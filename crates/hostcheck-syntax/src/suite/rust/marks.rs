@@ -17,7 +17,7 @@ pub(super) fn mark_of(attribute: &Attribute<'_>) -> Option<Mark> {
 fn plain_mark(attribute: &Attribute<'_>) -> Option<Mark> {
     match attribute.name() {
         "ignore" => Some(Mark::Skip),
-        "should_panic" => Some(Mark::ExpectFailure),
+        "should_panic" | "should_fail" => Some(Mark::ExpectFailure),
         "cfg" => match attribute.holds(true) {
             Some(true) => None,
             Some(false) => Some(Mark::Skip),
