@@ -155,3 +155,11 @@ fn a_benchmark_has_no_subtests() {
     Base("a_test.go", &before).edit(check, "", &[AssertionLost]);
     Base("a_test.go", &before.replace("TestTotal", "BenchmarkTotal")).edit(check, "", &[]);
 }
+
+#[test]
+fn waiting_for_a_callback_does_not_replace_an_assertion_in_it() {
+    let script = "test('posts', async (t) => { await post({ body: 'tea', seen: (sent) => { t.is(sent.method, 'POST'); t.is(sent.body, 'tea'); } }); });";
+    Base("a.test.js", script).edit("t.is(sent.body, 'tea');", "", &[AssertionLost]);
+    let rust = "#[test] fn sends() { spawn(|| { let n = send(3); assert_eq!(n, 3); }).join().unwrap(); assert!(sent()); }";
+    Base("tests/a.rs", rust).edit("assert_eq!(n, 3);", "", &[AssertionLost]);
+}

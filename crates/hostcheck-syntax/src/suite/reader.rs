@@ -176,13 +176,20 @@ impl<'t> SuiteReader<'t> {
         claims.last_mut()
     }
 
+    /// Records code that fails the test in passing. Its callbacks are left out, or it would seem to take
+    /// the place of an assertion that was deleted from one of them.
     pub(super) fn implied(&mut self, node: Node<'t>) {
-        self.claim(
-            node,
-            ClaimKind::Implied,
-            self.tree.fingerprint(&node.extent()),
-            &[node.extent()],
-        );
+        let (mut parts, mut rest) = (Vec::new(), node.extent());
+        for callback in node.inside().filter(|part| part.is_function()) {
+            if callback.at >= rest.start {
+                parts.push(rest.start..callback.at);
+                rest.start = callback.extent().end;
+            }
+        }
+        parts.push(rest);
+        let hashes = parts.iter().map(|nodes| self.tree.fingerprint(nodes));
+        let key = hashes.fold(0, |key: u64, hash| key.rotate_left(17) ^ hash);
+        self.claim(node, ClaimKind::Implied, key, &parts);
     }
 
     /// Records a call of `name`, spelled by `nodes`.
