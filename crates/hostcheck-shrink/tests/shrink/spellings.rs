@@ -163,3 +163,14 @@ fn waiting_for_a_callback_does_not_replace_an_assertion_in_it() {
     let rust = "#[test] fn sends() { spawn(|| { let n = send(3); assert_eq!(n, 3); }).join().unwrap(); assert!(sent()); }";
     Base("tests/a.rs", rust).edit("assert_eq!(n, 3);", "", &[AssertionLost]);
 }
+
+#[test]
+fn closing_is_setup_only_for_what_the_standard_library_opened() {
+    let check = "if err := till.Close(); err != nil {\nt.Fatal(err)\n}";
+    for (call, lost) in [("os.Open", &[][..]), ("NewTill", &[AssertionLost])] {
+        let before = go(&format!(
+            "till, _ := {call}(\"a\")\n{check}\nassert.Equal(t, 5, Total())"
+        ));
+        Base("a_test.go", &before).edit(check, "till.Close()", lost);
+    }
+}

@@ -222,7 +222,7 @@ impl<'t> GoReader<'t> {
                 library_assertion(reader, node, form, operands, name.starts_with("NoError"));
             }
             _ if on_handle || matchers::starts_assertion(node) => {}
-            _ if takes_handle && guards_setup(node, &arguments) => reader.implied(node),
+            _ if takes_handle && guards_setup(reader, node, &arguments) => reader.implied(node),
             _ => {
                 let for_effect = reader.is_for_effect(node);
                 let compares = takes_handle
@@ -343,7 +343,7 @@ fn trace<'t>(
 ) {
     let Some(origin) = origin else { return };
     let value = origin.field("right").unwrap_or(origin);
-    let is_setup = guard && is_setup(value);
+    let is_setup = guard && is_setup(value) && !closes_own(reader, node, value);
     let (tree, block) = (reader.tree, reader.context(node).block);
     let assignment = results::assignment(tree, origin).filter(|it| guard && it.has_error);
     for claim in &mut reader.blocks[block].claims[from..] {
@@ -384,12 +384,23 @@ fn is_setup(value: Node<'_>) -> bool {
         })
 }
 
+/// Whether a value is the `Close()` of something that the project made, and so is under test.
+fn closes_own<'t>(reader: &SuiteReader<'t>, place: Node<'t>, value: Node<'t>) -> bool {
+    let Some((Some(owner), "Close")) = value.inside().find_map(Node::callee) else {
+        return false;
+    };
+    let made = reader.origin(owner, place);
+    made.is_call() && !is_setup(made)
+}
+
 /// Whether a call such as `noError(t, err)` is handed only the error of the setup just before it.
-fn guards_setup(call: Node<'_>, arguments: &[Node<'_>]) -> bool {
+fn guards_setup<'t>(reader: &SuiteReader<'t>, call: Node<'t>, arguments: &[Node<'t>]) -> bool {
     let before = call.parent().previous().and_then(|it| it.field("right"));
     let is_plain = |value: Node<'_>| value.first().and_then(Node::callee).is_some();
     matches!(arguments, [_, error] if is_error(*error))
-        && before.is_some_and(|value| is_plain(value) && is_setup(value))
+        && before.is_some_and(|value| {
+            is_plain(value) && is_setup(value) && !closes_own(reader, call, value)
+        })
 }
 
 /// An example's `// Output:` comment, to the end of the function.
