@@ -5,7 +5,7 @@ use hostcheck_syntax::suite::{ClaimKind, FunctionName, Strength, Subject, Tolera
 use super::{CheckId, Placer, WINDOW};
 use crate::Weakening;
 use crate::test_code::{Check, TestCode};
-use crate::words::share;
+use crate::words::{share, values};
 
 /// How many times wider a tolerance may not become. A little is taken off for rounding.
 const TOO_WIDE: f64 = 10.0 - 1e-6;
@@ -62,6 +62,14 @@ impl Placer<'_> {
         };
         match (strength, &new.kind) {
             _ if old.key == new.key => false,
+            // That nothing was recorded, and now that a flag was not set.
+            (Exact, ClaimKind::Assertion(Truth(None)))
+                if new.subject.denied
+                    && old.subject.operands.len() == 1
+                    && values(&old.words).is_empty() =>
+            {
+                false
+            }
             (Boolean, ClaimKind::Assertion(Existence)) | (Exact, ClaimKind::Assertion(Bound)) => {
                 true
             }
@@ -75,6 +83,13 @@ impl Placer<'_> {
             }
             (Partial, ClaimKind::Assertion(Existence | Truth(None))) => {
                 same_subject && new.words.len() < old.words.len()
+            }
+            // That it is nothing or empty, and now only that it is not some value.
+            (Partial, ClaimKind::Assertion(Bound)) => {
+                same_subject
+                    && old.subject.operands.len() == 1
+                    && values(&old.words) != values(&new.words)
+                    && share(&old.words, &new.words) == 1.0
             }
             _ => false,
         }

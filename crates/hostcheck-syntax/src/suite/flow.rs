@@ -1,7 +1,7 @@
 //! Control flow: code that never runs, runs many times, or whose failure is dropped.
 
 use super::reader::{NodeContext, SuiteReader, suggests_assertion};
-use super::{BlockKind, Inert};
+use super::{BlockKind, Branch, Inert};
 use crate::flat::Node;
 
 /// How far a constant condition or a certain exit is followed.
@@ -26,6 +26,15 @@ impl<'t> SuiteReader<'t> {
                     Some(_) => {}
                     None => {
                         context.conditional = true;
+                        // An `elif` is a branch of its `if` already.
+                        if parent.kind() != "elif_clause" {
+                            context.branch = Some(Branch {
+                                choice: parent.at,
+                                arm: node.at,
+                                depth: 1 + context.branch.map_or(0, |outer| outer.depth),
+                                by_version: condition.is_some_and(reads_version),
+                            });
+                        }
                         let one_sided = parent.field("alternative").is_none();
                         inert = (one_sided && condition.is_some_and(reads_environment))
                             .then_some(Inert::Bypassed);
@@ -190,6 +199,11 @@ fn constant_within(node: Node<'_>, steps: usize) -> Option<bool> {
         _ if node.is_string() => Some(!node.string_content().is_empty()),
         _ => node.is_number().then_some(true),
     }
+}
+
+fn reads_version(condition: Node<'_>) -> bool {
+    let mut names = condition.inside().filter(|part| part.is_name());
+    names.any(|name| matches!(name.text(), "version_info" | "PY2" | "PY3"))
 }
 
 fn reads_environment(condition: Node<'_>) -> bool {

@@ -62,8 +62,12 @@ pub struct Block {
     /// The same words in the order of the text, each as often as it is written. A Python doctest
     /// has none.
     pub wording: Vec<Word>,
+    /// A hash of a test's code, without its name and its format. 0 where it is not parsed as a whole.
+    pub key: u64,
     /// What it checks or calls, without what its children do.
     pub claims: Vec<TestClaim>,
+    /// The names of the tables that it loops over, where the file does not spell them out.
+    pub tables: Vec<Word>,
     /// The functions that it replaces, each with the byte where it does so.
     pub mocks: Vec<(FunctionName, usize)>,
     /// For a class, the names of those that it inherits from.
@@ -161,8 +165,23 @@ pub struct TestClaim {
     /// Whether it fails whenever its branch is taken and states no condition of its own, as the
     /// `_ => panic!()` of a `match` does.
     pub fails_its_branch: bool,
+    /// The innermost branch of an `if` that it runs in.
+    pub branch: Option<Branch>,
     /// What it is about. Empty where its operands are not known.
     pub subject: Subject,
+}
+
+/// One branch of an `if`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Branch {
+    /// Equal for the branches of one `if`.
+    pub choice: usize,
+    /// Different for each of them.
+    pub arm: usize,
+    /// How many branches it stands in, itself included.
+    pub depth: usize,
+    /// Whether the `if` asks which version of the language is running.
+    pub by_version: bool,
 }
 
 /// The kinds of [`TestClaim`].

@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::table::Tables;
-use super::{Block, BlockKind, ClaimKind, Inert, Mark, Subject, Suite, TestClaim, Title, Word};
+use super::{
+    Block, BlockKind, Branch, ClaimKind, Inert, Mark, Subject, Suite, TestClaim, Title, Word,
+};
 use crate::flat::{FlatTree, Node};
 
 /// What is true of a node because of the code around it.
@@ -16,6 +18,7 @@ pub(super) struct NodeContext {
     pub(super) in_test_code: bool,
     pub(super) looped: bool,
     pub(super) conditional: bool,
+    pub(super) branch: Option<Branch>,
     /// The functions entered since the block began; its own body is the first.
     pub(super) functions: u8,
 }
@@ -79,6 +82,13 @@ impl<'t> SuiteReader<'t> {
         let line = name.unwrap_or(node).line();
         let mut block = Block::new(kind, title, Some(outer.block), line);
         block.offset = node.bytes().start;
+        if kind == BlockKind::Test
+            && let Some(function) = node.inside().find(|part| part.is_function())
+        {
+            let code = function.field("parameters").or(function.field("body"));
+            let start = code.unwrap_or(function).at;
+            block.key = self.tree.fingerprint(&(start..function.extent().end));
+        }
         block.generated = outer.looped || block.title.pieces.is_some();
         if kind != BlockKind::Helper && outer.inert == Some(Inert::Unreachable) {
             block.marks.push((Mark::Skip, line));
@@ -160,18 +170,26 @@ impl<'t> SuiteReader<'t> {
             inert: context.inert,
             looped: context.looped,
             fails_its_branch: false,
+            branch: context.branch,
             subject: Subject::default(),
         });
         claims.last_mut()
     }
 
+    /// Records code that fails the test in passing. Its callbacks are left out, or it would seem to take
+    /// the place of an assertion that was deleted from one of them.
     pub(super) fn implied(&mut self, node: Node<'t>) {
-        self.claim(
-            node,
-            ClaimKind::Implied,
-            self.tree.fingerprint(&node.extent()),
-            &[node.extent()],
-        );
+        let (mut parts, mut rest) = (Vec::new(), node.extent());
+        for callback in node.inside().filter(|part| part.is_function()) {
+            if callback.at >= rest.start {
+                parts.push(rest.start..callback.at);
+                rest.start = callback.extent().end;
+            }
+        }
+        parts.push(rest);
+        let hashes = parts.iter().map(|nodes| self.tree.fingerprint(nodes));
+        let key = hashes.fold(0, |key: u64, hash| key.rotate_left(17) ^ hash);
+        self.claim(node, ClaimKind::Implied, key, &parts);
     }
 
     /// Records a call of `name`, spelled by `nodes`.
@@ -192,8 +210,12 @@ impl<'t> SuiteReader<'t> {
         if for_effect && self.context(node).in_test_code {
             let call = self.tree.node(nodes.start);
             let mut results = call.arguments();
+            let held = self.held_by(&results, node);
             results.retain(|&argument| self.origin(argument, node).is_call());
-            subject = self.subject(node, &results, true);
+            subject = Subject {
+                held,
+                ..self.subject(node, &results, true)
+            };
             let called = call.field("function").filter(|function| function.is_name());
             let made = called.map(|name| self.origin(name, node));
             let maker = made
@@ -293,7 +315,9 @@ impl Block {
             generated: false,
             words: Vec::new(),
             wording: Vec::new(),
+            key: 0,
             claims: Vec::new(),
+            tables: Vec::new(),
             mocks: Vec::new(),
             bases: Vec::new(),
             on_request: false,
@@ -354,7 +378,7 @@ fn is_unused(node: Node<'_>) -> bool {
 /// Whether a function is named like an assertion: `assertTotal`, `check_rows`, `mustEqual`.
 pub(super) fn suggests_assertion(name: &str) -> bool {
     let name = name.trim_start_matches('_').to_ascii_lowercase();
-    name.contains("assert")
+    name.contains("assert") && name != "assertionerror"
         || ["expect", "verify", "should", "check"]
             .iter()
             .any(|verb| name.starts_with(verb))

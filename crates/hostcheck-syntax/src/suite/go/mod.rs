@@ -1,18 +1,21 @@
-//! Go: `testing`, and testify.
+//! Go: `testing`, testify, and the libraries with matchers.
 
+mod matchers;
 pub(super) mod naming;
 mod results;
 
+use std::collections::HashSet;
+
 use super::assertion::{Form, is_error};
 use super::reader::{SuiteReader, suggests_assertion};
-use super::{BlockKind, ClaimKind, Mark, Strength, Suite, Title, Word};
+use super::{BlockKind, ClaimKind, CodeKind, Mark, Strength, Suite, Title, Word};
 use crate::flat::{FlatTree, Node};
 use crate::parse::parse;
 use crate::{Language, ParseError};
 
-pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
+pub(super) fn read(path: &str, source: &str, code: CodeKind) -> Result<Suite, ParseError> {
     let holds_tests = path.ends_with("_test.go");
-    if !holds_tests && !source.contains("\"testing\"") {
+    if !holds_tests && code == CodeKind::Production && !source.contains("\"testing\"") {
         return Ok(Suite::default());
     }
     let parsed = parse(Language::Go, source.as_bytes())?;
@@ -20,6 +23,8 @@ pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
     let mut reader = SuiteReader::new(&tree, true);
     let mut names = GoReader {
         handles: vec!["t", "tb"],
+        libraries: HashSet::from(["assert", "require", "is", "must"]),
+        suites: HashSet::from(["s", "suite"]),
         last_branch: 0,
         holds_tests,
     };
@@ -43,6 +48,10 @@ pub(super) fn read(path: &str, source: &str) -> Result<Suite, ParseError> {
 struct GoReader<'t> {
     /// What the file calls its `*testing.T` parameters.
     handles: Vec<&'t str>,
+    /// What it calls the assertion libraries, and the objects that `assert.New(t)` makes.
+    libraries: HashSet<&'t str>,
+    /// The receivers of its test methods, which have testify's assertions among their own methods.
+    suites: HashSet<&'t str>,
     /// The branch that last failed the test; one branch is one assertion.
     last_branch: usize,
     holds_tests: bool,
@@ -76,7 +85,16 @@ impl<'t> GoReader<'t> {
                     self.handles.push(name);
                 }
             }
+            "import_spec" => {
+                let path = node.field("path").map_or("", Node::string_content);
+                if path.ends_with("testify/assert") || path.ends_with("testify/require") {
+                    self.libraries.extend(node.field("name").map(Node::text));
+                }
+            }
             "short_var_declaration" | "assignment_statement" => {
+                if first_of("right").is_some_and(|value| self.makes_assertions(value)) {
+                    self.libraries.extend(first_of("left").map(Node::text));
+                }
                 reader.tables.bind(first_of("left"), first_of("right"))
             }
             "var_spec" => reader.tables.bind(first_of("name"), first_of("value")),
@@ -86,7 +104,7 @@ impl<'t> GoReader<'t> {
         }
     }
 
-    fn function(&self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
+    fn function(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
         let Some(name) = node.field("name") else {
             return;
         };
@@ -100,6 +118,8 @@ impl<'t> GoReader<'t> {
         if name.text() == "TestMain" {
             reader.open_named(node, BlockKind::Hook, name);
         } else if is("Test") || is("Fuzz") {
+            let receiver = node.field("receiver").and_then(Node::first);
+            self.suites.extend(receiver.map(|it| it.field_text("name")));
             reader.open_named(node, BlockKind::Test, name);
         } else if is("Example")
             && let Some(output) = expected_output(node.text())
@@ -128,6 +148,15 @@ impl<'t> GoReader<'t> {
         }
     }
 
+    /// Whether a value is `require.New(t)` or `suite.Require()`.
+    fn makes_assertions(&self, value: Node<'t>) -> bool {
+        match value.callee() {
+            Some((Some(owner), "New")) => self.libraries.contains(owner.text()),
+            Some((Some(_), "Require" | "Assert")) => value.arguments().is_empty(),
+            _ => false,
+        }
+    }
+
     fn is_handle(&self, node: Node<'t>) -> bool {
         self.handles.contains(&node.text())
             || node.member().is_some_and(|(_, name)| name == "t")
@@ -144,19 +173,31 @@ impl<'t> GoReader<'t> {
             .first()
             .is_some_and(|&first| self.is_handle(first));
         let form = Form::named(name);
+        let by_matcher = matchers::matcher_assertion(node)
+            .filter(|_| !takes_handle || owner.is_some_and(|owner| owner.text() == "qt"))
+            .filter(|_| reader.is_for_effect(node));
+        if let Some((form, operands)) = by_matcher {
+            let of_error = operands.first().is_some_and(|it| it.is_call())
+                && arguments
+                    .last()
+                    .is_some_and(|it| it.text().ends_with("Nil"));
+            return library_assertion(reader, node, form, &operands, of_error);
+        }
         let library = owner.is_some_and(|owner| {
+            // A short name such as `r` may be a reader in the next test, so the method must fit too.
+            let is_known = !arguments.is_empty()
+                && (!matches!(form, Form::Other(..)) || is_testify_relation(name));
+            let is_used =
+                is_known && (reader.is_for_effect(node) || node.field_name() == "condition");
             matches!(owner.text(), "assert" | "require" | "is" | "must")
-                || owner
-                    .callee()
-                    .is_some_and(|(_, name)| matches!(name, "Require" | "Assert"))
-                || matches!(owner.text(), "s" | "suite")
-                    && reader.is_for_effect(node)
-                    && !arguments.is_empty()
-                    && !matches!(form, Form::Other(..))
+                || self.makes_assertions(owner)
+                || is_used
+                    && (self.libraries.contains(owner.text()) || self.suites.contains(owner.text()))
         });
         match name {
             "Run"
                 if arguments.len() == 2
+                    && reader.context(node).in_test_code
                     && (on_handle
                         || arguments[1].kind() == "func_literal" && arguments[0].is_string()) =>
             {
@@ -172,31 +213,23 @@ impl<'t> GoReader<'t> {
                 self.failure(reader, node)
             }
             _ if library && name != "New" => {
-                let from = reader.blocks[reader.context(node).block].claims.len();
-                reader.assertion(node, form, &arguments[usize::from(takes_handle)..]);
-                if form == Form::Absent
-                    && let Some(&error) = arguments.get(usize::from(takes_handle))
-                {
-                    let origin = if error.is_call() {
-                        Some(error)
-                    } else {
-                        node.parent().previous()
-                    };
-                    trace(
-                        reader,
-                        node,
-                        from,
-                        origin.filter(|_| name.starts_with("NoError") || is_error(error)),
-                        true,
-                    );
-                }
+                let operands = &arguments[usize::from(takes_handle)..];
+                let form = if matches!(name, "Error" | "Errorf") {
+                    Form::Present
+                } else {
+                    form
+                };
+                library_assertion(reader, node, form, operands, name.starts_with("NoError"));
             }
-            _ if on_handle => {}
+            _ if on_handle || matchers::starts_assertion(node) => {}
+            _ if takes_handle && guards_setup(reader, node, &arguments) => reader.implied(node),
             _ => {
                 let for_effect = reader.is_for_effect(node);
                 let compares = takes_handle
                     && arguments.len() > 1
-                    && (!matches!(form, Form::Other(..)) || name.starts_with("test"));
+                    && (!matches!(form, Form::Other(..))
+                        || name.starts_with("test")
+                        || name.eq_ignore_ascii_case("compare"));
                 reader.call_over(
                     node,
                     node.extent(),
@@ -226,7 +259,10 @@ impl<'t> GoReader<'t> {
             .field("condition")
             .filter(|_| choice.kind() == "if_statement")
         else {
-            return reader.assertion(node, Form::Fails, &node.arguments());
+            return match leaves_if(node.parent().previous()) {
+                Some(condition) => reader.condition(node, condition, true),
+                None => reader.assertion(node, Form::Fails, &node.arguments()),
+            };
         };
         if std::mem::replace(&mut self.last_branch, branch.at) == branch.at {
             return;
@@ -253,6 +289,47 @@ impl<'t> GoReader<'t> {
     }
 }
 
+/// Whether a name is one of testify's assertions that state a relation of their own.
+fn is_testify_relation(name: &str) -> bool {
+    let known = "Error EqualError Contains ElementsMatch Subset Regexp Panics InDelta InEpsilon \
+        WithinDuration Eventually Implements Positive Negative FileExists";
+    let name = name.strip_prefix("Not").unwrap_or(name);
+    known.split(' ').any(|start| name.starts_with(start))
+}
+
+/// Records an assertion, and where it wants no error, the call that the error came from. `of_error`
+/// says whether the operand is an error whatever its name.
+fn library_assertion<'t>(
+    reader: &mut SuiteReader<'t>,
+    node: Node<'t>,
+    form: Form,
+    operands: &[Node<'t>],
+    of_error: bool,
+) {
+    let from = reader.blocks[reader.context(node).block].claims.len();
+    reader.assertion(node, form, operands);
+    if let (Form::Absent, &[error, ..]) = (form, operands)
+        && (of_error || is_error(error))
+    {
+        let origin = if error.is_call() {
+            Some(error)
+        } else {
+            node.parent().previous()
+        };
+        trace(reader, node, from, origin, true);
+    }
+}
+
+/// The condition of `if got == want { return }`, which must hold where a failure comes next.
+fn leaves_if(statement: Option<Node<'_>>) -> Option<Node<'_>> {
+    let choice = statement.filter(|it| it.field("alternative").is_none())?;
+    let branch = choice.field("consequence")?.text();
+    let only = branch.trim_matches(|c: char| c.is_whitespace() || "{}".contains(c));
+    choice
+        .field("condition")
+        .filter(|_| matches!(only, "return" | "continue"))
+}
+
 /// Adds the statement that computed an assertion's subject to the claims from index `from` on.
 /// `if got != 5` says little without the `got := Total(xs)` before it.
 ///
@@ -266,29 +343,7 @@ fn trace<'t>(
 ) {
     let Some(origin) = origin else { return };
     let value = origin.field("right").unwrap_or(origin);
-    let is_setup = guard
-        && value
-            .inside()
-            .find_map(Node::callee)
-            .is_some_and(|(owner, name)| {
-                name == "Close"
-                    || owner.is_some_and(|owner| {
-                        matches!(
-                            owner.text(),
-                            "os" | "io"
-                                | "ioutil"
-                                | "filepath"
-                                | "net"
-                                | "url"
-                                | "time"
-                                | "strconv"
-                                | "exec"
-                                | "hex"
-                                | "rand"
-                        )
-                    })
-                    || name.starts_with("NewRequest")
-            });
+    let is_setup = guard && is_setup(value) && !closes_own(reader, node, value);
     let (tree, block) = (reader.tree, reader.context(node).block);
     let assignment = results::assignment(tree, origin).filter(|it| guard && it.has_error);
     for claim in &mut reader.blocks[block].claims[from..] {
@@ -301,6 +356,51 @@ fn trace<'t>(
             claim.kind = ClaimKind::Implied;
         }
     }
+}
+
+/// Whether a value comes from a call of the standard library that prepares a test.
+fn is_setup(value: Node<'_>) -> bool {
+    value
+        .inside()
+        .find_map(Node::callee)
+        .is_some_and(|(owner, name)| {
+            name == "Close"
+                || owner.is_some_and(|owner| {
+                    matches!(
+                        owner.text(),
+                        "os" | "io"
+                            | "ioutil"
+                            | "filepath"
+                            | "net"
+                            | "url"
+                            | "time"
+                            | "strconv"
+                            | "exec"
+                            | "hex"
+                            | "rand"
+                    )
+                })
+                || name.starts_with("NewRequest")
+        })
+}
+
+/// Whether a value is the `Close()` of something that the project made, and so is under test.
+fn closes_own<'t>(reader: &SuiteReader<'t>, place: Node<'t>, value: Node<'t>) -> bool {
+    let Some((Some(owner), "Close")) = value.inside().find_map(Node::callee) else {
+        return false;
+    };
+    let made = reader.origin(owner, place);
+    made.is_call() && !is_setup(made)
+}
+
+/// Whether a call such as `noError(t, err)` is handed only the error of the setup just before it.
+fn guards_setup<'t>(reader: &SuiteReader<'t>, call: Node<'t>, arguments: &[Node<'t>]) -> bool {
+    let before = call.parent().previous().and_then(|it| it.field("right"));
+    let is_plain = |value: Node<'_>| value.first().and_then(Node::callee).is_some();
+    matches!(arguments, [_, error] if is_error(*error))
+        && before.is_some_and(|value| {
+            is_plain(value) && is_setup(value) && !closes_own(reader, call, value)
+        })
 }
 
 /// An example's `// Output:` comment, to the end of the function.

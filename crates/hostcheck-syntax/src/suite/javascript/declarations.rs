@@ -1,6 +1,7 @@
 //! The calls that declare tests, groups and hooks.
 
-use super::{ChainLink, ScriptReader};
+use super::assertions::is_tap_assertion;
+use super::{ChainLink, ScriptReader, parameters};
 use crate::flat::Node;
 use crate::suite::flow::constant;
 use crate::suite::reader::{SuiteReader, suggests_assertion};
@@ -9,7 +10,7 @@ use crate::suite::{BlockKind, ClaimKind, Mark, Title, Word};
 impl<'t> ScriptReader<'t> {
     /// Opens the test, group or hook that a chain declares.
     pub(super) fn declare(
-        &self,
+        &mut self,
         reader: &mut SuiteReader<'t>,
         node: Node<'t>,
         links: &[ChainLink<'t>],
@@ -28,7 +29,12 @@ impl<'t> ScriptReader<'t> {
             links.get(1).and_then(|link| declarer(link.name)),
         ) {
             (Some(kind), _) => (kind, &links[1..]),
-            (None, Some(kind)) if has_body && links[0].call.is_none() => (kind, &links[2..]),
+            // `/a/.test(() => {})` is called on a value, and not on a runner.
+            (None, Some(kind))
+                if has_body && links[0].call.is_none() && !links[0].node.is_string() =>
+            {
+                (kind, &links[2..])
+            }
             _ => return false,
         };
         let Some(&name) = arguments.first() else {
@@ -54,12 +60,30 @@ impl<'t> ScriptReader<'t> {
             .iter()
             .find(|link| matches!(link.name, "each" | "for"));
         reader.contexts[node.at].looped |= table.is_some();
+        // A subtest is handed what its parent was, under whatever name it likes.
+        let body = arguments.iter().find(|argument| argument.is_function());
+        match body.and_then(|body| parameters(*body).first().copied()) {
+            // tap's `({ equal, same }) => …`. With a table, the names are a row's.
+            Some(taken) if taken.kind() == "object_pattern" && table.is_none() => {
+                let names = taken.children().map(Node::text);
+                let asserting = names.filter(|name| is_tap_assertion(name));
+                self.assertions.extend(asserting.map(|name| (name, name)));
+            }
+            Some(handle) if self.handles.contains(links[0].name) => {
+                self.handles.insert(handle.text());
+            }
+            _ => {}
+        }
         let spelled = if name.is_function() {
             name.field("name")
         } else {
             Some(name)
         };
         reader.open(node, kind, title(name, table.is_some()), spelled);
+        if kind == BlockKind::Group {
+            // `describe` says nothing of what is in the group.
+            reader.titles.insert(links[0].node.at);
+        }
         if let Some(rows) = table.and_then(|link| link.call?.field("arguments")) {
             if rows.is_string() {
                 template_rows(reader, node, rows);
