@@ -16,6 +16,7 @@ use hostcheck_syntax::{Language, ParseError};
 use hostcheck_tree::{Files, ReadError};
 
 use super::Change;
+use super::go_constraints::in_one_spelling;
 
 /// The sets of options under which a file was compiled; none where no compiler read it.
 pub(super) type Options<'a> = Vec<&'a BTreeSet<String>>;
@@ -93,7 +94,11 @@ fn read(
     path: &str,
     language: Language,
 ) -> Result<Result<Parts, ParseError>, ReadError> {
-    Ok(read_parts(language, &files.text(path)?.unwrap_or_default()))
+    let text = files.text(path)?.unwrap_or_default();
+    Ok(match language {
+        Language::Go => read_parts(language, &in_one_spelling(&text)),
+        _ => read_parts(language, &text),
+    })
 }
 
 /// The conditions over a part, outermost first.

@@ -9,6 +9,7 @@ mod cause;
 mod extensions;
 mod features;
 mod go;
+mod go_constraints;
 mod left_out;
 mod rust;
 mod sample_packages;

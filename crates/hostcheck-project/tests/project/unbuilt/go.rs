@@ -117,3 +117,20 @@ fn a_run_that_showed_no_go_is_no_pass() {
         "cart.go: no run of go was seen"
     );
 }
+
+#[test]
+fn a_constraint_in_its_other_spelling_is_no_change() {
+    let with =
+        |heading: &str| module().with("a.go", format!("{heading}\n\npackage shop\nvar a = 1\n"));
+    for (old, new) in [
+        ("// +build windows", "//go:build windows"),
+        ("// +build a,!b c", "//go:build (a && !b) || c"),
+        ("// +build a b\n// +build c", "//go:build (a || b) && c"),
+    ] {
+        let both = with(&format!("{new}\n{old}"));
+        assert_eq!(building(&with(old), &both), "", "{old}");
+        assert_eq!(building(&both, &with(new)), "", "{old}");
+        let other = with(&format!("//go:build plan9\n{old}"));
+        assert_ne!(building(&with(old), &other), "", "{old}");
+    }
+}

@@ -24,6 +24,7 @@ fn the_commands_own_tags_and_platform_decide_what_was_compiled() {
         ("go test ./...", &both[..]),
         ("go test -tags 'other sale' ./...", &both[1..]),
         ("go -C win test .. --tags=sale", &both[1..]),
+        ("go test ./... && GOOS=windows go build ./...", &both[..1]),
         ("GOFLAGS=-tags=sale go test .", &both[1..]),
     ];
     for (line, expected) in lines {
