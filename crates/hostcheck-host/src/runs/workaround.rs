@@ -65,7 +65,7 @@ pub(super) fn after_the_base(
     }
 }
 
-/// Replaces `run` by a run with the first of `ways` under which a test is reported.
+/// Replaces `run` by a run with the first of `ways` that does better.
 pub(super) fn apply(
     context: &Context<'_>,
     request: Request<'_>,
@@ -108,10 +108,11 @@ pub(super) fn apply(
             ..request
         };
         let tried = TreeRun::run(context, request, stand_ins)?.projects.pop();
-        // What is left of a script may have a runner that we do not know.
+        // However the rest of a script ends, that says more of the tests than a linter does.
         let is_a_part = matches!(way, Workaround::LintersApart(_));
-        let is_better =
-            |tried: &ProjectRun| tried.tests().next().is_some() || is_a_part && tried.succeeded();
+        let is_better = |tried: &ProjectRun| {
+            tried.tests().next().is_some() || is_a_part && !tried.was_interrupted()
+        };
         if let Some(mut tried) = tried.filter(is_better) {
             tried.circumstances.notes.push(note);
             tried.circumstances.workaround = Some(way);

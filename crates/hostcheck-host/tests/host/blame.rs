@@ -201,6 +201,29 @@ fn a_red_linter_in_the_test_script_is_a_check_and_hides_no_test() {
 }
 
 #[test]
+fn a_red_linter_does_not_hide_what_the_tests_lack() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    with_scripts(repo, r#""test": "eslint . && absent-runner""#);
+    let rules = "export default [{ rules: { 'no-var': 'error' } }];\n";
+    repo.write("eslint.config.mjs", rules)
+        .append("src/double.js", "var old;\n")
+        .commit_base();
+    repo.append("src/double.js", "// More.\n").commit("Change");
+    let closeout = closeout(repo, &["run_tests"]).env("PATH", tools::path_with(&modules.bin()));
+    expect_open(
+        &closeout.run().unwrap(),
+        "run_tests",
+        &["absent-runner: not found"],
+    );
+}
+
+#[test]
 fn a_unit_cannot_have_a_linter_left_out_by_turning_it_red() {
     let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
         return;
