@@ -110,9 +110,7 @@ pub(super) fn apply(
         let tried = TreeRun::run(context, request, stand_ins)?.projects.pop();
         // However the rest of a script ends, that says more of the tests than a linter does.
         let is_a_part = matches!(way, Workaround::LintersApart(_));
-        let is_better = |tried: &ProjectRun| {
-            tried.tests().next().is_some() || is_a_part && !tried.was_interrupted()
-        };
+        let is_better = |tried: &ProjectRun| is_a_part || tried.tests().next().is_some();
         if let Some(mut tried) = tried.filter(is_better) {
             tried.circumstances.notes.push(note);
             tried.circumstances.workaround = Some(way);
