@@ -32,6 +32,7 @@ pub use export_probe::{ExportProbe, ProbeCommand, ProbedExport};
 pub use folder::remove as remove_folder;
 pub use lineage::{Content, Contents, Lineage, Reuse};
 pub use needs::{export_probe, fills_the_cache, is_passed_on, keeps_builds, unusable_for_stages};
+pub use probe::Answers;
 pub use ready::{CoverageFloor, ReadyProject, edited_files, fingerprint};
 pub use results::{
     Execution, LoadError, Mode, RunEnding, RunnerName, RunnerReport, Status, SuiteRun, TestId,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_tree::os;
@@ -23,6 +24,23 @@ pub(crate) fn ask(
     command.readable.extend_from_slice(readable);
     let run = execute(staged, line, &command, &mut |_| {});
     (run.ending == RunEnding::Exited(0)).then(|| run.output.trim_end().to_owned())
+}
+
+/// The tools' answers in one closeout, so that each is asked once for all projects and trees.
+#[derive(Debug, Default)]
+pub struct Answers(Mutex<BTreeMap<String, String>>);
+
+/// Like [`ask`], for a question whose answer does not depend on the stage.
+pub(crate) fn ask_once(
+    staged: &StagedProject<'_>,
+    line: &str,
+    readable: &[Utf8PathBuf],
+) -> Option<String> {
+    let answers = || (staged.settings.answers.0.lock()).unwrap_or_else(PoisonError::into_inner);
+    let known = answers().get(line).cloned();
+    let answer = known.or_else(|| ask(staged, line, readable))?;
+    answers().insert(line.to_owned(), answer.clone());
+    Some(answer)
 }
 
 /// Text that changes when a file is written or replaced, or a folder gains or loses an entry.

@@ -69,6 +69,13 @@ impl Shelf {
         Some(draft)
     }
 
+    /// The folder with what it holds, for a run of the base to change.
+    pub(crate) fn amend(&self) -> Option<Draft> {
+        matches!(self.writer, Some(Writer::Base))
+            .then(|| self.cache.write(&self.key))
+            .flatten()
+    }
+
     /// Only the newest unit's files are kept, so that they cannot crowd out the base's.
     fn key_aside(&self) -> String {
         format!("set aside: {}", self.key)

@@ -5,6 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::{Cancel, Command, Executor};
 
 use crate::lineage::Lineage;
+use crate::probe::Answers;
 use crate::results::Execution;
 use hostcheck_project::{FolderMove, Project};
 use hostcheck_tree::path::{join, relative, within};
@@ -28,6 +29,8 @@ pub struct RunSettings<'a> {
     /// A folder outside the repository for caches that outlive the closeout; `None` runs cold.
     /// Other closeouts, of other units and repositories, use it at the same time.
     pub cache: Option<&'a Utf8Path>,
+    /// What the tools have said of their versions.
+    pub answers: &'a Answers,
     /// The projects that the unit moved. The worktree keeps their dependencies in the new place.
     pub moves: &'a [FolderMove],
 }

@@ -20,7 +20,7 @@ use hostcheck_git::{Change, Entry, Overlay, Repository, Revision, Tree};
 use hostcheck_project::unbuilt::Features;
 use hostcheck_project::{DiscoveryCache, FileRole, Moves, Override, Project, discover_with_cache};
 use hostcheck_protocol::{BuiltTree, Contract, Expectation, Manifest, Side, TreeStep};
-use hostcheck_runners::{Reuse, fills_the_cache};
+use hostcheck_runners::{Answers, Reuse, fills_the_cache};
 
 pub(crate) use deadline::Deadline;
 pub(crate) use settings::Settings;
@@ -51,6 +51,7 @@ pub(crate) struct Context<'a> {
     pub(crate) deadline: Deadline,
     pub(crate) hold: Hold,
     pub(crate) reuse: Reuse,
+    pub(crate) answers: Answers,
     /// A closeout looks once for the stages that killed processes left.
     pub(crate) collects_stages: Once,
     pub(crate) revision: Snapshot,
@@ -140,6 +141,7 @@ impl<'a> Context<'a> {
             deadline,
             hold: Hold::default(),
             reuse: Reuse::default(),
+            answers: Answers::default(),
             collects_stages: Once::new(),
             revision: Snapshot::new(tree),
             revision_id: id.to_string().into(),

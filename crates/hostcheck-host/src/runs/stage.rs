@@ -264,6 +264,7 @@ impl<'a> Stage<'a> {
             worktree: repository.worktree_dir(),
             main_worktree: repository.main_worktree_dir(),
             cache: context.cache.as_deref(),
+            answers: &context.answers,
             moves: moves.map_or(&[], |moves| moves.folders()),
         };
         let tree = self

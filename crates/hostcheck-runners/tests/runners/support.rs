@@ -8,8 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::{Cancel, LocalExecutor};
 use hostcheck_project::{FolderMove, Override, Project, discover};
 use hostcheck_runners::{
-    CoverageFloor, Fingerprint, Lineage, ReadyProject, RunSettings, StagedProject, SuiteRun,
-    fingerprint,
+    Answers, CoverageFloor, Fingerprint, Lineage, ReadyProject, RunSettings, StagedProject,
+    SuiteRun, fingerprint,
 };
 use hostcheck_testkit::Scratch;
 pub(crate) use hostcheck_testkit::TestFiles as Files;
@@ -110,6 +110,7 @@ impl Host {
                 worktree: Some(&self.worktree),
                 main_worktree: self.main_worktree.as_deref(),
                 cache: self.cache.as_deref(),
+                answers: &Answers::default(),
                 moves: &self.moves,
             },
             project,

@@ -104,7 +104,6 @@ impl Compiler {
 pub(super) struct Compilation {
     /// The package's name and version.
     pub(super) package: (String, String),
-    pub(super) crate_name: String,
     /// The hash with which cargo told the compiler to end the names of its outputs.
     pub(super) hash: String,
     /// The folder that it wrote in.
@@ -119,8 +118,6 @@ pub(super) struct Compilation {
     pub(super) libraries: Vec<Utf8PathBuf>,
     /// The folder that cargo gives an integration test; empty for any other crate.
     pub(super) temporary: Utf8PathBuf,
-    /// The folder in which it kept incremental state.
-    pub(super) incremental: Option<Utf8PathBuf>,
     /// The file of this record, which was written when the compiler was done.
     pub(super) record: Option<fs::Metadata>,
     cfg: BTreeSet<String>,
@@ -135,10 +132,8 @@ impl Compilation {
             match line.split_once(' ').unwrap_or_default() {
                 ("name", name) => read.package.0 = name.to_owned(),
                 ("version", version) => read.package.1 = version.to_owned(),
-                ("crate", name) => read.crate_name = name.to_owned(),
                 ("temporary", path) => read.temporary = path.into(),
                 ("library", path) => read.libraries.push(folder.join(path)),
-                ("incremental", path) if !path.is_empty() => read.incremental = Some(path.into()),
                 ("folder", path) => folder = path.into(),
                 ("build", hash) => read.hash = hash.to_owned(),
                 ("output", path) => read.output = path.into(),

@@ -3,7 +3,7 @@
 # succeeds leaves a record beside this script, which compiler.rs reads.
 _folder=${0%/*}
 _crate='' _root='' _out='' _build='' _metadata='' _emit='' _cfg='' _settings='' _kind='' _last=''
-_searched='' _uses='' _incremental=''
+_searched='' _uses='' _is_incremental=''
 
 _note() {
     case $_last:$1 in
@@ -37,7 +37,7 @@ _set() {
 _option() {
     case $1$2 in
     -Cextra-filename=*) _build=${2#*=} ;;
-    -Cincremental=*) _incremental=${2#*=} ;;
+    -Cincremental=*) _is_incremental=yes ;;
     -Cmetadata=*) _metadata=${2#*=} ;;
     -Copt-level* | -Cdebug-assertions* | -Coverflow-checks* | -Cpanic* | -Ctarget-* | -Zsanitizer*)
         _settings="$_settings $1$2"
@@ -74,6 +74,15 @@ done
 if [ -z "$_out" ] || [ -z "$_crate" ] || [ "$_crate" != "${CARGO_CRATE_NAME-}" ]; then
     exec ${HOSTCHECK_RUSTC_WRAPPER:+"$HOSTCHECK_RUSTC_WRAPPER"} "$@"
 fi
+# Each build gets a folder of its own for incremental state, so that it can be kept by itself.
+if [ -n "${HOSTCHECK_INCREMENTAL-}" ] && [ -n "$_build" ] && [ -n "$_is_incremental" ] &&
+    [ -z "${HOSTCHECK_NESTED-}" ]; then
+    for _word do
+        shift
+        case $_word in incremental=*) _word=incremental=$HOSTCHECK_INCREMENTAL/${_build#-} ;; esac
+        set -- "$@" "$_word"
+    done
+fi
 ${HOSTCHECK_RUSTC_WRAPPER:+"$HOSTCHECK_RUSTC_WRAPPER"} "$@" || exit
 
 _linked=no
@@ -92,7 +101,7 @@ esac
 {
     printf '%s %s\n' name "${CARGO_PKG_NAME-}" version "${CARGO_PKG_VERSION-}" folder "$(pwd -P)" \
         build "${_build#-}" output "$_out" generated "${OUT_DIR-}" linked "$_linked" \
-        crate "$_crate" incremental "$_incremental" temporary "${CARGO_TARGET_TMPDIR-}"
+        temporary "${CARGO_TARGET_TMPDIR-}"
     printf '%s' "$_cfg$_uses"
     sed -n -e 's/^# env-dep:/variable /p' -e t -e 's/^\([^#].*\):$/input \1/p' "$_out/$_crate$_build.d" &&
         echo 'whole yes'

@@ -112,11 +112,12 @@ impl Provision for TargetFolder {
                 command.env.insert(variable.into(), self.path.to_string());
             }
         }
-        if self.own_crates.is_none() {
+        let (name, value) = match &self.own_crates {
+            Some(own) => ("HOSTCHECK_INCREMENTAL", own.incremental_folder().into()),
             // No later run would read the state.
-            let incremental = command.env.entry("CARGO_INCREMENTAL".into());
-            incremental.or_insert_with(|| "0".into());
-        }
+            None => ("CARGO_INCREMENTAL", "0".to_owned()),
+        };
+        command.env.entry(name.into()).or_insert(value);
         command.readable.extend_from_slice(&self.tools);
         self.compiler.watch(command);
     }
@@ -236,7 +237,7 @@ pub(super) fn fingerprint(staged: &StagedProject<'_>) -> Result<Fingerprint, Rea
         Some(channel) => format!("RUSTUP_TOOLCHAIN=${{RUSTUP_TOOLCHAIN:-{channel}}} "),
         None => String::new(),
     };
-    let version = probe::ask(
+    let version = probe::ask_once(
         staged,
         &format!("RUSTUP_AUTO_INSTALL=0 {choice}rustc --version"),
         &tool_folders(staged),

@@ -130,7 +130,7 @@ fn installation(staged: &StagedProject<'_>) -> Vec<String> {
 
 /// The tree's `go.sum` fixes the dependencies themselves.
 pub(super) fn fingerprint(staged: &StagedProject<'_>) -> Fingerprint {
-    let answer = probe::ask(
+    let answer = probe::ask_once(
         staged,
         "GOTOOLCHAIN=local go version",
         &tool_folders(staged),

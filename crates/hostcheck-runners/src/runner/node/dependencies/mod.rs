@@ -145,7 +145,7 @@ fn note(
 }
 
 fn toolchain(staged: &StagedProject<'_>) -> Option<String> {
-    probe::ask(staged, "node --version", &[]).map(|version| format!("node {version}"))
+    probe::ask_once(staged, "node --version", &[]).map(|version| format!("node {version}"))
 }
 
 /// A digest of the package managers on the `PATH` and of the user's settings for them.

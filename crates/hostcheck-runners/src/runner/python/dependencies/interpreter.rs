@@ -125,7 +125,7 @@ pub(super) fn fingerprint(staged: &StagedProject<'_>) -> Fingerprint {
             interpreter(staged, venv.as_deref()).ok()?,
             quote(DESCRIBE)
         );
-        let answer = probe::ask(staged, &line, venv.as_slice())?;
+        let answer = probe::ask_once(staged, &line, venv.as_slice())?;
         Some(answer.lines().map(String::from).collect())
     });
     let Some([version, python, packages @ ..]) = described.as_deref() else {

@@ -17,14 +17,11 @@ pub(super) type Builds = BTreeMap<String, Build>;
 pub(super) struct Index {
     pub(super) contents: Contents,
     pub(super) builds: Builds,
-    /// The compiler's incremental state: a folder for each crate, as paths from the target folder.
-    pub(super) incremental: Vec<String>,
 }
 
 /// One compilation of one of the tree's crates.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Build {
-    pub(super) crate_name: String,
     /// The files of the tree that the compiler read.
     pub(super) inputs: Vec<String>,
     /// The libraries that it was given, by their paths from the target folder.

@@ -10,6 +10,7 @@
 //!
 //! A build script may read anything. Its run is never kept, and nor is the package that it serves.
 
+mod incremental;
 mod index;
 mod store;
 
@@ -35,6 +36,7 @@ const RECORDS: &str = "records";
 /// One stage's use of the kept builds.
 pub(super) struct OwnCrates {
     shelf: Shelf,
+    incremental: Shelf,
     compiler: Compiler,
     stage: Utf8PathBuf,
     target: Utf8PathBuf,
@@ -55,15 +57,20 @@ impl OwnCrates {
         target: &Utf8Path,
         compiler: &Compiler,
     ) -> io::Result<Option<Self>> {
-        let shelf = Shelf::new(staged, key)
-            .filter(|_| staged.lineage.has_lasting_path && target.starts_with(staged.stage));
-        let Some((shelf, contents)) =
-            shelf.and_then(|shelf| Some((shelf, (staged.lineage.contents)()?)))
-        else {
+        let can_keep = staged.lineage.has_lasting_path && target.starts_with(staged.stage);
+        let (true, Some(incremental), Some(shelf)) = (
+            can_keep,
+            Shelf::new(staged, format!("incremental {key}")),
+            Shelf::new(staged, key),
+        ) else {
+            return Ok(None);
+        };
+        let Some(contents) = (staged.lineage.contents)() else {
             return Ok(None);
         };
         let mut own = Self {
             shelf,
+            incremental,
             compiler: compiler.clone(),
             stage: staged.stage.to_owned(),
             target: target.to_owned(),
@@ -83,12 +90,17 @@ impl OwnCrates {
         Ok(Some(own))
     }
 
+    /// Where the rustc wrapper is to have the compiler keep its state.
+    pub(super) fn incremental_folder(&self) -> Utf8PathBuf {
+        self.target.join("hostcheck-incremental")
+    }
+
     fn copy_in(&mut self, entry: &Utf8Path, index: &Index) -> io::Result<()> {
         self.seeded = index.still_valid(&self.contents, &self.target);
         let (target, records) = (entry.join(TARGET), entry.join(RECORDS));
         let now = self.start.modified()?;
-        let mut parts = outputs(&target, &self.seeded)?;
-        parts.extend(index.incremental.iter().map(Utf8PathBuf::from));
+        incremental::seed(&self.incremental, &self.seeded, &self.incremental_folder())?;
+        let parts = outputs(&target, &self.seeded)?;
         folder::copy_parts(&target, &parts, &self.target, Some(now))?;
         // Cargo makes this folder for integration tests only when it compiles them.
         for folder in self.seeded.values().flat_map(|build| &build.temporary) {

@@ -1,15 +1,14 @@
 //! Keeping the builds that are just as the compiler made them from the exported files.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, Metadata};
-use std::io;
+use std::collections::BTreeMap;
+use std::{fs, io};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use hostcheck_tree::os;
 
-use super::super::outputs::{hashes_in, is_written_after, outputs, tampered_with};
+use super::super::outputs::{hashes_in, outputs, tampered_with};
 use super::index::{Build, Builds, Index, Stamp};
-use super::{INDEX_FILE, OwnCrates, RECORDS, TARGET};
+use super::{INDEX_FILE, OwnCrates, RECORDS, TARGET, incremental};
 use crate::folder;
 use crate::runner::cargo::compiler::Compilation;
 use crate::runner::report_file;
@@ -23,15 +22,19 @@ impl OwnCrates {
         let compilations = compilations.into_iter().collect::<io::Result<Vec<_>>>()?;
         let index = Index {
             builds: self.sound_builds(&compilations),
-            incremental: self.incremental_state(&compilations),
             contents: self.contents.clone(),
         };
-        let has_any = !(index.builds.is_empty() && index.incremental.is_empty());
-        let Some(draft) = has_any.then(|| self.shelf.write()).flatten() else {
+        let state = self.incremental_folder();
+        incremental::store(&self.incremental, &self.seeded, &state, &compilations)?;
+        // What is left of it is named with the builds' hashes too.
+        folder::remove(state)?;
+        let Some(draft) = (!compilations.is_empty())
+            .then(|| self.shelf.write())
+            .flatten()
+        else {
             return Ok(());
         };
-        let mut parts = outputs(&self.target, &index.builds)?;
-        parts.extend(index.incremental.iter().map(Utf8PathBuf::from));
+        let parts = outputs(&self.target, &index.builds)?;
         folder::move_parts(&self.target, &parts, &draft.path().join(TARGET))?;
         let records = self.compiler.folder();
         let parts = outputs(records, &index.builds)?;
@@ -89,45 +92,11 @@ impl OwnCrates {
         let inputs = compilation.inputs.iter().map(exported);
         let libraries = compilation.libraries.iter().map(library);
         Some(Build {
-            crate_name: compilation.crate_name.clone(),
             inputs: inputs.collect::<Option<_>>()?,
             libraries: libraries.collect::<Option<_>>()?,
             temporary: (compilation.temporary.strip_prefix(&self.target).ok())
                 .map(ToString::to_string),
             listed: None,
         })
-    }
-
-    /// The folders of incremental state that are still of use, and that only the compiler wrote in.
-    fn incremental_state(&self, compilations: &[Compilation]) -> Vec<String> {
-        let records = compilations.iter().flat_map(|it| &it.record);
-        let Some(last_record) = records.max_by_key(|record| os::changed_at(record)) else {
-            return Vec::new();
-        };
-        let fresh: BTreeSet<&str> = self.seeded.values().map(|it| &*it.crate_name).collect();
-        let is_of_use = |inside: &Utf8Path, folder: &Metadata| {
-            let name = inside.file_name().unwrap_or_default();
-            let crate_name = name.rsplit_once('-').unwrap_or_default().0;
-            // The compiler makes a folder in it for each session.
-            let is_new = folder.modified().ok() > self.start.modified().ok();
-            is_new || fresh.contains(crate_name)
-        };
-        let places: BTreeSet<_> = compilations.iter().flat_map(|it| &it.incremental).collect();
-        let entries = places.into_iter().flat_map(|it| it.read_dir_utf8());
-        let mut kept = Vec::new();
-        for entry in entries.flatten().flatten() {
-            if let Ok(inside) = entry.path().strip_prefix(&self.target)
-                && let Ok(found) = entry.metadata()
-                && found.is_dir()
-                && is_of_use(inside, &found)
-            {
-                let mut is_untouched = true;
-                folder::walk(entry.path().as_std_path(), |_, file| {
-                    is_untouched &= !is_written_after(file, last_record);
-                });
-                kept.extend(is_untouched.then(|| inside.to_string()));
-            }
-        }
-        kept
     }
 }
