@@ -1,7 +1,6 @@
 //! Whole closeouts, each beside what the project's own commands cost.
 
 mod generated;
-mod published;
 mod work;
 
 use std::time::Duration;
@@ -16,7 +15,6 @@ fn main() {
     generated::checks_that_run_nothing(&mut criterion);
     work::checks_of_the_work();
     generated::all_six_checks();
-    published::second_closeout();
     generated::ten_times_the_tests();
     generated::ten_times_the_files();
     criterion.final_summary();
