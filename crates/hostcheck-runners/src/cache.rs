@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_tree::os;
@@ -25,6 +25,7 @@ const VALUE_FILE: &str = "value";
 pub struct Cache {
     folder: Utf8PathBuf,
     limit: u64,
+    age: Duration,
 }
 
 impl Cache {
@@ -33,6 +34,7 @@ impl Cache {
         Self {
             folder: folder.join("entries"),
             limit: DEFAULT_LIMIT_BYTES,
+            age: Duration::ZERO,
         }
     }
 
@@ -43,6 +45,13 @@ impl Cache {
             limit: bytes,
             ..self
         }
+    }
+
+    /// Has new entries count as last used this long ago. One that does not fit then goes itself,
+    /// and not the entries that are in use.
+    #[must_use]
+    pub fn backdating(self, age: Duration) -> Self {
+        Self { age, ..self }
     }
 
     /// The bytes that were stored under `key`.
@@ -182,7 +191,7 @@ impl Draft {
         let size = format!("{}\n", folder::size(self.path()));
         let mut lock = &self.entry.lock;
         self.committed = lock.rewind().is_ok() && lock.write_all(size.as_bytes()).is_ok();
-        let _ = self.entry.lock.set_modified(SystemTime::now());
+        let _ = (self.entry.lock).set_modified(SystemTime::now() - self.cache.age);
         let cache = self.cache.clone();
         drop(self);
         let _ = cache.evict();

@@ -5,6 +5,7 @@
 //! nobody until a closeout has that very tree as its base.
 
 use std::fs;
+use std::time::Duration;
 
 use camino::Utf8Path;
 
@@ -14,6 +15,7 @@ use crate::staged::StagedProject;
 
 /// In an entry that is set aside, the file with its tree's id.
 const TREE_FILE: &str = "hostcheck-tree";
+const HOUR: Duration = Duration::from_secs(60 * 60);
 
 /// A place in the cache for installed or built files.
 pub(crate) struct Shelf {
@@ -43,6 +45,14 @@ impl Shelf {
         })
     }
 
+    /// For builds that are of no use without the dependencies, and so must not push those out.
+    pub(crate) fn giving_way(self) -> Self {
+        Self {
+            cache: self.cache.backdating(HOUR),
+            ..self
+        }
+    }
+
     /// What a run of this base, or of another, left.
     pub(crate) fn read(&self) -> Option<Entry> {
         self.promote();
@@ -56,11 +66,14 @@ impl Shelf {
 
     /// An empty folder to fill.
     pub(crate) fn write(&self) -> Option<Draft> {
-        let (key, tree) = match self.writer.as_ref()? {
-            Writer::Base => (self.key.clone(), None),
-            Writer::Unit { tree } => (self.key_aside(), Some(tree)),
+        let (draft, tree) = match self.writer.as_ref()? {
+            Writer::Base => (self.cache.write(&self.key)?, None),
+            Writer::Unit { tree } => {
+                // Most units are never merged as they are.
+                let cache = self.cache.clone().backdating(24 * HOUR);
+                (cache.write(&self.key_aside())?, Some(tree))
+            }
         };
-        let draft = self.cache.write(&key)?;
         folder::remove(draft.path()).ok()?;
         fs::create_dir(draft.path()).ok()?;
         if let Some(tree) = tree {

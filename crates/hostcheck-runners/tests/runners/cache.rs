@@ -38,6 +38,24 @@ fn the_least_recently_used_value_goes_first() {
 }
 
 #[test]
+fn a_backdated_value_that_does_not_fit_pushes_out_none_that_is_in_use() {
+    let folder = Scratch::new();
+    let cache = Cache::new(folder.path()).limit(2_500_000);
+    let backdating = cache
+        .clone()
+        .backdating(std::time::Duration::from_secs(3600));
+    let value = vec![7; 1_000_000];
+    cache.put("a", &value);
+    backdating.put("b", &value);
+    cache.get("b").unwrap();
+    backdating.put("c", &value);
+    assert_eq!(
+        ["a", "b", "c"].map(|key| cache.get(key).is_some()),
+        [true, true, false]
+    );
+}
+
+#[test]
 fn a_damaged_or_half_written_value_is_a_miss() {
     let folder = Scratch::new();
     let cache = Cache::new(folder.path());

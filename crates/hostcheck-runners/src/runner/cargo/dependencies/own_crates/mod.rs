@@ -69,8 +69,8 @@ impl OwnCrates {
             return Ok(None);
         };
         let mut own = Self {
-            shelf,
-            incremental,
+            shelf: shelf.giving_way(),
+            incremental: incremental.giving_way(),
             compiler: compiler.clone(),
             stage: staged.stage.to_owned(),
             target: target.to_owned(),
