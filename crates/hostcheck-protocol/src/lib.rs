@@ -57,4 +57,6 @@ pub use repo_path::RepoPath;
 pub use review::{Difference, ReviewChange};
 pub use schema::json_schemas;
 pub use test_record::{TestRecord, TestStatus};
-pub use text::{json_for_terminal, one_line, shorten, some_of, steers, visible, visible_line};
+pub use text::{
+    counted, json_for_terminal, one_line, shorten, some_of, steers, visible, visible_line,
+};

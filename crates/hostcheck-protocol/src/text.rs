@@ -61,6 +61,12 @@ fn escape(text: &str, hidden: impl Fn(char) -> bool) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// A number with its noun: `1 test`, `2 tests`.
+pub fn counted<N: std::fmt::Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
+    let ending = if number == N::from(1) { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
 /// The first few of a list, and how many more there are.
 pub fn some_of(items: &[impl std::fmt::Display]) -> String {
     const SHOWN: usize = 3;

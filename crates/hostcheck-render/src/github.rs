@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use hostcheck_protocol::{
-    EvidenceVerdict, Finding, Notation, Outcome, Severity, Standing, shorten, visible,
+    EvidenceVerdict, Finding, Notation, Outcome, Severity, Standing, counted, shorten, visible,
     visible_line, without_log_commands,
 };
 
@@ -50,7 +50,7 @@ pub(crate) fn render(outcome: &Outcome) -> String {
         words::explanation(&outcome)
     );
     if left_out > 0 {
-        closing += &format!("\n{} not shown", words::count(left_out, "more finding"));
+        closing += &format!("\n{} not shown", counted(left_out, "more finding"));
     }
     page + &command(closing_level, &[("title", "hostcheck".into())], &closing)
 }

@@ -1,6 +1,6 @@
 //! The wording of changes to review, which the formats share. None of it is escaped yet.
 
-use hostcheck_protocol::{Approval, Difference, Finding, Outcome, ReviewChange};
+use hostcheck_protocol::{Approval, Difference, Finding, Outcome, ReviewChange, counted};
 
 use crate::words;
 
@@ -29,11 +29,11 @@ pub(crate) fn diff(change: &ReviewChange, limit: usize) -> Vec<DiffLine<'_>> {
     let mut lines: Vec<_> = change.differences.iter().flat_map(lines_of).collect();
     if let more @ 1.. = lines.len().saturating_sub(limit) {
         lines.truncate(limit);
-        let more = words::count(more as u64, "more line");
+        let more = counted(more, "more line");
         lines.push(DiffLine::LeftOut(format!("{more} in the JSON result")));
     }
     if change.omitted > 0 {
-        let more = words::count(change.omitted, "more difference");
+        let more = counted(change.omitted, "more difference");
         lines.push(DiffLine::LeftOut(format!("{more} only in the commit")));
     }
     lines

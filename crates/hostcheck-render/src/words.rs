@@ -6,12 +6,8 @@ use std::cmp::Reverse;
 use hostcheck_protocol::{
     Claim, ClaimStatus, CommandRun, Criterion, Decision, DiscoveredProject, Evidence,
     EvidenceVerdict, Finding, Location, Outcome, Recovery, Side, Standing, TechnicalVerdict,
-    shorten,
+    counted, shorten,
 };
-
-pub(crate) fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 pub(crate) fn duration(milliseconds: u64) -> String {
     match milliseconds {
@@ -91,9 +87,9 @@ pub(crate) fn left_out(evidence: &Evidence, shown: usize) -> Option<String> {
     match listed.saturating_add(evidence.omitted_findings) {
         0 => None,
         rest if evidence.withheld && evidence.findings.is_empty() => {
-            Some(format!("{} withheld", count(rest, "finding")))
+            Some(format!("{} withheld", counted(rest, "finding")))
         }
-        rest => Some(format!("{} not shown", count(rest, "more finding"))),
+        rest => Some(format!("{} not shown", counted(rest, "more finding"))),
     }
 }
 
@@ -208,7 +204,7 @@ pub(crate) fn explanation(outcome: &Outcome) -> String {
                 .iter()
                 .filter(|e| e.verdict == EvidenceVerdict::Pass)
                 .count();
-            format!("{} passed", count(passed as u64, "check"))
+            format!("{} passed", counted(passed, "check"))
         }
         (Standing::Ready, _) => "nothing was checked, and a person accepted it".to_owned(),
         (Standing::Undecided, _) => {

@@ -8,7 +8,7 @@ mod start_failure;
 use hostcheck_project::Project;
 use hostcheck_protocol::{Evidence, InconclusiveCause};
 
-pub(crate) use hostcheck_protocol::some_of;
+pub(crate) use hostcheck_protocol::{counted, some_of};
 pub(crate) use locate::{Places, never_ran};
 pub(crate) use runs::{
     cite, cite_rounds, describe, describe_suite, how_it_ended, interruption, missing_report,
@@ -43,11 +43,6 @@ impl Inconclusive {
     pub(crate) fn into_evidence(self) -> Evidence {
         Evidence::inconclusive(self.cause, self.reason)
     }
-}
-
-/// `1 test`, `2 tests`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Tells a project from the others in its repository: by its folder, or at the root by its ecosystem.

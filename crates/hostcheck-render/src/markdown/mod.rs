@@ -4,7 +4,7 @@ mod inert;
 
 use hostcheck_protocol::{
     ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Notation, Outcome, Standing,
-    without_log_commands,
+    counted, without_log_commands,
 };
 use inert::{block, code, diff_block, prose};
 
@@ -173,7 +173,7 @@ fn report(outcome: &Outcome) -> impl Iterator<Item = String> {
         item(mark, claim.status.as_str(), &claim.reference, &claim.reason)
     });
     let more = outcome.claims.len().saturating_sub(MAX_LISTED) as u64;
-    let more = (more > 0).then(|| format!("- … {} not shown\n", words::count(more, "more claim")));
+    let more = (more > 0).then(|| format!("- … {} not shown\n", counted(more, "more claim")));
     let routed = outcome
         .report_findings
         .iter()

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use hostcheck_protocol::{
-    EvidenceVerdict, Outcome, Severity, Side, TechnicalVerdict, shorten, visible,
+    EvidenceVerdict, Outcome, Severity, Side, TechnicalVerdict, counted, shorten, visible,
 };
 use serde_json::{Value, json};
 
@@ -118,7 +118,7 @@ fn notifications(outcome: &Outcome, dropped: usize) -> Vec<Value> {
         }
     }
     if dropped > 0 {
-        let more = words::count(dropped as u64, "more finding");
+        let more = counted(dropped, "more finding");
         notify("note", format!("{more} in the JSON result"));
     }
     if outcome.verdict == TechnicalVerdict::Inconclusive {

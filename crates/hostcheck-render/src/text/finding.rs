@@ -1,6 +1,6 @@
 //! One finding: its message, place, source and detail.
 
-use hostcheck_protocol::{Finding, Location, shorten, visible_line};
+use hostcheck_protocol::{Finding, Location, counted, shorten, visible_line};
 use unicode_width::UnicodeWidthStr;
 
 use super::page::Page;
@@ -61,10 +61,7 @@ pub(super) fn quote<'a>(page: &mut Page, lines: impl Iterator<Item = &'a str>) {
         ]);
     }
     if let more @ 1.. = lines.len().saturating_sub(MAX_DETAIL_LINES) {
-        page.line(&[(
-            Faint,
-            &format!("    ┆ … {}", words::count(more as u64, "more line")),
-        )]);
+        page.line(&[(Faint, &format!("    ┆ … {}", counted(more, "more line")))]);
     }
 }
 

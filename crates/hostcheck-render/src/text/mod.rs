@@ -5,7 +5,7 @@ mod page;
 mod review;
 
 use hostcheck_protocol::{
-    ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Standing,
+    ClaimStatus, CriterionStatus, Evidence, EvidenceVerdict, Finding, Outcome, Standing, counted,
 };
 use page::Page;
 use page::Style::{self, Bad, Faint, Good, Plain, Strong, Unsure};
@@ -213,7 +213,7 @@ fn report(page: &mut Page, outcome: &Outcome) {
     if let more @ 1.. = outcome.claims.len().saturating_sub(MAX_LISTED) {
         page.line(&[(
             Faint,
-            &format!("  {} not shown", words::count(more as u64, "more claim")),
+            &format!("  {} not shown", counted(more, "more claim")),
         )]);
     }
     let routed = outcome.report_findings.iter().map(|finding| Row {
