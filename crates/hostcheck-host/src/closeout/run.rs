@@ -20,7 +20,7 @@ use crate::inherited::INHERITED_TESTS;
 use crate::plan::describe_project;
 use crate::progress::Progress;
 use crate::registry::Selected;
-use crate::runs::Misled;
+use crate::runs::DayFlag;
 
 impl Resolved<'_> {
     pub(crate) fn run(&mut self) -> Result<Outcome, Error> {
@@ -35,7 +35,7 @@ impl Resolved<'_> {
             self.stop_if_cancelled()?;
         }
         if self.unit.context.reuse.is_faulty() {
-            Misled::of(&self.unit.context).note();
+            DayFlag::misled(&self.unit.context).set();
             self.unit.forget_its_runs();
             evidence = self.run_checks()?;
         }

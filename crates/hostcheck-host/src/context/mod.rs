@@ -51,6 +51,8 @@ pub(crate) struct Context<'a> {
     pub(crate) deadline: Deadline,
     pub(crate) hold: Hold,
     pub(crate) reuse: Reuse,
+    /// Whether kept builds misled an earlier closeout, so that this one does without them.
+    pub(crate) was_misled: OnceLock<bool>,
     pub(crate) answers: Answers,
     /// A closeout looks once for the stages that killed processes left.
     pub(crate) collects_stages: Once,
@@ -141,6 +143,7 @@ impl<'a> Context<'a> {
             deadline,
             hold: Hold::default(),
             reuse: Reuse::default(),
+            was_misled: OnceLock::new(),
             answers: Answers::default(),
             collects_stages: Once::new(),
             revision: Snapshot::new(tree),

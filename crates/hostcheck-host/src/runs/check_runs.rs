@@ -5,13 +5,13 @@ use std::slice;
 use hostcheck_project::{CheckCommand, Project};
 use hostcheck_runners::{Diagnostics, Execution, ReadyProject, RunEnding};
 
-use super::cold::{Comparable, run_the_base};
+use super::cold::{Comparable, run_cold_if_in_doubt};
+use super::day_flag::DayFlag;
 use super::green::{KeptChecks, Slot};
 use super::jobs::side_by_side;
 use super::project_run::was_interrupted;
 use super::stage::{Stage, Work, failed_to_start};
 use super::suites::Suites;
-use super::warming::Warmed;
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
 use crate::progress::Progress;
@@ -58,7 +58,7 @@ pub(crate) fn run_check(
 ) -> Result<CheckRun, CheckError> {
     let run = || run_alone(context, tree, project, check);
     match context.base().is_ok_and(|base| base.id() == tree.id()) {
-        true => run_the_base(context, &format!("{:?} {check:?}", project.id()), run),
+        true => run_cold_if_in_doubt(context, &format!("{:?} {check:?}", project.id()), run),
         false => run(),
     }
 }
@@ -260,16 +260,16 @@ fn warm(context: &Context<'_>, base: &Snapshot, wanted: &[Project]) {
     let projects = context.projects_to_warm().iter();
     let is_wanted = |it: &&Project| wanted.iter().any(|wanted| wanted.id() == it.id());
     for project in projects.filter(|it| !it.checks.is_empty() && is_wanted(it)) {
-        let lane = Warmed::lane(context, Work::Checks, project);
-        let here = Warmed::at(context, Work::Checks, project, &base.id().to_string());
+        let lane = DayFlag::warmed(context, Work::Checks, project);
+        let here = DayFlag::warmed_at(context, Work::Checks, project, &base.id().to_string());
         let one = slice::from_ref(project);
         let has_passed = || Slot::of(context, "checks", base, wanted)?.checks();
-        if lane.is_noted() && (here.is_noted() || has_passed().is_some()) {
+        if lane.is_set() && (here.is_set() || has_passed().is_some()) {
             continue;
         }
-        if run_anew(context, base, one).is_ok() {
-            lane.note(context);
-            here.note(context);
+        if run_anew(context, base, one).is_ok() && context.deadline.cuts() == 0 {
+            lane.set();
+            here.set();
         }
     }
 }

@@ -4,7 +4,6 @@
 //! the unit then fail alike, and a regression would pass for a known failure. So a doubtful run of
 //! the base is made again from nothing. If that ends otherwise, the project does without kept builds.
 
-use hostcheck_project::Project;
 use hostcheck_state::content_hash;
 
 use super::green::Slot;
@@ -33,7 +32,7 @@ impl Comparable for TreeRun {
 }
 
 /// Runs some `work` of the base with kept builds, and without them if that leaves a doubt.
-pub(super) fn run_the_base<T: Comparable>(
+pub(super) fn run_cold_if_in_doubt<T: Comparable>(
     context: &Context<'_>,
     work: &str,
     run: impl Fn() -> Result<T, CheckError>,
@@ -57,23 +56,4 @@ pub(super) fn run_the_base<T: Comparable>(
     }
     slot.put((context.deadline.cuts() == 0).then(|| ran.summary()));
     Ok(ran)
-}
-
-/// The note, which counts for a day, that kept builds changed a result of these projects.
-pub(crate) struct Misled(Option<Slot>);
-
-impl Misled {
-    pub(crate) fn of(context: &Context<'_>) -> Self {
-        let projects = context.base_projects().unwrap_or_default().iter();
-        let ids = Vec::from_iter(projects.map(Project::id));
-        Self(Slot::new(context, &format!("misled by builds {ids:?}")))
-    }
-
-    pub(super) fn is_noted(&self) -> bool {
-        self.0.as_ref().is_some_and(|it| it.get::<()>().is_some())
-    }
-
-    pub(crate) fn note(&self) {
-        self.0.iter().for_each(|slot| slot.put(Some(())));
-    }
 }

@@ -3,6 +3,7 @@
 mod check_runs;
 mod cold;
 mod commands;
+mod day_flag;
 mod executor;
 mod green;
 mod jobs;
@@ -17,12 +18,11 @@ mod suites;
 mod test_log;
 mod tree_run;
 mod turns;
-mod warming;
 mod workaround;
 
 pub(crate) use check_runs::{CheckRun, run_check, run_checks};
-pub(crate) use cold::Misled;
 pub(crate) use commands::{edited_files, run_line};
+pub(crate) use day_flag::DayFlag;
 pub(crate) use machine::found_a_port_taken;
 pub(crate) use memo::Memo;
 pub use project_run::ProjectRun;

@@ -13,7 +13,7 @@ use hostcheck_runners::{
 };
 use hostcheck_tree::os;
 
-use super::cold::Misled;
+use super::day_flag::DayFlag;
 use super::executor::InStage;
 use super::machine::note_a_full_disk;
 use super::stage_folder::StageFolder;
@@ -273,12 +273,12 @@ impl<'a> Stage<'a> {
             .map_err(|error| Unready::Environment(error.to_string()))?;
         let base = context.base().map(|base| base.id().to_string());
         let id = self.tree.id().to_string();
+        let was_misled = || *(context.was_misled).get_or_init(|| DayFlag::misled(context).is_set());
         let lineage = Lineage {
             base: base.as_deref().unwrap_or_default(),
             revision: (self.tree.id() == context.revision.id()).then_some(&id),
             has_lasting_path: self.root.is_named,
-            reuse: (self.export.is_some() && !Misled::of(context).is_noted())
-                .then_some(&context.reuse),
+            reuse: (self.export.is_some() && !was_misled()).then_some(&context.reuse),
             contents: &|| self.contents(),
         };
         work(StagedProject {

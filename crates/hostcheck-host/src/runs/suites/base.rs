@@ -8,13 +8,13 @@ use hostcheck_runners::{CoverageFloor, TestId};
 
 use super::Suites;
 use crate::check_error::CheckError;
-use crate::runs::cold::run_the_base;
+use crate::runs::cold::run_cold_if_in_doubt;
+use crate::runs::day_flag::DayFlag;
 use crate::runs::memo::Key;
 use crate::runs::narrow::Selection;
 use crate::runs::rerun::Rounds;
 use crate::runs::stage::Work;
 use crate::runs::tree_run::{Request, TreeRun};
-use crate::runs::warming::Warmed;
 use crate::runs::workaround::{self, got_nowhere};
 
 impl<'a> Suites<'a> {
@@ -81,17 +81,9 @@ impl<'a> Suites<'a> {
     /// without, the base now runs with them, which shows whether they are to blame.
     pub(crate) fn try_kept_builds_on_the_base(self) {
         let has_used = self.context.reuse.uses() > 0 && !self.context.reuse.is_faulty();
-        if has_used
-            && self.memo.base_ran_only_cold.load(Relaxed)
-            && let Ok(request) = self.base_request()
-        {
-            let key = Key::new(self.context, request, 0);
-            let projects = &key.projects;
-            self.run_the_base(Request {
-                projects,
-                ..request
-            })
-            .ok();
+        if has_used && self.memo.base_ran_only_cold.load(Relaxed) {
+            self.with_whole_base(|_, request| self.run_the_base(request))
+                .ok();
         }
     }
 
@@ -102,7 +94,7 @@ impl<'a> Suites<'a> {
         if !self.may_consult_the_base || projects.is_empty() {
             return;
         }
-        let is_cold = |project| !Warmed::lane(self.context, Work::Tests, project).is_noted();
+        let is_cold = |project| !DayFlag::warmed(self.context, Work::Tests, project).is_set();
         if self.base().is_ok_and(|base| base.is_cached())
             && projects.iter().any(is_cold)
             && let Ok(base) = self.context.base()
@@ -121,9 +113,26 @@ impl<'a> Suites<'a> {
         })
     }
 
+    /// Gives `work` the key of the base's whole run, and the request with that key's projects.
+    fn with_whole_base<T>(
+        self,
+        work: impl FnOnce(&Key, Request<'_>) -> Result<T, CheckError>,
+    ) -> Result<T, CheckError> {
+        let request = self.base_request()?;
+        let key = Key::new(self.context, request, 0);
+        let projects = &key.projects;
+        work(
+            &key,
+            Request {
+                projects,
+                ..request
+            },
+        )
+    }
+
     fn run_the_base(self, request: Request<'_>) -> Result<TreeRun, CheckError> {
         let (context, uses) = (self.context, self.context.reuse.uses());
-        let ran = run_the_base(context, &format!("{:?}", request.projects), || {
+        let ran = run_cold_if_in_doubt(context, &format!("{:?}", request.projects), || {
             let mut ran = TreeRun::run(context, request, &[])?;
             for run in ran.projects.iter_mut().filter(|run| got_nowhere(run)) {
                 let ways = workaround::for_the_base(context, run)?;
@@ -136,13 +145,17 @@ impl<'a> Suites<'a> {
     }
 
     fn base_run(self, may_be_cached: bool) -> Result<Arc<TreeRun>, CheckError> {
+        self.with_whole_base(|key, request| self.get_or_run_the_base(key, request, may_be_cached))
+    }
+
+    fn get_or_run_the_base(
+        self,
+        key: &Key,
+        request: Request<'_>,
+        may_be_cached: bool,
+    ) -> Result<Arc<TreeRun>, CheckError> {
         let context = self.context;
-        let key = Key::new(context, self.base_request()?, 0);
-        let request = Request {
-            projects: &key.projects,
-            ..self.base_request()?
-        };
-        let run = self.memo.get_or_run(&key, || {
+        let run = self.memo.get_or_run(key, || {
             let slot = self.slot(request);
             let trusted = slot.as_ref().filter(|_| may_be_cached);
             if let Some(run) = trusted.and_then(|slot| slot.suite(request.projects, key.floor)) {
@@ -150,8 +163,10 @@ impl<'a> Suites<'a> {
             }
             let ran = self.run_the_base(request)?;
             slot.inspect(|slot| slot.keep_suite(&ran, key.floor));
-            for project in context.projects_to_warm() {
-                Warmed::lane(context, Work::Tests, project).note(context);
+            if context.deadline.cuts() == 0 {
+                for project in context.projects_to_warm() {
+                    DayFlag::warmed(context, Work::Tests, project).set();
+                }
             }
             Ok(ran)
         })?;
