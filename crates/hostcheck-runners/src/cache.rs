@@ -74,13 +74,19 @@ impl Cache {
 
     /// The whole folder stored under `key`. It does not change or go while the entry is held.
     pub(crate) fn read(&self, key: &str) -> Option<Entry> {
+        let entry = self.peek(key)?;
+        let _ = entry.lock.set_modified(SystemTime::now());
+        Some(entry)
+    }
+
+    /// The same, without counting as a use of the entry.
+    pub(crate) fn peek(&self, key: &str) -> Option<Entry> {
         let path = self.folder.join(digest([key]));
         let lock = File::open(path.with_extension("lock")).ok()?;
         lock.try_lock_shared().ok()?;
         let entry = Entry { path, lock };
         (entry.is_current() && recorded_size(&entry.lock).is_some() && entry.path.is_dir())
-            .then(|| entry.lock.set_modified(SystemTime::now()))
-            .map(|_| entry)
+            .then_some(entry)
     }
 
     /// The folder of `key` to write in, with what was last committed to it, unless it is in use.

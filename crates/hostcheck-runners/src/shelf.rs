@@ -100,7 +100,7 @@ impl Shelf {
         };
         let key = self.key_aside();
         // Asked twice, since taking the entry to write removes it unless it is committed.
-        is_of_the_base(self.cache.read(&key)?.path()).then_some(())?;
+        is_of_the_base(self.cache.peek(&key)?.path()).then_some(())?;
         let aside = self.cache.write(&key)?;
         is_of_the_base(aside.path()).then_some(())?;
         let draft = self.cache.write(&self.key)?;
