@@ -67,7 +67,7 @@ pub(crate) fn move_parts(from: &Utf8Path, parts: &[Utf8PathBuf], to: &Utf8Path) 
 }
 
 /// Copies a file with its mode. Its modification time is `dated`, or else is kept.
-pub(crate) fn copy_file(from: &Path, to: &Path, dated: Option<SystemTime>) -> io::Result<()> {
+fn copy_file(from: &Path, to: &Path, dated: Option<SystemTime>) -> io::Result<()> {
     fs::copy(from, to)?;
     let time = dated.map_or_else(|| fs::metadata(from)?.modified(), Ok)?;
     File::open(to)?.set_modified(time)

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
+use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::{Cancel, Command, Executor};
@@ -112,6 +113,11 @@ impl StagedProject<'_> {
         }
     }
 
+    /// The times of a file made just now. They are by the disk's clock, which need not be the process's.
+    pub(crate) fn disk_clock(&self) -> io::Result<fs::Metadata> {
+        tempfile::tempfile_in(self.scratch)?.metadata()
+    }
+
     /// A shell line in the project's folder, with the closeout's environment.
     pub(crate) fn shell(&self, line: &str) -> Command {
         let mut command = Command::new(["sh", "-c", line], self.folder(), self.settings.timeout);
@@ -154,7 +160,7 @@ pub enum Unready {
         /// What was being done.
         action: String,
         /// What went wrong.
-        cause: std::io::Error,
+        cause: io::Error,
     },
     /// A tool or dependency is missing, or the staged code would not be the code that runs.
     #[error("{0}")]
@@ -166,7 +172,7 @@ pub enum Unready {
 
 impl Unready {
     /// For `map_err`: the host failed to do `action`.
-    pub(crate) fn io(action: &str) -> impl Fn(std::io::Error) -> Self + Copy {
+    pub(crate) fn io(action: &str) -> impl Fn(io::Error) -> Self + Copy {
         move |cause| Self::Io {
             action: action.to_owned(),
             cause,
@@ -176,6 +182,6 @@ impl Unready {
 
 impl From<ReadError> for Unready {
     fn from(error: ReadError) -> Self {
-        Self::io("read the commit")(std::io::Error::other(error))
+        Self::io("read the commit")(io::Error::other(error))
     }
 }

@@ -65,10 +65,7 @@ impl Warm {
             folder::remove(target).ok()?;
         }
         let index = || serde_json::from_slice(&fs::read(target.join(INDEX_FILE)).ok()?).ok();
-        let seeded_at = tempfile::tempfile_in(staged.scratch)
-            .ok()?
-            .metadata()
-            .ok()?;
+        let seeded_at = staged.disk_clock().ok()?;
         shelf.is_writable().then(|| Self {
             seeded_at,
             shelf,

@@ -76,7 +76,7 @@ impl OwnCrates {
             target: target.to_owned(),
             tree: staged.tree.clone(),
             contents,
-            start: tempfile::tempfile_in(staged.scratch)?.metadata()?,
+            start: staged.disk_clock()?,
             seeded: Builds::new(),
         };
         if staged.lineage.may_reuse()

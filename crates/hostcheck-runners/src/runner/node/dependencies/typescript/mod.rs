@@ -62,12 +62,7 @@ impl<'a> Incremental<'a> {
             staged: *staged,
             shelf: Shelf::new(staged, key)?,
             contents: (staged.lineage.contents)()?,
-            start: os::changed_at(
-                &tempfile::tempfile_in(staged.scratch)
-                    .ok()?
-                    .metadata()
-                    .ok()?,
-            ),
+            start: os::changed_at(&staged.disk_clock().ok()?),
             seeded_notes: Vec::new(),
             seeded_outputs: Vec::new(),
         };
