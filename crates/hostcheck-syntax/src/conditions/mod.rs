@@ -6,6 +6,7 @@
 mod condition;
 mod go;
 mod rust;
+mod rust_forms;
 mod tokens;
 
 use std::ops::Range;
@@ -85,7 +86,10 @@ pub fn read_parts(language: Language, source: &str) -> Result<Parts, ParseError>
     let tree = parse(language, source.as_bytes())?;
     let root = tree.root_node();
     Ok(match language {
-        Language::Rust => rust::read(&Tokens::new(root, source, |_| false)),
+        Language::Rust => {
+            let spelling = rust_forms::spelling(root, source);
+            rust::read(&Tokens::spelt(root, source, |_| false, &spelling))
+        }
         Language::Go => go::read(root, source),
         _ => {
             let tokens = Tokens::new(root, source, |_| false);

@@ -1,5 +1,6 @@
 //! A syntax tree as a flat list of tokens.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use tree_sitter::Node;
@@ -21,6 +22,26 @@ struct Token<'s> {
     closed_at: Option<usize>,
 }
 
+/// Where the text of the tokens departs from the source. Tokens are given by their first byte.
+#[derive(Default)]
+pub(super) struct Spelling {
+    omitted: HashSet<usize>,
+    inserted: HashMap<usize, String>,
+}
+
+impl Spelling {
+    pub(super) fn omit(&mut self, node: Node<'_>) {
+        descend(node, |inner, _| {
+            self.omitted.insert(inner.start_byte());
+            true
+        });
+    }
+
+    pub(super) fn put_before(&mut self, node: Node<'_>, text: &str) {
+        self.inserted.insert(node.start_byte(), text.to_owned());
+    }
+}
+
 pub(super) struct Tokens<'s> {
     list: Vec<Token<'s>>,
     code: String,
@@ -29,6 +50,16 @@ pub(super) struct Tokens<'s> {
 impl<'s> Tokens<'s> {
     /// The tokens below `root`. A comment is among them only where `is_code` says so.
     pub(super) fn new(root: Node<'_>, source: &'s str, is_code: impl Fn(Node<'_>) -> bool) -> Self {
+        Self::spelt(root, source, is_code, &Spelling::default())
+    }
+
+    /// The same tokens, whose text as a whole is in this spelling.
+    pub(super) fn spelt(
+        root: Node<'_>,
+        source: &'s str,
+        is_code: impl Fn(Node<'_>) -> bool,
+        spelling: &Spelling,
+    ) -> Self {
         let mut tokens = Self {
             list: Vec::new(),
             code: String::new(),
@@ -73,7 +104,12 @@ impl<'s> Tokens<'s> {
                 node_end,
                 closed_at: None,
             });
-            tokens.code.extend([text, " "]);
+            if let Some(inserted) = spelling.inserted.get(&node.start_byte()) {
+                tokens.code.extend([inserted, " "]);
+            }
+            if !spelling.omitted.contains(&node.start_byte()) {
+                tokens.code.extend([text, " "]);
+            }
             false
         });
         tokens

@@ -166,6 +166,91 @@ fn moving_or_reformatting_what_is_left_out_is_no_change() {
     );
 }
 
+/// Whether it is reported when one body of a function that is left out becomes the other.
+fn differ(old: &str, new: &str) -> [bool; 2] {
+    let [old, new] = [old, new].map(|it| package(&format!("#[cfg(windows)]\nfn f() {{ {it} }}")));
+    [(&old, &new), (&new, &old)].map(|(base, unit)| !compiling("src/lib.rs", base, unit).is_empty())
+}
+
+#[test]
+fn the_forms_that_rustfmt_turns_into_each_other_are_the_same_code() {
+    for (old, new) in [
+        (
+            "match a { A => { g() } B => 2 }",
+            "match a { A => g(), B => { 2 }, }",
+        ),
+        (
+            "match a { A => { match b { _ => c } } }",
+            "match a { A => match b { _ => c }, }",
+        ),
+        (
+            "match a { A => { return b; } }",
+            "match a { A => return b }",
+        ),
+        ("a.map(|b| { B { c: b } })", "a.map(|b| B { c: b })"),
+        ("loop { if a { break } }", "loop { if a { break; } }"),
+        (
+            "use a::{c as d, self, b::{e}};",
+            "use a::{self, b::e, c as d};",
+        ),
+        (
+            "macro_rules! m { () => {} }",
+            "macro_rules! m { () => {}; }",
+        ),
+        ("g((a, b,), (c,),)", "g((a, b), (c,))"),
+        (
+            "m!(g(a,), (a, b,), [c,], n!(d,),)",
+            "m!(g(a), (a, b), [c], n!(d))",
+        ),
+    ] {
+        assert_eq!(differ(old, new), [false; 2], "{old}");
+    }
+}
+
+#[test]
+fn punctuation_that_means_something_is_changed_code() {
+    for (old, new) in [
+        ("g((a,))", "g((a))"),
+        ("let (a,) = b;", "let (a) = b;"),
+        ("let a: (u8,) = b;", "let a: (u8) = b;"),
+        ("m!(b, (a,))", "m!(b, (a))"),
+        ("m!((a,))", "m!((a))"),
+        (
+            "macro_rules! m { ($a:expr,) => {} }",
+            "macro_rules! m { ($a:expr) => {} }",
+        ),
+        (
+            "macro_rules! m { () => { g($($a, $b,)*) } }",
+            "macro_rules! m { () => { g($($a, $b)*) } }",
+        ),
+        ("m!(A => { b })", "m!(A => b)"),
+        ("a.map(|b| { g(b); })", "a.map(|b| g(b))"),
+        ("a.map(|b| { m!(b) })", "a.map(|b| m!(b))"),
+        (
+            "a.map(|b| { if b { c } else { d } -1 })",
+            "a.map(|b| if b { c } else { d } -1)",
+        ),
+        ("a.map(|b| { b + 1 } * 2)", "a.map(|b| b + 1 * 2)"),
+        ("a.map(|b| unsafe { g(b) })", "a.map(|b| g(b))"),
+        ("a.map(|b| async { g(b) })", "a.map(|b| g(b))"),
+        ("a.map(|b| 'c: { g(b) })", "a.map(|b| g(b))"),
+        ("g(&mut { a })", "g(&mut a)"),
+        (
+            "match a { A => g, (b) | c => d }",
+            "match a { A => g(b), | c => d }",
+        ),
+        ("match a { A => b, _ => c }", "match a { _ => c, A => b }"),
+        ("if a { return; -1 }", "if a { return -1 }"),
+        ("g();", "g()"),
+        ("use a::{self};", "use a;"),
+        ("use ::a::b;", "use a::b;"),
+        ("use a::{b as c, d};", "use a::{b, d as c};"),
+        ("use a::{b, c::{}};", "use a::b;"),
+    ] {
+        assert_eq!(differ(old, new), [true; 2], "{old}");
+    }
+}
+
 #[test]
 fn adding_copying_gating_and_removing() {
     let base = package(&format!("{GATED}fn three() {{}}"));
