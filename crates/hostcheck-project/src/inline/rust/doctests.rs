@@ -1,6 +1,7 @@
 //! The base's Rust doctests, put back on the items that they document.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use hostcheck_syntax::rust::Doctest;
 use hostcheck_syntax::suite::BlockKind;
@@ -9,13 +10,16 @@ use super::plan::MovePlan;
 use super::sources::{ItemId, RustFiles};
 use crate::inline::edits::TextEdits;
 
-/// The examples of production code, each with its item.
-fn examples(sources: &RustFiles) -> impl Iterator<Item = (ItemId, &Doctest)> {
-    let items = sources
+fn production_items(sources: &RustFiles) -> impl Iterator<Item = ItemId> {
+    sources
         .production_files()
         .flat_map(|file| sources.items(file))
-        .filter(|&id| !sources.is_test_code(id));
-    items.flat_map(|id| {
+        .filter(|&id| !sources.is_test_code(id))
+}
+
+/// The examples of production code, each with its item.
+fn examples(sources: &RustFiles) -> impl Iterator<Item = (ItemId, &Doctest)> {
+    production_items(sources).flat_map(|id| {
         sources
             .item(id)
             .doctests
@@ -42,6 +46,7 @@ impl MovePlan<'_> {
             };
             wanted.entry(item).or_default().push(was);
         }
+        let predecessors = self.documented_predecessors();
         for (id, doctests) in wanted {
             let item = self.unit.item(id);
             let same = doctests
@@ -54,30 +59,56 @@ impl MovePlan<'_> {
             if same || self.is_doctest_exempt(self.unit, id) {
                 continue;
             }
-            for docs in &item.docs {
-                edits[id.0].replace(docs.clone(), "\n");
-            }
-            let after_mark = if self.unit.files[id.0].text.starts_with('\u{feff}') {
-                3
-            } else {
-                0
+            let has_these = |was: &&ItemId| {
+                self.base
+                    .item(**was)
+                    .doctests
+                    .iter()
+                    .eq(doctests.iter().copied())
             };
-            let start = if id.1 == 0 {
-                item.docs.first().map_or(after_mark, |docs| docs.start)
-            } else {
-                item.start
-            };
-            edits[id.0].insert(
-                start,
-                documentation(if id.1 == 0 { "//!" } else { "///" }, &doctests),
-            );
+            let was = predecessors.get(&id).into_iter().flatten().find(has_these);
+            // A review shows the restored text, so it is in the base's own words where it can be.
+            let lines = was.and_then(|&was| doc_lines(self.base, was));
+            let lines = lines.unwrap_or_else(|| documentation(self.unit, id, &doctests));
+            replace_docs(self.unit, id, &lines, &mut edits[id.0]);
         }
+    }
+
+    /// The base's documented items, by the item that each has become.
+    fn documented_predecessors(&self) -> HashMap<ItemId, Vec<ItemId>> {
+        let mut found = HashMap::<_, Vec<_>>::new();
+        for was in production_items(self.base).filter(|&id| !self.base.item(id).docs.is_empty()) {
+            if let Some(now) = self.successor(was) {
+                found.entry(now).or_default().push(was);
+            }
+        }
+        found
     }
 }
 
-/// A doc comment with these examples. It is never empty, for `#![deny(missing_docs)]`.
-fn documentation(marker: &str, doctests: &[&Doctest]) -> String {
-    let mut text = format!("\n{marker} Inherited examples.\n");
+fn marker(id: ItemId) -> &'static str {
+    if id.1 == 0 { "//!" } else { "///" }
+}
+
+/// An item's documentation without its markers, if it is all in line comments of the usual kind.
+fn doc_lines(sources: &RustFiles, id: ItemId) -> Option<Vec<String>> {
+    let text = &sources.files[id.0].text;
+    let line = |docs: &Range<usize>| {
+        let line = text.get(docs.clone())?.strip_prefix(marker(id))?;
+        Some(line.trim_end_matches(['\r', '\n']).to_owned())
+    };
+    sources.item(id).docs.iter().map(line).collect()
+}
+
+/// The item's own first line, if that is prose, and then these examples. It is never empty, for
+/// `#![deny(missing_docs)]`.
+fn documentation(sources: &RustFiles, id: ItemId, doctests: &[&Doctest]) -> Vec<String> {
+    let is_prose = |line: &String| {
+        line.strip_prefix(' ')
+            .is_some_and(|it| it.starts_with(char::is_alphabetic))
+    };
+    let first = doc_lines(sources, id).and_then(|lines| lines.into_iter().next());
+    let mut lines = vec![first.filter(is_prose).unwrap_or_default()];
     for doctest in doctests {
         let longest = doctest
             .code
@@ -86,8 +117,35 @@ fn documentation(marker: &str, doctests: &[&Doctest]) -> String {
             .max()
             .unwrap_or(0);
         let fence = "`".repeat(longest.max(2) + 1);
-        let block = format!("\n{fence}{}\n{}{fence}", doctest.attributes, doctest.code);
-        text.extend(block.lines().map(|line| format!("{marker} {line}\n")));
+        let block = format!("{fence}{}\n{}{fence}", doctest.attributes, doctest.code);
+        lines.push(String::new());
+        lines.extend(block.lines().map(|line| format!(" {line}")));
     }
-    text
+    lines
+}
+
+/// Puts `lines` where the item's documentation was, and leaves the lines around it as they are.
+fn replace_docs(sources: &RustFiles, id: ItemId, lines: &[String], edits: &mut TextEdits) {
+    let (item, text) = (sources.item(id), sources.files[id.0].text.as_str());
+    for docs in &item.docs {
+        let after = text.get(docs.end..item.start).unwrap_or_default();
+        let indent = after.len() - after.trim_start_matches([' ', '\t']).len();
+        edits.replace(docs.start..docs.end + indent, "");
+    }
+    let start = match id.1 {
+        0 => {
+            let after_mark = text.len() - text.trim_start_matches('\u{feff}').len();
+            item.docs.first().map_or(after_mark, |docs| docs.start)
+        }
+        _ => item
+            .docs
+            .first()
+            .map_or(item.start, |docs| docs.start.min(item.start)),
+    };
+    let before = text.get(..start).unwrap_or_default();
+    let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+    let lines = lines
+        .iter()
+        .map(|line| format!("{}{line}\n{indent}", marker(id)));
+    edits.insert(start, String::from_iter(lines));
 }

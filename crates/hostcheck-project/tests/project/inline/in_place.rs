@@ -144,8 +144,29 @@ fn doctests_are_restored_and_items_stay_documented() {
         [base.1, &result.tree[LIB]].map(|text| [SuiteFile::new(LIB, text, CodeKind::Production)]);
     assert_eq!(compare_suites(&was, &now).changes(), []);
     assert!(!result.tree[LIB].contains("added();"));
-    assert!(result.tree[LIB].ends_with("/// Inherited examples.\npub fn added() {}\n"));
+    assert!(result.tree[LIB].ends_with("\n///\npub fn added() {}\n"));
     assert_eq!(result.run(), [""; 0]);
+}
+
+#[test]
+fn restored_documentation_has_only_words_that_the_base_or_the_unit_wrote() {
+    let library = |docs: &str| {
+        let docs = String::from_iter(docs.lines().map(|line| format!("    ///{line}\n")));
+        format!("pub struct A;\nimpl A {{\n{docs}    #[inline]\n    pub fn fee() {{}}\n}}\n")
+    };
+    let (prose, example) = (
+        " Charges.\n\n Once.",
+        " Fee.\n\n ```\n a::A::fee();\n ```\n More.",
+    );
+    for (base, unit, expected) in [
+        (example, prose, example),
+        (example, &example.replace("fee()", "other()"), example),
+        (prose, example, prose),
+        ("", example, " Fee."),
+    ] {
+        let result = restored(&[(LIB, &library(base))], &[(LIB, &library(unit))], &[]);
+        assert_eq!(result.tree[LIB], library(expected));
+    }
 }
 
 #[test]
