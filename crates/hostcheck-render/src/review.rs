@@ -1,6 +1,6 @@
 //! The wording of changes to review, which the formats share. None of it is escaped yet.
 
-use hostcheck_protocol::{Approval, Difference, Finding, Outcome, ReviewChange, counted};
+use hostcheck_protocol::{Approval, Difference, Finding, Location, Outcome, ReviewChange, counted};
 
 use crate::words;
 
@@ -41,8 +41,9 @@ pub(crate) fn diff(change: &ReviewChange, limit: usize) -> Vec<DiffLine<'_>> {
 
 fn lines_of(difference: &Difference) -> impl Iterator<Item = DiffLine<'_>> {
     let Difference { before, after, .. } = difference;
-    let mut place = words::place(&difference.location);
-    place.extend(difference.test.iter().map(|test| format!(", in {test}")));
+    let file = location(difference).map(words::place);
+    let test = difference.test.iter().map(|test| format!("in {test}"));
+    let place = Vec::from_iter(file.into_iter().chain(test)).join(", ");
     let all = || before.lines().chain(after.lines());
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let shared = all().map(indent).min().unwrap_or(0);
@@ -56,12 +57,17 @@ fn lines_of(difference: &Difference) -> impl Iterator<Item = DiffLine<'_>> {
         .chain(added)
 }
 
+/// `None` for a test whose runner names no file.
+fn location(difference: &Difference) -> Option<&Location> {
+    Some(&difference.location).filter(|it| !it.path.is_empty())
+}
+
 /// A change as a finding, for the formats that have no place of their own for it.
 pub(crate) fn as_finding(change: &ReviewChange) -> Finding {
     let lines: Vec<_> = diff(change, 200).iter().map(DiffLine::marked).collect();
     let message = format!("{}: {}", change.id.short(), change.summary);
     let mut finding = Finding::blocking("needs-approval", message).with_detail(lines.join("\n"));
-    finding.location = change.differences.first().map(|it| it.location.clone());
+    finding.location = change.differences.iter().find_map(location).cloned();
     finding
 }
 

@@ -48,10 +48,15 @@ fn summary(group: &Group, concerns: &[Concern]) -> String {
         .differences
         .iter()
         .map(|it| &it.location.path)
+        // Some runners do not say which file a test is in.
+        .filter(|path| !path.is_empty())
         .collect();
     files.sort();
     files.dedup();
-    let files = some_of(&files);
+    let files = match files.is_empty() {
+        true => "the suite".to_owned(),
+        false => some_of(&files),
+    };
     let (tests, ending) = match tests[..] {
         [] if matches!(group.cause, Cause::Rename(..)) => (files.clone(), ""),
         [] => return format!("{files} changed"),

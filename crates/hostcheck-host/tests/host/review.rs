@@ -212,3 +212,29 @@ fn a_private_rename_and_a_new_field_in_inline_tests_need_no_review() {
         "costs",
     );
 }
+
+#[test]
+fn a_test_whose_runner_names_no_file_is_shown_without_one() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    let tap =
+        |last: &str| format!("console.log('TAP version 13\\n1..2\\nok 1 first\\nok 2 {last}');\n");
+    repo.write(
+        "package.json",
+        r#"{"scripts": {"test": "node test/double.test.js"}}"#,
+    )
+    .write("test/double.test.js", tap("second"))
+    .commit_base();
+    repo.write("test/double.test.js", tap("second # SKIP"))
+        .commit("Skip");
+    let outcome = closeout(repo, &[INHERITED]).run().unwrap();
+    let [change] = &outcome.review[..] else {
+        panic!("{outcome:#?}");
+    };
+    assert_eq!(
+        change.summary,
+        "test/double.test.js changed, and the test \"second\" no longer runs"
+    );
+}

@@ -17,6 +17,16 @@ fn a_refusal_as_markdown() {
 }
 
 #[test]
+fn a_difference_without_a_file_is_placed_by_its_test() {
+    let mut difference = Difference::new(Location::new("").in_base(), "(it ran)", "");
+    difference.test = Some("parses".into());
+    let mut outcome = refusal();
+    outcome.review = vec![ReviewChange::new("gone", vec![difference], ["parses"])];
+    let text = Format::Text.render(&outcome);
+    assert!(text.contains("@@ in parses\n"), "{text}");
+}
+
+#[test]
 fn a_pass_is_short() {
     let passed = outcome(
         &contract(),
