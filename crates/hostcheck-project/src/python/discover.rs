@@ -10,7 +10,7 @@ use super::parsed::ParsedFiles;
 use super::requirements::requires_pytest;
 use super::roles::test_files::{TestNames, is_named_for_tests, is_package};
 use super::settings::Settings;
-use super::{checks, ci_checks, own_tests, pre_commit, tasks};
+use super::{checks, ci_checks, leftovers, own_tests, pre_commit, tasks};
 use crate::commands::quote;
 use crate::packages::{PYTHON_MANIFESTS, PackageMap};
 use crate::project::{Ecosystem, Project};
@@ -61,8 +61,10 @@ pub(crate) fn projects(
         if inferred.is_none() && configured.is_empty() && !is_declared(tree, folder) {
             continue;
         }
-        let configured = ci_checks::narrowed(tree, folder, configured)?;
+        let mut configured = ci_checks::narrowed(tree, folder, configured)?;
         let tasks = tasks::read(tree, folder)?;
+        let hooks = pre_commit::hooks(tree, folder)?;
+        leftovers::drop_from(&mut configured, tree, settings, &tasks, &hooks)?;
         let mut commands = Vec::new();
         if let Some(inferred) = inferred {
             commands.extend(each_in_turn(&own_tests::of_tasks(
@@ -78,7 +80,7 @@ pub(crate) fn projects(
             has_known_tests: test.is_some(),
             test,
             fallback_test: commands.next(),
-            checks: checks::all(&tasks, &pre_commit::hooks(tree, folder)?, configured),
+            checks: checks::all(&tasks, &hooks, configured),
             ..Project::new(folder, Ecosystem::Python)
         });
     }

@@ -5,6 +5,7 @@ mod checks;
 mod ci_checks;
 pub(crate) mod discover;
 pub(crate) mod ini;
+mod leftovers;
 mod manifest;
 pub(crate) mod own_tests;
 pub(crate) mod parsed;

@@ -13,12 +13,14 @@ use crate::yaml;
 
 /// The hooks that the tools publish: each one's id, its command, and its arguments unless the
 /// project gives others.
-const PUBLISHED: [(&str, &str, &str); 11] = [
+const PUBLISHED: [(&str, &str, &str); 13] = [
     ("ruff", "ruff check", ""),
     ("ruff-check", "ruff check", ""),
     ("ruff-format", "ruff format", ""),
     ("black", "black", ""),
     ("black-jupyter", "black", ""),
+    ("yapf", "yapf", ""),
+    ("autopep8", "autopep8", ""),
     ("isort", "isort", ""),
     ("flake8", "flake8", ""),
     (

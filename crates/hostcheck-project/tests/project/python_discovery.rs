@@ -163,6 +163,41 @@ fn linters_run_on_the_projects_own_paths_and_mend_nothing() {
 }
 
 #[test]
+fn a_formatter_that_another_has_replaced_is_no_check() {
+    let kept = |files: &[(&str, &str)]| {
+        let configured = [("pyproject.toml", "[tool.black]\n[tool.isort]\n")];
+        let all = checks(&[&configured, files].concat());
+        let has = |tool: &&str| all.iter().any(|it| it.starts_with(*tool));
+        Vec::from_iter(["black", "isort"].into_iter().filter(has)).join(" ")
+    };
+    let hooks = ".pre-commit-config.yaml";
+    let lints = ("tox.ini", "[testenv:lint]\ncommands = ruff check\n");
+    let formats = (hooks, "repos:\n- hooks: [{id: ruff-format}]\n");
+    let ruff = ("ruff.toml", "[format]\n[lint]\nselect = ['E', 'I']\n");
+    let in_ci = "on: push\njobs:\n  a:\n    steps:\n      - run: ruff format --check .\n";
+    let cases: [(&[_], _); 9] = [
+        (&[formats], "isort"),
+        (&[(hooks, "repos:\n- hooks: [{id: yapf}]\n")], "isort"),
+        (
+            &[("Makefile", "format:\n\tuv run ruff format .\n")],
+            "isort",
+        ),
+        (&[(".github/workflows/ci.yml", in_ci)], "isort"),
+        (&[lints, ruff], ""),
+        (&[], "black isort"),
+        (&[lints], "black isort"),
+        (&[ruff], "black isort"),
+        (
+            &[lints, ruff, ("Makefile", "fmt:\n\tblack .\n\tisort .\n")],
+            "black isort",
+        ),
+    ];
+    for (files, expected) in cases {
+        assert_eq!(kept(files), expected, "{files:?}");
+    }
+}
+
+#[test]
 fn requirements_are_read_from_every_manifest() {
     let pyproject = "[project]\ndependencies = ['a[x]>=1', 'b; os_name == \"nt\"']\n[dependency-groups]\ntest = ['c', {include-group = 'x'}]\n\
         [tool.poetry.dependencies]\npython = '^3'\nd = '^2'\ne = {version = '1', optional = true}\n";
