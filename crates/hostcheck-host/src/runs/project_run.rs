@@ -53,6 +53,8 @@ pub(crate) enum Workaround {
     Fallback(String),
     /// The command runs without the linters that these checks of the base's judge.
     LintersApart(Vec<String>),
+    /// The same, and it goes on past the type checkers that they judge.
+    CheckersApart(Vec<String>),
 }
 
 impl ProjectRun {

@@ -6,7 +6,7 @@
 use std::slice;
 
 use hostcheck_project::Project;
-use hostcheck_project::commands::{dropped_linters, without_linters};
+use hostcheck_project::commands::{Apart, dropped_linters, may_test_types, without_checkers};
 use hostcheck_protocol::some_of;
 use hostcheck_runners::Status;
 
@@ -44,10 +44,25 @@ pub(super) fn for_the_base(
     }
     if let Some(base) = base.filter(|it| !it.given_test && run.failed_as_a_whole()) {
         let checks = base.checks.iter().map(|check| check.command.clone());
-        ways.push(Workaround::LintersApart(checks.collect()));
+        ways.push(Workaround::LintersApart(checks.clone().collect()));
+        if !changes_type_tests(context)? {
+            ways.push(Workaround::CheckersApart(checks.collect()));
+        }
     }
     ways.extend(run.project.fallback_test.clone().map(Workaround::Fallback));
     Ok(ways)
+}
+
+/// A check sees only the unit's tests of types. If the unit changed one, the type checker in the
+/// test script is all that would judge the base's.
+fn changes_type_tests(context: &Context<'_>) -> Result<bool, CheckError> {
+    let base = context.base()?.files()?;
+    for path in context.changes()?.iter().filter_map(|it| it.path.to_str()) {
+        if may_test_types(base, path)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The workaround for a later run of `project`, given the base's run of it.
@@ -65,16 +80,16 @@ pub(super) fn after_the_base(
     }
 }
 
-/// Replaces `run` by a run with the first of `ways` that does better.
+/// Replaces `run` by a run with the first of `ways` that gets it going.
 pub(super) fn apply(
     context: &Context<'_>,
     request: Request<'_>,
     run: &mut ProjectRun,
     ways: impl IntoIterator<Item = Workaround>,
 ) -> Result<(), CheckError> {
-    let command = &run.command().command;
+    let (command, own) = (run.command().command.clone(), run.project.clone());
     for way in ways {
-        let mut project = run.project.clone();
+        let mut project = own.clone();
         let (stand_ins, note) = match &way {
             Workaround::WithoutLinters(names) => (
                 names.as_slice(),
@@ -83,17 +98,22 @@ pub(super) fn apply(
                     some_of(names)
                 ),
             ),
-            Workaround::LintersApart(checks) => {
-                let Some(rest) = without_linters(request.tree.files()?, &project, checks)? else {
+            Workaround::LintersApart(checks) | Workaround::CheckersApart(checks) => {
+                let (apart, steps) = match way {
+                    Workaround::LintersApart(_) => (Apart::Linters, "linters"),
+                    _ => (Apart::AllCheckers, "linters and type checkers"),
+                };
+                let rest = without_checkers(request.tree.files()?, &project, checks, apart)?;
+                let Some(rest) = rest.filter(|it| run.project.test.as_ref() != Some(it)) else {
                     continue;
                 };
                 let note = format!(
-                    "`{command}` fails at the base too, so `{rest}` ran in its place; its linters are left to `run_checks`"
+                    "`{command}` fails at the base too, so `{rest}` ran in its place; its {steps} are left to `run_checks`"
                 );
                 project.test = Some(rest);
                 (&[][..], note)
             }
-            Workaround::Fallback(_) if !passed_nothing(run) => continue,
+            Workaround::Fallback(_) if !passed_nothing(run) || run.project != own => continue,
             Workaround::Fallback(inferred) => {
                 project.test = Some(inferred.clone());
                 let cause = run.command().missing.as_deref().unwrap_or("no test passed");
@@ -109,13 +129,19 @@ pub(super) fn apply(
         };
         let tried = TreeRun::run(context, request, stand_ins)?.projects.pop();
         // However the rest of a script ends, that says more of the tests than a linter does.
-        let is_a_part = matches!(way, Workaround::LintersApart(_));
+        let is_a_part = matches!(
+            way,
+            Workaround::LintersApart(_) | Workaround::CheckersApart(_)
+        );
         let is_better = |tried: &ProjectRun| is_a_part || tried.tests().next().is_some();
         if let Some(mut tried) = tried.filter(is_better) {
             tried.circumstances.notes.push(note);
             tried.circumstances.workaround = Some(way);
             *run = tried;
-            break;
+            // The step after a red linter may be red too.
+            if !(is_a_part && run.failed_as_a_whole()) {
+                break;
+            }
         }
     }
     Ok(())

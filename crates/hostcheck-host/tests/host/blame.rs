@@ -200,6 +200,78 @@ fn a_red_linter_in_the_test_script_is_a_check_and_hides_no_test() {
     }
 }
 
+/// A package in TypeScript whose base has a type error, and whose tests import what tsc builds.
+fn with_a_type_error<'r>(repo: &'r TestRepo, script: &str, options: &str) -> Option<&'r TestRepo> {
+    let repo = write_package(repo, "")?;
+    with_scripts(repo, &format!(r#""test": "{script}""#));
+    let config = format!(
+        r#"{{"compilerOptions": {{{options}"module": "es2020", "types": [], "lib": ["es5"]}}, "files": ["src/double.ts", "src/spec.ts"]}}"#
+    );
+    let source = "export const double = (n: number) => n * 2;\nconst old: string = 1;\n";
+    let types = "import { double } from './double.js';\nconst typed: number = double(1);\n";
+    Some(
+        repo.write("tsconfig.json", config)
+            .write("src/double.ts", source)
+            .write("src/spec.ts", types),
+    )
+}
+
+#[test]
+fn a_red_type_checker_in_the_test_script_is_a_check_and_hides_no_test() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let repo = TestRepo::new();
+    let Some(repo) = with_a_type_error(&repo, "eslint . && tsc && node --test", "") else {
+        return;
+    };
+    let rules = "export default [{ rules: { 'no-var': 'error' } }];\n";
+    repo.write("eslint.config.mjs", rules)
+        .append("test/double.test.js", "var old;\n")
+        .remove("src/double.js")
+        .commit_base();
+    let path = tools::path_with(&modules.bin());
+    let verify = || {
+        let closeout = every_command(repo).env("PATH", &path);
+        closeout.allow_known_failures().run().unwrap()
+    };
+
+    repo.append("src/double.ts", "// More.\n");
+    assert_ready(&verify());
+
+    repo.append("src/double.ts", "const added: boolean = 1;\n");
+    expect(&verify(), "run_checks:tsc", Fail);
+
+    repo.replace("src/double.ts", "boolean", "number")
+        .replace("src/double.ts", "n * 2", "n * 3")
+        .replace("test/double.test.js", "4)", "6)");
+    finding(expect(&verify(), INHERITED, Fail), "regression", "doubles");
+
+    // Only the base's test of types would show this.
+    repo.replace("src/double.ts", "n * 3", "(n * 2) as unknown")
+        .replace("test/double.test.js", "6)", "4)")
+        .replace("src/spec.ts", "number", "unknown");
+    expect_open(&verify(), INHERITED, &[]);
+}
+
+#[test]
+fn tests_do_not_run_on_old_output_that_a_red_type_checker_left_in_place() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let repo = TestRepo::new();
+    let Some(repo) = with_a_type_error(&repo, "tsc && node --test", r#""noEmitOnError": true, "#)
+    else {
+        return;
+    };
+    repo.commit_base();
+    repo.replace("src/double.ts", "n * 2", "n * 3");
+    let closeout = every_command(repo).env("PATH", tools::path_with(&modules.bin()));
+    let outcome = closeout.allow_known_failures().run().unwrap();
+    expect_open(&outcome, "run_tests", &[]);
+    expect_open(&outcome, INHERITED, &[]);
+}
+
 #[test]
 fn a_red_linter_does_not_hide_what_the_tests_lack() {
     let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {

@@ -7,7 +7,7 @@ pub mod shell;
 mod trace;
 mod walk;
 
-pub use crate::node::test_steps::without_linters;
+pub use crate::node::test_steps::{Apart, may_test_types, without_checkers};
 pub use expected::{ExpectedRunner, expected_runners};
 pub use replaced::dropped_linters;
 pub use shell::quote;

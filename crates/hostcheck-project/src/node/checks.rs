@@ -95,6 +95,9 @@ const IDLE_FLAGS: &[&str] = &[
     "--noCheck",
 ];
 
+/// The runners whose tests are of types.
+pub(super) const TYPE_TESTERS: [&str; 2] = ["tsd", "tstyche"];
+
 /// What a project's checks already do for the members of its workspace.
 #[derive(Default)]
 pub(super) struct CheckedScripts {
@@ -250,6 +253,34 @@ pub(super) fn is_linter(program: &Program) -> bool {
     let checks_format = starts(program, "prettier")
         && has_flag(program, &["--check", "-c", "--list-different", "-l"]);
     !watches(program) && (checks_format || checker_of(program).is_some_and(|it| it.0 == LINT))
+}
+
+/// What a type checker does besides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TypeCheck {
+    OnlyLooks,
+    /// It may write output, and its status says whether it did, as tsc's does.
+    Builds,
+}
+
+/// `None` for any other program, and for `tsc --build`, whose status hides the projects that it skipped.
+pub(super) fn type_check(program: &Program) -> Option<TypeCheck> {
+    let (_, start) = checker_of(program).filter(|it| it.0 == TYPECHECK && !watches(program))?;
+    let from_the_flag = program.words.iter().skip_while(|it| *it != "--noEmit");
+    let emits = match Vec::from_iter(from_the_flag.take(2))[..] {
+        [] => ["tsc", "tsgo", "vue-tsc"].contains(&start),
+        [.., last] => last == "false",
+    };
+    match emits {
+        true if has_flag(program, &["-b", "--build"]) => None,
+        true => Some(TypeCheck::Builds),
+        false => Some(TypeCheck::OnlyLooks),
+    }
+}
+
+/// Whether a program runs tests of types.
+pub(super) fn tests_types(program: &Program) -> bool {
+    TYPE_TESTERS.iter().any(|name| starts(program, name))
 }
 
 pub(super) fn watches(program: &Program) -> bool {

@@ -1,12 +1,13 @@
-//! The linters among the steps of a test script.
+//! The linters and type checkers among the steps of a test script.
 //!
 //! In `"test": "xo && npm run unit"`, a complaint of xo's keeps every test from starting. So each
 //! linter there is also a check, and the script can be written without it, as `npm run unit`.
-//! Type checkers stay, since they may build what the tests import, or judge tests of types.
+//! A type checker is a check too, but one that may build what the tests import still has to run.
 
+use hostcheck_syntax::usage::read_usage;
 use hostcheck_tree::{Files, ReadError};
 
-use super::checks::is_linter;
+use super::checks::{TypeCheck, checker_of, is_linter, tests_types, type_check, watches};
 use super::package::Package;
 use super::workspace::PackageCache;
 use crate::commands::shell::{and_list, commands};
@@ -17,6 +18,10 @@ use crate::runners::program_name;
 const MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 /// What may stand beside a linter, and only prints.
 const PRINTERS: [&str; 2] = ["echo", "snazzy"];
+/// tsc's status when it found errors and wrote all of its output nonetheless.
+const BUILT_WITH_ERRORS: u8 = 2;
+/// What asserts a type in a file that also has tests which run.
+const TYPE_ASSERTIONS: [&str; 4] = ["@ts-expect-error", "assertType", "expectType", "satisfies"];
 /// Scripts can call each other without end.
 const MAX_EXPANSIONS: usize = 32;
 
@@ -30,49 +35,92 @@ struct Step {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum StepKind {
     Lints,
+    ChecksTypes(TypeCheck),
     /// It asks a registry for advisories, which come and go without any commit.
     Audits,
     Tests,
     Other,
 }
 
-/// A project's test command without its audits, and without the linters that `checks` run too.
-/// `None` where it has neither, or cannot be taken apart.
-pub fn without_linters(
+/// The steps that a test script may go on without.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Apart {
+    /// Linters and audits.
+    Linters,
+    /// Those, and type checkers.
+    AllCheckers,
+}
+
+/// A project's test command that neither its audits can fail, nor the steps that `checks` run too.
+/// `None` where it has no such step, or cannot be taken apart.
+pub fn without_checkers(
     files: &Files,
     project: &Project,
     checks: &[String],
+    apart: Apart,
 ) -> Result<Option<String>, ReadError> {
     let mut cache = PackageCache::new(files);
     let checked = Trace::with_cache(&mut cache, &project.root, checks)?;
-    let mut steps = steps(&mut cache, project)?;
-    let count = steps.len();
-    steps.retain(|step| match step.kind {
-        StepKind::Lints => !step.is_part_of(&checked),
-        kind => kind != StepKind::Audits,
+    let steps = steps(&mut cache, project)?;
+    let rest = steps.iter().filter_map(|step| match step.kind {
+        StepKind::Audits => None,
+        StepKind::Lints if step.is_part_of(&checked) => None,
+        StepKind::ChecksTypes(how) if apart == Apart::AllCheckers && step.is_part_of(&checked) => {
+            let line = &step.line;
+            (how == TypeCheck::Builds).then(|| format!("({line} || test $? = {BUILT_WITH_ERRORS})"))
+        }
+        _ => Some(step.line.clone()),
     });
-    let line = Vec::from_iter(steps.iter().map(|step| step.line.as_str())).join(" && ");
+    let rest = Vec::from_iter(rest);
+    let is_changed = rest.iter().ne(steps.iter().map(|step| &step.line));
+    let line = rest.join(" && ");
     // Only the package manager would set such a variable.
-    let is_usable = (1..count).contains(&steps.len()) && !line.contains("npm_");
+    let is_usable = is_changed && !line.is_empty() && !line.contains("npm_");
     Ok(is_usable.then_some(line))
 }
 
-/// Makes a check of each linter that only the test script runs.
+/// Whether a file may hold tests that only a type checker judges.
+pub fn may_test_types(files: &Files, path: &str) -> Result<bool, ReadError> {
+    let name = path.to_lowercase();
+    let is_typed = [".ts", ".tsx", ".mts", ".cts", ".flow"]
+        .iter()
+        .any(|it| name.ends_with(it));
+    if !is_typed || !["test", "spec"].iter().any(|it| name.contains(it)) {
+        return Ok(false);
+    }
+    Ok(files.text(path)?.is_some_and(|text| {
+        TYPE_ASSERTIONS.iter().any(|it| text.contains(it))
+            || !read_usage(path, &text).is_ok_and(|it| it.declares_tests())
+    }))
+}
+
+/// Makes a check of each linter and type checker that only the test script runs.
 pub(super) fn add_checks(
     cache: &mut PackageCache<'_>,
     project: &mut Project,
 ) -> Result<(), ReadError> {
-    // A linter that follows a build may need its output.
-    let steps = steps(cache, project)?.into_iter();
-    let steps = steps.take_while(|step| step.kind != StepKind::Other);
-    for step in steps.filter(|step| step.kind == StepKind::Lints && !step.line.contains("npm_")) {
+    // One that follows a build may need its output.
+    let mut steps = steps(cache, project)?;
+    let may_build = |step: &Step| {
+        matches!(
+            step.kind,
+            StepKind::Other | StepKind::ChecksTypes(TypeCheck::Builds)
+        )
+    };
+    steps.truncate(
+        steps
+            .iter()
+            .position(may_build)
+            .map_or(usize::MAX, |at| at + 1),
+    );
+    steps.retain(|step| step.is_a_checker() && !step.line.contains("npm_"));
+    for step in steps {
         let lines = project.checks.iter().map(|check| &check.command);
         let checked = Trace::with_cache(cache, &project.root, lines)?;
-        let linter = step.programs.iter().find(|it| is_linter(it));
-        let Some(linter) = linter.filter(|_| !step.is_part_of(&checked)) else {
+        let Some(checker) = step.workers().next().filter(|_| !step.is_part_of(&checked)) else {
             continue;
         };
-        let tool = program_name(&linter.words[0]);
+        let tool = program_name(&checker.words[0]);
         let numbered = (2..).map(|number| format!("{tool}-{number}"));
         let mut names = [tool.to_owned()].into_iter().chain(numbered);
         let name = names.find(|name| project.checks.iter().all(|it| it.name != *name));
@@ -87,9 +135,16 @@ pub(super) fn add_checks(
 }
 
 impl Step {
+    fn is_a_checker(&self) -> bool {
+        matches!(self.kind, StepKind::Lints | StepKind::ChecksTypes(_))
+    }
+
+    fn workers(&self) -> impl Iterator<Item = &Program> {
+        self.programs.iter().filter(|it| !only_prints(it))
+    }
+
     fn is_part_of(&self, trace: &Trace) -> bool {
-        let mut linters = self.programs.iter().filter(|it| is_linter(it));
-        linters.all(|own| {
+        self.workers().all(|own| {
             let mut all = trace.programs.iter();
             all.any(|it| it.folder == own.folder && it.words == own.words)
         })
@@ -106,7 +161,16 @@ fn steps(cache: &mut PackageCache<'_>, project: &Project) -> Result<Vec<Step>, R
         package: &package,
         expansions: 0,
     };
-    reader.steps(test)
+    let mut steps = reader.steps(test)?;
+    // Without a runner beside it, the type checker may be the suite.
+    if steps.iter().all(|step| step.kind != StepKind::Tests) {
+        let checks_types = |step: &&mut Step| matches!(step.kind, StepKind::ChecksTypes(_));
+        steps
+            .iter_mut()
+            .filter(checks_types)
+            .for_each(|step| step.kind = StepKind::Other);
+    }
+    Ok(steps)
 }
 
 struct Reader<'r, 'a> {
@@ -116,7 +180,7 @@ struct Reader<'r, 'a> {
 }
 
 impl Reader<'_, '_> {
-    /// `line` as one step, unless it calls scripts in which a linter stands beside something else.
+    /// `line` as one step, unless it calls scripts in which a checker stands beside something else.
     fn steps(&mut self, line: &str) -> Result<Vec<Step>, ReadError> {
         let trace = Trace::with_cache(self.cache, &self.package.folder, [line])?;
         let mut inner = Vec::new();
@@ -127,7 +191,7 @@ impl Reader<'_, '_> {
                 inner.extend(self.steps(&part)?);
             }
         }
-        let is_apart = |step: &Step| matches!(step.kind, StepKind::Lints | StepKind::Audits);
+        let is_apart = |step: &Step| step.is_a_checker() || step.kind == StepKind::Audits;
         if inner.iter().any(is_apart) {
             return Ok(inner);
         }
@@ -170,18 +234,37 @@ impl Reader<'_, '_> {
 
 fn kind_of(line: &str, trace: &Trace) -> StepKind {
     let programs = &trace.programs;
-    let only_prints = |it: &Program| PRINTERS.contains(&program_name(&it.words[0]));
     if !trace.expected_runners().is_empty() {
         StepKind::Tests
     } else if programs.iter().any(is_linter)
         && programs.iter().all(|it| is_linter(it) || only_prints(it))
     {
         StepKind::Lints
+    } else if let [only] = &programs[..]
+        && let Some(how) = type_check(only)
+    {
+        StepKind::ChecksTypes(how)
     } else if is_audit(line) {
         StepKind::Audits
+    } else if programs.len() == 1 && is_called_lint(trace) {
+        StepKind::Lints
     } else {
         StepKind::Other
     }
+}
+
+fn only_prints(program: &Program) -> bool {
+    PRINTERS.contains(&program_name(&program.words[0]))
+}
+
+/// Whether the project calls it a linter, by the name of the one script that runs it.
+fn is_called_lint(trace: &Trace) -> bool {
+    let is_lint = |name: &str| name.split(':').next() == Some("lint");
+    let is_unknown = |it: &Program| {
+        !only_prints(it) && !watches(it) && checker_of(it).is_none() && !tests_types(it)
+    };
+    matches!(Vec::from_iter(&trace.chosen_scripts)[..], [(_, name)] if is_lint(name))
+        && trace.programs.iter().all(is_unknown)
 }
 
 fn is_audit(line: &str) -> bool {

@@ -173,7 +173,7 @@ fn a_check_is_known_by_what_its_script_runs() {
     let tested = with_scripts(
         json!({"pretest": "npm run types", "test": "xo && ava", "types": "tsc", "style": "xo"}),
     );
-    assert_eq!(found(&tested), [": npm test"]);
+    assert_eq!(found(&tested), [": npm test; tsc=tsc"]);
 }
 
 #[test]

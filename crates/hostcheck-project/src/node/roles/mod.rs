@@ -10,6 +10,7 @@ use hostcheck_syntax::usage::{TestForm, Usage};
 use hostcheck_tree::ReadError;
 use hostcheck_tree::path::{ancestors, join, relative, resolve, split, within};
 
+use super::checks::TYPE_TESTERS;
 use super::package::MANIFEST;
 use super::restore;
 use crate::project::{Ecosystem, Purpose};
@@ -82,7 +83,7 @@ impl<'a> NodeFacts<'a> {
     fn tests_types(&self) -> bool {
         let invocations = self.trees.trace(Purpose::Tests).invocations.iter();
         let mut words = invocations.flat_map(|invocation| &invocation.words);
-        words.any(|it| it.starts_with("--typecheck") || ["tsd", "tstyche"].contains(&it.as_str()))
+        words.any(|it| it.starts_with("--typecheck") || TYPE_TESTERS.contains(&it.as_str()))
     }
 }
 
