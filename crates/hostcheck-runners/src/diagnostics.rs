@@ -16,9 +16,11 @@
 use std::collections::HashMap;
 use std::mem;
 
+use hostcheck_project::packages::{FileKind, kind_of};
 use hostcheck_tree::Files;
 use hostcheck_tree::path::{resolve, split};
 
+use crate::missing::speaks_of_a_lack;
 use crate::text::bound;
 
 /// Past this many lines of either kind, the rest are not read.
@@ -39,6 +41,13 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// Whether it says that the tool lacks a package, as when its configuration imports one. What a
+    /// type checker says of an import is at a line of code.
+    pub fn is_a_lack(&self) -> bool {
+        let is_in_code = self.line.is_some() && kind_of(&self.path) != FileKind::Other;
+        !is_in_code && speaks_of_a_lack(&self.message)
+    }
+
     /// Whether it calls itself a warning or a note.
     pub fn is_mild(&self) -> bool {
         let words = self.message.split(|c: char| !c.is_alphabetic());

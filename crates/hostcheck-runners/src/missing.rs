@@ -29,19 +29,20 @@ pub(crate) fn missing(run: &Execution) -> Option<&str> {
             .map(str::trim)
             .filter(|line| !line.is_empty())
     };
-    let says_so = |line: &&str| {
-        let line = line.to_ascii_lowercase();
-        MISSING.iter().any(|words| line.contains(words))
-    };
     // A shell exits with these when it cannot find or run a program.
     let shell_gave_up = matches!(status, 126 | 127);
     // The commands of a pipeline complain in any order.
     let unknown_program = lines().filter(|line| line.ends_with(": not found")).min();
     unknown_program
-        .or_else(|| lines().find(says_so))
+        .or_else(|| lines().find(|line| speaks_of_a_lack(line)))
         .or_else(|| {
             shell_gave_up.then(|| lines().next_back().unwrap_or("a program could not be run"))
         })
+}
+
+pub(crate) fn speaks_of_a_lack(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    MISSING.iter().any(|words| line.contains(words))
 }
 
 /// Gives up on a run that did not build because its tool could not reach a registry, which it says

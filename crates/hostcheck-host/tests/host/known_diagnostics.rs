@@ -126,6 +126,27 @@ fn eslint_and_tsc() {
 }
 
 #[test]
+fn a_tool_whose_configuration_needs_a_missing_package_has_checked_nothing() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let (repo, path) = (TestRepo::new(), tools::path_with(&modules.bin()));
+    repo.write("eslint.config.mjs", "import 'absent-plugin';\n")
+        .write("a.ts", "import { b } from 'absent-library';\n")
+        .commit_base();
+    repo.append("a.ts", "// More.\n");
+    let outcome = verify(&repo, "eslint .", &path);
+    expect_open(&outcome, LINT, &["cannot start", "absent-plugin"]);
+
+    repo.append("a.ts", "// And more.\n");
+    expect(
+        &verify(&repo, "tsc --noEmit --lib es5 a.ts", &path),
+        LINT,
+        Pass,
+    );
+}
+
+#[test]
 fn ruff_and_mypy() {
     let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
         return;

@@ -7,7 +7,7 @@ use hostcheck_runners::Diagnostic;
 use serde_json::json;
 
 use super::NAME;
-use super::known::{Compared, compare, names_a_fault};
+use super::known::{Compared, compare, has_checked_code};
 use super::located;
 use super::paths::ChangedPaths;
 use crate::check::Options;
@@ -85,7 +85,7 @@ impl Inquiry<'_> {
         let paths = ChangedPaths::new(context, setting.tree, ran)?;
         let may_compare = setting.is_inherited && allows_preexisting(setting.options);
         // A type checker's own findings speak of missing modules too.
-        let has_started = names_a_fault(&ran.diagnostics, &paths);
+        let has_started = has_checked_code(&ran.diagnostics, &paths);
         if let Some(lack) = lack_at_both(ran, &base).filter(|_| !(may_compare && has_started)) {
             let cannot = format!(
                 "`{}` cannot start, at the base either: {lack}",

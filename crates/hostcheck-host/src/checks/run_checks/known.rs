@@ -97,9 +97,15 @@ pub(super) fn known_and_new<'d>(
 }
 
 /// Whether the output has a diagnostic, which shows that the tool itself did start.
-pub(super) fn names_a_fault(output: &Diagnostics, paths: &dyn Paths) -> bool {
+fn names_a_fault(output: &Diagnostics, paths: &dyn Paths) -> bool {
     let mut located = output.located.iter();
     located.any(|it| !paths.is_script(&it.path))
+}
+
+/// Whether the tool got as far as the code. One that lacks a plugin names only its configuration.
+pub(super) fn has_checked_code(output: &Diagnostics, paths: &dyn Paths) -> bool {
+    let mut located = output.located.iter();
+    located.any(|it| !paths.is_script(&it.path) && !it.is_a_lack())
 }
 
 fn has_another_error(base: &Diagnostics, unit: &Diagnostics) -> bool {
