@@ -18,6 +18,7 @@ use crate::renames::{Declared, Renames};
 
 /// Words that lead to a module, and are no part of its path.
 const ROUTE_WORDS: [&str; 7] = ["as", "crate", "from", "import", "index", "self", "super"];
+const SCRIPT_EXTENSIONS: [&str; 8] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
 /// No more removed files than this are looked for among the added ones.
 const MAX_MOVES: usize = 500;
 
@@ -27,6 +28,8 @@ pub struct WiringFacts<'a> {
     pub did_not_build: bool,
     /// Whether any code or manifest of the base holds this text.
     pub base_mentions: &'a dyn Fn(&str) -> bool,
+    /// Whether a relative import in this file fits only one of the unit's files, whatever its extension.
+    pub fits_one_file: &'a dyn Fn(&str, &str) -> bool,
 }
 
 /// The inherited suite with the unit's wiring.
@@ -176,6 +179,7 @@ impl<'a> Source<'a> {
                     .is_empty()
                     .then(|| self.new_members(&edit.added));
                 let note = members.flatten().or_else(|| self.new_path(part, &edit));
+                let note = note.or_else(|| self.spelt_out_path(part, &edit));
                 found.extend(replacement(part, &edit).zip(note));
             }
         }
@@ -254,6 +258,21 @@ impl<'a> Source<'a> {
         let (from, to) =
             moves.find(|(from, to)| spells(&edit.removed, from) && spells(&edit.added, to))?;
         Some(format!("{from} moved to {to}"))
+    }
+
+    /// Whether an edit only ends an import's path with what ES modules need: `./cart` as `./cart.js`.
+    fn spelt_out_path(&self, part: &Part<'_, '_>, edit: &Edit<'_>) -> Option<String> {
+        let file = part.old_file;
+        let quote = edit.next.filter(|it| ["'", "\""].contains(&it.text))?;
+        let (_, path) = file.text[..quote.start].rsplit_once(quote.text)?;
+        let added = String::from_iter(edit.added.iter().map(|it| it.text));
+        let extension = added.strip_prefix("/index.").or(added.strip_prefix('.'))?;
+        let is_spelt_out = edit.removed.is_empty()
+            && SCRIPT_EXTENSIONS.contains(&extension)
+            && path.starts_with('.')
+            && file.is_in_an_import(quote.start)
+            && (self.facts.fits_one_file)(file.path, path);
+        is_spelt_out.then(|| "imports spell out their files' names".to_owned())
     }
 }
 

@@ -8,6 +8,8 @@ use hostcheck_project::packages::{FileKind, kind_of};
 use hostcheck_protocol::ReviewChange;
 use hostcheck_review::{ChangedText, Concern, UnitText, WiringFacts, changes, rewire};
 use hostcheck_syntax::suite::{CodeKind, SuiteFile, can_hold_tests};
+use hostcheck_tree::Files;
+use hostcheck_tree::path::{join, resolve, split};
 
 use super::{Inherited, Restoration};
 use crate::check_error::CheckError;
@@ -63,9 +65,11 @@ impl Inherited<'_> {
                     .map_or(true, |it| it.is_some_and(|it| it.contains(text)))
             })
         };
+        let unit = context.revision.files()?;
         let facts = WiringFacts {
             did_not_build,
             base_mentions: &base_mentions,
+            fits_one_file: &|from, import| fits_one_file(unit, from, import),
         };
         let rewired = rewire(&self.text(context)?, &facts);
         let mut overlay = Overlay::new();
@@ -105,6 +109,19 @@ impl Restoration {
         };
         Ok(changes(&text, &[Concern::of_a_file("")], &[]))
     }
+}
+
+/// Beside both `cart.ts` and `cart.js`, an extension could lead the tests away from the source.
+fn fits_one_file(files: &Files, from: &str, import: &str) -> bool {
+    let Some(module) = resolve(split(from).0, import) else {
+        return false;
+    };
+    let stems = [format!("{module}."), join(&module, "index.")];
+    let fits = |path: &&String| {
+        let mut extensions = stems.iter().filter_map(|stem| path.strip_prefix(stem));
+        extensions.any(|it| !it.contains(['.', '/']))
+    };
+    files.below(split(&module).0).iter().filter(fits).count() == 1
 }
 
 /// One file as two trees have it.

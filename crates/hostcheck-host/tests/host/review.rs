@@ -2,10 +2,13 @@
 
 use hostcheck_protocol::EvidenceVerdict::{Fail, Pass};
 use hostcheck_protocol::Manifest;
+use hostcheck_testkit::TestRepo;
 use serde_json::json;
 
 use crate::samples::Sample;
-use crate::support::{BOTH, INHERITED, approve, assert_ready, closeout, expect, finding, granting};
+use crate::support::{
+    BOTH, INHERITED, approve, assert_ready, closeout, expect, finding, granting, write_package,
+};
 
 #[test]
 fn an_approval_covers_later_work_and_no_other_expectation() {
@@ -161,6 +164,32 @@ fn a_moved_module_needs_no_review_and_hides_no_bug() {
         let shown = outcome.review.iter().flat_map(|it| &it.differences);
         assert_eq!(shown.filter(|it| it.after.contains("7)")).count(), 1);
     }
+}
+
+#[test]
+fn an_import_that_gains_its_extension_needs_no_review_unless_it_could_lead_elsewhere() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    let test = "const test = require('node:test');\nconst assert = require('node:assert');\nconst double = require('../src/double');\n
+test('doubles', () => {\n  assert.equal(double(2), 4);\n});\n";
+    let source = "module.exports = (n) => n * 2;\n";
+    repo.replace("package.json", "module", "commonjs")
+        .write("src/double.js", source)
+        .write("test/double.test.js", test)
+        .commit_base();
+    let verify = || {
+        repo.commit("Change");
+        closeout(repo, BOTH).run().unwrap()
+    };
+    repo.remove("src/double.js")
+        .write("src/double.cjs", "module.exports = (n) => n + n;\n")
+        .replace("test/double.test.js", "src/double", "src/double.cjs");
+    finding(expect(&verify(), INHERITED, Pass), "wiring", "spell out");
+
+    repo.write("src/double.js", source.replace('2', "3"));
+    expect(&verify(), INHERITED, Fail);
 }
 
 #[test]

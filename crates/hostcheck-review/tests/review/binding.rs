@@ -68,7 +68,7 @@ proptest! {
             let unit = unit(&source, &[(path, before, after)]);
             let found = review(&unit, &[&format!("{path}::{name}")], &[]);
             prop_assert!(!found.is_empty());
-            rewire(&unit, &WiringFacts { did_not_build: true, base_mentions: &|_| false });
+            rewire(&unit, &WiringFacts { did_not_build: true, base_mentions: &|_| false, fits_one_file: &|_, _| true });
         }
     }
 }

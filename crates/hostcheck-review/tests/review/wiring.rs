@@ -10,6 +10,7 @@ fn rewired(source: &[File<'_>], suite: File<'_>) -> Option<String> {
     let facts = WiringFacts {
         did_not_build: true,
         base_mentions: &|text| base.contains(text),
+        fits_one_file: &|_, import| import != "./twice",
     };
     rewire(&unit(source, &[suite]), &facts)
         .files
@@ -137,6 +138,7 @@ fn a_test_file_moves_with_its_module_and_keeps_its_expectations() {
         ("shop/cart.test.js", "", &*wired.replace("(1)", "(2)")),
     ];
     let facts = WiringFacts {
+        fits_one_file: &|_, _| true,
         did_not_build: true,
         base_mentions: &|_| false,
     };
@@ -237,4 +239,22 @@ fn an_alias_is_taken_only_if_it_meant_nothing_and_does_nothing_else() {
     for key in ["^@(.*)$", "@o", "^(.*)$", "^~|cart"] {
         takes_only(&[], jest, &[], &[("  bail", &with(key))]);
     }
+}
+
+#[test]
+fn an_import_may_gain_its_extension_and_nothing_else() {
+    let text = "import a from './a';\nimport b from \"../b\";\nimport c from './c';\nimport d from './d';\n\
+        import e from './twice';\nimport f from 'f';\nit('it', () => {\n  expect(a()).toBe('./g');\n});\n";
+    takes_only(
+        &[],
+        ("t.test.ts", text),
+        &[("./a'", "./a.js'"), ("../b", "../b/index.mjs")],
+        &[
+            ("./c'", "./c.fake.js'"),
+            ("./d'", "./d.json'"),
+            ("twice", "twice.js"),
+            ("'f'", "'f.js'"),
+            ("./g", "./g.js"),
+        ],
+    );
 }
