@@ -60,7 +60,7 @@ pub fn without_checkers(
     apart: Apart,
 ) -> Result<Option<String>, ReadError> {
     let mut cache = PackageCache::new(files);
-    let checked = Trace::with_cache(&mut cache, &project.root, checks)?;
+    let checked = traces(&mut cache, project, checks.iter())?;
     let steps = steps(&mut cache, project)?;
     let rest = steps.iter().filter_map(|step| match step.kind {
         StepKind::Audits => None,
@@ -116,7 +116,7 @@ pub(super) fn add_checks(
     steps.retain(|step| step.is_a_checker() && !step.line.contains("npm_"));
     for step in steps {
         let lines = project.checks.iter().map(|check| &check.command);
-        let checked = Trace::with_cache(cache, &project.root, lines)?;
+        let checked = traces(cache, project, lines)?;
         let Some(checker) = step.workers().next().filter(|_| !step.is_part_of(&checked)) else {
             continue;
         };
@@ -134,6 +134,16 @@ pub(super) fn add_checks(
     Ok(())
 }
 
+fn traces<'l>(
+    cache: &mut PackageCache<'_>,
+    project: &Project,
+    lines: impl Iterator<Item = &'l String>,
+) -> Result<Vec<Trace>, ReadError> {
+    lines
+        .map(|line| Trace::with_cache(cache, &project.root, [line]))
+        .collect()
+}
+
 impl Step {
     fn is_a_checker(&self) -> bool {
         matches!(self.kind, StepKind::Lints | StepKind::ChecksTypes(_))
@@ -143,11 +153,22 @@ impl Step {
         self.programs.iter().filter(|it| !only_prints(it))
     }
 
-    fn is_part_of(&self, trace: &Trace) -> bool {
-        self.workers().all(|own| {
-            let mut all = trace.programs.iter();
-            all.any(|it| it.folder == own.folder && it.words == own.words)
-        })
+    /// Whether these checks run all that it does. A type checker counts only as a check's first
+    /// checker, since a red one before it would hide what it finds.
+    fn is_part_of(&self, checks: &[Trace]) -> bool {
+        let is_in = |own: &Program, check: &Trace| {
+            let is_same = |it: &Program| it.folder == own.folder && it.words == own.words;
+            let mut checkers = check
+                .programs
+                .iter()
+                .filter(|it| is_linter(it) || checker_of(it).is_some());
+            match self.kind {
+                StepKind::ChecksTypes(_) => checkers.next().is_some_and(is_same),
+                _ => check.programs.iter().any(is_same),
+            }
+        };
+        self.workers()
+            .all(|own| checks.iter().any(|check| is_in(own, check)))
     }
 }
 

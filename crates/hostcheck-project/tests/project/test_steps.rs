@@ -88,7 +88,7 @@ fn a_type_checker_is_a_check_and_still_builds_what_it_may() {
         ),
         (
             r#""lint": "xo && tsc --noEmit", "test": "npm run lint && mocha""#,
-            &["npm run lint"],
+            &["npm run lint", "tsc --noEmit"],
             "mocha",
         ),
         (
