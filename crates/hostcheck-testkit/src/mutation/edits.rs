@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use super::Style::{GoBranch, Python, PythonWith, Rust, Script, Testify};
+use super::text::is_trivial;
 use super::{Assertion, Mutation};
-
-/// Comparing with one of these says hardly more than a test of truth does.
-const TRIVIAL_VALUES: &str = "true false True False null undefined None nil";
 
 impl Assertion<'_> {
     /// The whole file with this assertion mutated. `None` if the mutation does not apply to it.
@@ -42,7 +40,7 @@ impl Assertion<'_> {
     fn weakened(&self, mutation: Mutation) -> Option<String> {
         let [left, right] = self.operands.clone()?;
         let (subject, expected) = (&self.source[left.clone()], &self.source[right.clone()]);
-        if TRIVIAL_VALUES.split(' ').any(|value| value == expected) {
+        if is_trivial(expected) {
             return None;
         }
         let condition = left.start.min(right.start)..left.end.max(right.end);

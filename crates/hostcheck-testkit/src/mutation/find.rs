@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::text::{enclosed, masked, outermost, split, statement_end};
+use super::text::{enclosed, is_trivial, masked, outermost, split, statement_end};
 use super::{Assertion, Style};
 
 const SCRIPT_STARTS: &str = "assert( assert. expect( t.assert. t.equal( t.same( t.strictSame( \
@@ -29,6 +29,7 @@ pub fn assertions<'a>(path: &str, source: &'a str) -> Vec<Assertion<'a>> {
             let is_expected = |operand: &Range<usize>| {
                 let name = source[operand.clone()].to_lowercase();
                 !name.starts_with(char::is_alphabetic) && !name.starts_with(['&', '*', '('])
+                    || is_trivial(&source[operand.clone()])
                     || name.contains("want")
                     || name.contains("expect")
             };

@@ -95,3 +95,9 @@ pub(super) fn statement_end(code: &str, start: usize) -> usize {
     }
     start + code[start..end].trim_end().len()
 }
+
+/// Whether comparing with this value says hardly more than a test of truth does.
+pub(super) fn is_trivial(value: &str) -> bool {
+    let mut trivial = "true false True False null undefined None nil".split(' ');
+    trivial.any(|known| known == value)
+}
