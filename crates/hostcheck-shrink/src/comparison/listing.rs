@@ -19,7 +19,13 @@ impl SuiteComparison {
         let mut listed = HashSet::new();
         for (old, scope) in self.before.scopes.iter().enumerate() {
             let marked = |wanted: Mark| self.before.marks(old).any(|(mark, _)| mark == wanted);
+            let claims = &scope.block.claims;
+            let returns_at_once = scope.block.kind == BlockKind::Test
+                && scope.children.is_empty()
+                && !claims.is_empty()
+                && claims.iter().all(|it| it.inert == Some(Inert::Unreachable));
             let is_placeholder = marked(Mark::Todo)
+                || returns_at_once && self.pairs.forward[old].is_some()
                 || marked(Mark::Skip) && (scope.block.kind == BlockKind::Doctest || !scope.asserts);
             let in_lost_test = || {
                 self.before.outward(old).skip(1).any(|outer| {

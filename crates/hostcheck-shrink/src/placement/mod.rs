@@ -23,10 +23,13 @@
 mod changed;
 mod destinations;
 mod elsewhere;
-mod infallible;
+mod errors;
 mod judgement;
+mod merged;
 mod redundant;
 mod removed_tests;
+mod setup;
+mod tables;
 mod unchanged;
 mod weakening;
 
@@ -45,6 +48,9 @@ const WINDOW: usize = 200;
 
 /// How many checks to either side are looked at as one's neighbours.
 const NEIGHBOURS: usize = 64;
+
+/// How many claims of a scope are searched for a call or a row.
+const MAX_CLAIMS: usize = 1000;
 
 /// The index of a scope, and that of a check that it makes.
 pub(crate) type CheckId = (usize, usize);
@@ -151,6 +157,7 @@ pub(crate) fn place(
     placer.keep_moved(&open);
     for (old, _) in &open {
         placer.excuse_errors_that_are_gone(*old);
+        placer.excuse_handlers(*old);
     }
     placer.match_changed(&open, Round::Similar);
     placer.find_elsewhere(rarity);
@@ -161,6 +168,7 @@ pub(crate) fn place(
         placer.place_with_neighbours(*old);
         placer.place_in_unread_table(*old);
         placer.excuse_redundant(*old);
+        placer.excuse_shared_rows(*old);
     }
     let absorbed = placer.absorb_removed_tests(&destinations);
     Placements {
@@ -193,7 +201,11 @@ fn to_be_placed(before: &TestCode, after: &TestCode, pairs: &Pairs) -> Vec<Vec<P
             None => !scope.is_building_block(),
         };
         let start = |check| {
-            if Check::counts(check) && is_judged(check) {
+            let is_needed = || {
+                counterpart
+                    .is_some_and(|new| errors::is_still_needed(check, scope, &after.scopes[new]))
+            };
+            if (Check::counts(check) || is_needed()) && is_judged(check) {
                 Placement::Lost
             } else {
                 Placement::NotJudged

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use hostcheck_syntax::suite::{ClaimKind, Strength};
+use hostcheck_syntax::suite::{ClaimKind, Strength, Term, TestClaim};
 
 use super::{CheckId, NEIGHBOURS, Placement, Placer, is_row};
+use crate::words::values;
 
 impl Placer<'_> {
     pub(super) fn excuse_redundant(&mut self, old: usize) {
@@ -22,7 +23,7 @@ impl Placer<'_> {
                 (check.claim.0, &check.calls) == (beside.claim.0, &beside.calls)
                     && self.new_at(now).counts()
                     && self.new_at(now).inert == check.inert
-                    && (self.is_the_same_row(was, other)
+                    && (self.is_repeated(was, other)
                         || self.is_implied(was, other, now)
                         || self.is_joined(was, other, now) && joined.insert((other, arm)))
             });
@@ -32,10 +33,41 @@ impl Placer<'_> {
         }
     }
 
-    /// Whether a table has one case twice. A lone value may be a step in a sequence instead.
-    fn is_the_same_row(&self, was: CheckId, other: CheckId) -> bool {
-        let (row, copy) = (self.old_claim(was), self.old_claim(other));
-        is_row(row) && row.words.len() > 1 && (row.key, &row.kind) == (copy.key, &copy.kind)
+    /// Whether a lost check only says again what the one at `other` does.
+    fn is_repeated(&self, was: CheckId, other: CheckId) -> bool {
+        let (old, copy) = (self.old_claim(was), self.old_claim(other));
+        let scope = &self.before.scopes[was.0];
+        // A key leaves out the backslashes in strings.
+        let escapes = |claim: &TestClaim| claim.text.matches('\\').count();
+        if (old.key, escapes(old)) != (copy.key, escapes(copy)) {
+            false
+        } else if is_row(old) {
+            // Within one test, a lone value may be a step in a sequence.
+            old.kind == copy.kind
+                && old.offset != copy.offset
+                && (old.words.len() > 1 || scope.block.generated)
+        } else {
+            let steps = &self.before.scopes[self.old(was).claim.0].block.steps;
+            let before = |offset: usize| steps.partition_point(|step| step.offset < offset);
+            // A call without a value of its own, such as `next()`, may give something else each time.
+            let is_steady =
+                |term: &Term| !term.calls || !values(&term.words).is_empty() && !self.varies(was);
+            before(old.offset) == before(copy.offset)
+                && old.offset != copy.offset
+                && (old.list, old.branch) == (copy.list, copy.branch)
+                && !old.subject.terms.is_empty()
+                && old.subject.terms.iter().all(is_steady)
+        }
+    }
+
+    /// Whether a check near this one wants something else of the same subject.
+    fn varies(&self, was: CheckId) -> bool {
+        let (old, checks) = (self.old_claim(was), &self.before.scopes[was.0].checks);
+        let around = checks.iter().skip(was.1.saturating_sub(NEIGHBOURS));
+        let mut others = around
+            .take(2 * NEIGHBOURS)
+            .map(|it| self.before.claim(it.claim));
+        others.any(|it| it.key != old.key && it.subject.operands == old.subject.operands)
     }
 
     /// Whether the check beside a lost one runs wherever that did, and fails wherever that would.
@@ -58,22 +90,16 @@ impl Placer<'_> {
         let needs_its_value = was.1 < other.1
             && still_needs
             && (old.subject.present).is_some_and(|it| beside.subject.needs.contains(&it));
-        let has_its_text = !old.subject.wanted.is_empty() && self.compares_the_whole(was, now);
+        // Compared with another result, the whole may hold anything. Its methods may be under test.
+        let has_its_text = old.kind == ClaimKind::Assertion(Strength::Partial)
+            && new.kind == ClaimKind::Assertion(Strength::Exact)
+            && matches!(
+                (&old.subject.terms[..], &new.subject.terms[..]),
+                ([part], [whole]) if part.key == whole.key
+            )
+            && !old.subject.wanted.is_empty()
+            && self.covers(was, now);
         is_next && runs_too && (needs_its_value || has_its_text)
-    }
-
-    /// Whether `now` compares all of a list or text with one that is written out, where `was` checked
-    /// an item, a piece or the length.
-    pub(super) fn compares_the_whole(&self, was: CheckId, now: CheckId) -> bool {
-        let (old, new) = (self.old_claim(was), self.new_claim(now));
-        let is_wanted = |piece: &String| new.subject.wanted.iter().any(|it| it.contains(piece));
-        new.kind == ClaimKind::Assertion(Strength::Exact)
-            && self.old(was).calls.is_empty()
-            && new
-                .subject
-                .fixes
-                .is_some_and(|it| old.subject.wholes.contains(&it))
-            && old.subject.wanted.iter().all(is_wanted)
     }
 
     /// Whether each branch of an `if` had a check of one subject, and one check now stands for both.

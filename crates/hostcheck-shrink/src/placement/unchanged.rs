@@ -1,9 +1,9 @@
 //! Places the checks that the revision still has word for word.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use super::destinations::{Relation, can_hold};
-use super::{CheckId, Placement, Placer, WINDOW, is_row};
+use super::{CheckId, Placement, Placer, is_row};
 use crate::test_code::{Check, TestCode};
 
 impl Placer<'_> {
@@ -23,21 +23,39 @@ impl Placer<'_> {
                 tolerance,
             )
         };
+        let (olds, news) = (
+            &self.before.scopes[old].checks,
+            &self.after.scopes[new].checks,
+        );
+        // Of several checks that read the same, the one that went is where the scope changed.
+        let is_same = |&(was, now): &(&Check, &Check)| {
+            key(self.before, was) == key(self.after, now) && was.weight == now.weight
+        };
+        let head = olds.iter().zip(news).take_while(is_same).count();
+        let ends = olds[head..].iter().rev().zip(news[head..].iter().rev());
+        let tail = ends.take_while(is_same).count();
+        let (olds, news) = (&olds[..olds.len() - tail], &news[..news.len() - tail]);
+        let mut kept: Vec<_> = (0..tail)
+            .map(|at| (olds.len() + at, news.len() + at))
+            .collect();
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
-        for (at, check) in weighty_first(&self.after.scopes[new].checks) {
+        for (at, check) in weighty_first(news) {
             waiting
                 .entry(key(self.after, check))
                 .or_default()
                 .push_back(at);
         }
-        for (at, check) in weighty_first(&self.before.scopes[old].checks) {
-            if let Some(found) = waiting
-                .get_mut(&key(self.before, check))
-                .and_then(VecDeque::pop_front)
-            {
-                self.keep((old, at), (new, found));
-                self.is_new[new][found] = false;
-            }
+        for (at, check) in weighty_first(olds) {
+            let waiting = waiting.get_mut(&key(self.before, check));
+            kept.extend(
+                waiting
+                    .and_then(VecDeque::pop_front)
+                    .map(|found| (at, found)),
+            );
+        }
+        for (at, found) in kept {
+            self.keep((old, at), (new, found));
+            self.is_new[new][found] = false;
         }
     }
 
@@ -47,28 +65,6 @@ impl Placer<'_> {
             was,
             weakening.map_or(Placement::Kept(now), |how| Placement::Weakened(now, how)),
         );
-    }
-
-    /// Keeps the rows of a table that is now in another file than the test which loops over it.
-    pub(super) fn keep_in_distant_tables(&mut self, open: &[(usize, Vec<(usize, Relation)>)]) {
-        let claims = self.after.scopes.iter().flat_map(|it| &it.block.claims);
-        let rows: HashSet<_> = claims
-            .filter(|claim| is_row(claim) && claim.inert.is_none())
-            .filter_map(|row| Some((row.subject.maker?, row.key)))
-            .collect();
-        for &(old, _) in open {
-            let Some(new) = self.pairs.forward[old] else {
-                continue;
-            };
-            let tables = &self.after.scopes[new].block.tables;
-            for was in self.lost_in(old) {
-                let row = self.old_claim(was);
-                let is_there = |&table| rows.contains(&(table, row.key));
-                if is_row(row) && tables.iter().take(WINDOW).any(is_there) {
-                    self.placements[old][was.1] = Placement::NotJudged;
-                }
-            }
-        }
     }
 
     /// Matches the checks that stand unchanged in another scope.

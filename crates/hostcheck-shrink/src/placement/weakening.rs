@@ -1,11 +1,11 @@
 //! Whether a check notices less than the one that it continues.
 
-use hostcheck_syntax::suite::{ClaimKind, FunctionName, Strength, Subject, Tolerance, Word};
+use hostcheck_syntax::suite::{ClaimKind, FunctionName, Strength, Subject, Term, Tolerance, Word};
 
 use super::{CheckId, Placer, WINDOW};
 use crate::Weakening;
 use crate::test_code::{Check, TestCode};
-use crate::words::{share, values};
+use crate::words::{names, share, values};
 
 /// How many times wider a tolerance may not become. A little is taken off for rounding.
 const TOO_WIDE: f64 = 10.0 - 1e-6;
@@ -47,7 +47,7 @@ impl Placer<'_> {
 
     /// Whether an assertion no longer says what value it expects.
     fn is_vaguer(&self, was: CheckId, now: CheckId) -> bool {
-        use Strength::{Boolean, Bound, Exact, Existence, Partial, Truth};
+        use Strength::{Boolean, Bound, Exact, Existence, Partial, Success, Truth};
         let (old, new) = (self.old_claim(was), self.new_claim(now));
         let says_nothing_new = || !new.words.is_empty() && share(&new.words, &old.words) == 1.0;
         // `not stops` says what `stops == []` did.
@@ -76,23 +76,52 @@ impl Placer<'_> {
             (Exact, ClaimKind::Assertion(Existence)) => {
                 says_less() || old.words.iter().any(|word| word.is_value())
             }
+            // `same(ready, true)`, through a helper that compares.
+            (Exact, ClaimKind::Assertion(Truth(_) | Success))
+                if self.compared_with_a_flag(was, now) =>
+            {
+                false
+            }
+            (Boolean, ClaimKind::Assertion(Success)) => same_subject,
+            (Exact, ClaimKind::Assertion(Success)) => self.drops_the_value(was, now),
             (Exact, ClaimKind::Assertion(Truth(None)) | ClaimKind::Implied) => says_less(),
             // The truth of a call whose value was compared before.
             (Exact, ClaimKind::Assertion(Truth(Some(function)))) => {
                 says_less() && self.old(was).words.binary_search(function).is_ok()
             }
-            (Partial, ClaimKind::Assertion(Existence | Truth(None))) => {
-                same_subject && new.words.len() < old.words.len()
+            (Partial | Existence, ClaimKind::Assertion(Existence | Truth(None))) => {
+                same_subject
+                    && new.words.len() < old.words.len()
+                    && !(new.subject.denied && strength == Partial)
             }
             // That it is nothing or empty, and now only that it is not some value.
             (Partial, ClaimKind::Assertion(Bound)) => {
                 same_subject
                     && old.subject.operands.len() == 1
                     && values(&old.words) != values(&new.words)
-                    && share(&old.words, &new.words) == 1.0
+                    && share(&names(&old.words), &new.words) == 1.0
             }
             _ => false,
         }
+    }
+
+    /// Whether a helper was given nothing but the words of `now`. `true`, `false` and `nil` are no words.
+    fn compared_with_a_flag(&self, was: CheckId, now: CheckId) -> bool {
+        let call = self.before.claim(self.old(was).site());
+        let is_flag = |part: &str| matches!(part, "true" | "false" | "True" | "False" | "nil");
+        let ClaimKind::Call { name, .. } = call.kind else {
+            return false;
+        };
+        let mut arguments = call.words.iter().filter(|&&word| word != name);
+        arguments.all(|word| self.new_claim(now).words.contains(word))
+            && call.text.split(|c: char| !c.is_alphanumeric()).any(is_flag)
+    }
+
+    /// Whether `now` asks only for the success of something whose value `was` compared.
+    fn drops_the_value(&self, was: CheckId, now: CheckId) -> bool {
+        let (old, new) = (self.old_claim(was), self.new_claim(now));
+        let is_compared = |term: &Term| old.subject.terms.iter().any(|it| it.key == term.key);
+        share(&old.words, &new.words) < 1.0 && new.subject.terms.iter().any(is_compared)
     }
 
     /// An exact comparison has no tolerance to multiply, so it is held against a hundredth of the
@@ -120,6 +149,16 @@ impl Placer<'_> {
     /// Whether the expected value now comes from the subject: directly, in a row, or from a helper.
     fn is_own_answer(&self, was: CheckId, now: CheckId) -> bool {
         let (old, new) = (self.old(was), self.new_at(now));
+        // A predicate has no expected value to lose.
+        if matches!(
+            self.old_claim(was).kind,
+            ClaimKind::Assertion(Strength::Truth(Some(_)))
+        ) && !lost_a_value(old, new)
+            && old.calls.is_empty()
+            && old.key != new.key
+        {
+            return false;
+        }
         let operands = || subjects(self.before, old).flat_map(|subject| &subject.operands);
         let old_echo = subjects(self.before, old).find_map(|subject| subject.echo);
         if let Some(echo) = subjects(self.after, new).find_map(|subject| subject.echo) {

@@ -183,3 +183,32 @@ fn a_long_test_may_be_split_into_many() {
     base.becomes(&split(40), &[]);
     base.becomes(&split(39), &[AssertionLost]);
 }
+
+#[test]
+fn a_piece_of_a_long_test_needs_only_its_own_steps() {
+    let small = [
+        "cart = load(small, shelf, aisle)",
+        "assert total(cart) == 5",
+    ];
+    let large = [
+        "cart = load(large)",
+        "redeem(cart, 'OLD')",
+        "assert cart.is_open",
+    ];
+    let claim = "assert total(cart) == 40";
+    let before = python(&[("carts", &[&small[..], &large, &[claim]].concat())]);
+    let split = |piece: &[&str]| {
+        let rest = [&small[..], &large].concat();
+        python(&[
+            ("carts", &rest),
+            ("parcel", &[&[OTHERS], piece, &[claim]].concat()),
+        ])
+    };
+    let base = Base("test_a.py", &before);
+    base.becomes(
+        &split(&large[..2]).replace("total(cart) == 40", "40 == (total(cart))"),
+        &[],
+    );
+    let bare = split(&[]).replace("total(cart) == 40", "total(load(large)) == 40");
+    base.becomes(&bare, &[AssertionLost]);
+}

@@ -1,6 +1,7 @@
 //! What is lost, and what is only moved.
 
 mod claims;
+mod errors;
 mod examples;
 mod follow;
 mod generated;
@@ -8,6 +9,7 @@ mod go;
 mod history;
 mod javascript;
 mod limits;
+mod merged;
 mod python;
 mod quotes;
 mod rates;

@@ -197,3 +197,45 @@ fn a_check_for_an_error_may_go_into_that_of_its_text() {
         &[AssertionLost],
     );
 }
+
+#[test]
+fn an_assertion_that_is_written_twice_may_go_once() {
+    for (check, between, is_lost) in [
+        ("assert cart.total == 5", "assert cart.size == 2", false),
+        (
+            "assert price('tea') == 5",
+            "assert price('jam') == 2",
+            false,
+        ),
+        ("assert cart.total == 5", "cart.reload()", true),
+        ("assert cart.total == 5", "cart = other", true),
+        ("assert queue.pop() == 5", "assert ready", true),
+        ("assert allow('ann') == 1", "assert allow('ann') == 0", true),
+    ] {
+        let once = format!("def test_cart():\n    {check}\n    {between}\n");
+        let twice = format!("{once}    {check}\n");
+        Base("test_a.py", &twice).becomes(&once, &[AssertionLost][..usize::from(is_lost)]);
+    }
+}
+
+#[test]
+fn an_assertion_is_another_outside_a_block_or_with_an_escape() {
+    let inside = "def test_lock():\n    with lock:\n        assert lock.held\n";
+    Base("test_a.py", &format!("{inside}    assert lock.held\n")).becomes(inside, &[AssertionLost]);
+    let plain = "def test_star():\n    assert fits('*')\n";
+    let both = format!("{plain}    assert fits('\\\\*')\n");
+    Base("test_a.py", &both).becomes(plain, &[AssertionLost]);
+}
+
+#[test]
+fn an_item_is_no_piece_of_another() {
+    let item = "assert 'a.txt' in names";
+    let before = format!("def test_lists():\n    assert 'docs/a.txt' in names\n    {item}\n");
+    Base("test_a.py", &before).edit(item, "pass", &[AssertionLost]);
+}
+
+#[test]
+fn a_test_that_returned_at_once_may_be_marked_as_skipped() {
+    let before = "it('later', function () { return; assert.equal(add(1, 2), 3); });";
+    Base("a.test.js", before).edit("return;", "this.skip();", &[]);
+}

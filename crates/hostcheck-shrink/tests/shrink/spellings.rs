@@ -174,3 +174,64 @@ fn closing_is_setup_only_for_what_the_standard_library_opened() {
         Base("a_test.go", &before).edit(check, "till.Close()", lost);
     }
 }
+
+#[test]
+fn a_comparison_with_a_flag_is_the_condition_itself() {
+    let before = "#[test] fn fills() { assert_eq!(cart().is_empty(), false); }";
+    Base("tests/a.rs", before).edit(
+        "assert_eq!(cart().is_empty(), false)",
+        "assert!(!cart().is_empty())",
+        &[],
+    );
+    let helper = "func same(t *testing.T, got, want any) { if got != want { t.Fail() } }\n";
+    for (call, plain, lost) in [
+        ("same(t, ready, true)", "assert.True(t, ready)", &[][..]),
+        ("same(t, err, nil)", "assert.NoError(t, err)", &[]),
+        ("same(t, ready, want)", "assert.True(t, ready)", &[Weakened]),
+    ] {
+        Base("a_test.go", &(go(call) + helper)).edit(call, plain, lost);
+    }
+}
+
+#[test]
+fn a_function_that_compares_may_be_the_one_under_test() {
+    let check = "assert.ok(kit.deepEqual([1], [1]));";
+    let before = format!("it('compares', () => {{ assert.ok(kit.ready); {check} }});");
+    Base("a.test.js", &before).edit(check, "", &[AssertionLost]);
+}
+
+#[test]
+fn a_method_may_be_named_in_quotes() {
+    let before = "test('is full', (t) => { t.throws(() => add(9), Full); t.end(); });";
+    let base = Base("a.test.js", before);
+    base.edit("t.throws", "t['throws']", &[]);
+    base.edit("t.throws", "t['comment']", &[AssertionLost]);
+}
+
+#[test]
+fn testify_may_be_handed_to_a_helper() {
+    let plain = go("assert.Equal(t, 5, Total())");
+    let handed =
+        go("sums(assert.New(t))") + "func sums(a *assert.Assertions) { a.Equal(5, Total()) }\n";
+    Base("a_test.go", &plain).becomes(&handed, &[]);
+    Base("a_test.go", &handed).edit("a.Equal(5, Total())", "", &[AssertionLost]);
+}
+
+#[test]
+fn a_type_or_a_length_of_zero_says_more_than_that_a_value_is_there() {
+    for (exact, vague) in [
+        ("isinstance(cart, Cart)", "cart is not None"),
+        ("len(cart) == 0", "len(cart) is not None"),
+    ] {
+        let before = format!("def test_cart():\n    assert {exact}\n");
+        Base("test_a.py", &before).edit(exact, vague, &[Weakened]);
+    }
+}
+
+#[test]
+fn a_script_may_return_before_its_assertions() {
+    let before = "const t = require('tap');\nt.equal(add(1, 2), 3);\n";
+    let comparison =
+        Base("a.test.js", before).against(&before.replace("t.equal", "return;\nt.equal"));
+    assert_eq!(comparison.losses().len(), 1);
+}

@@ -107,7 +107,7 @@ impl<'t> FlatTree<'t> {
             let bytes = content.bytes().filter(|byte| !b"\\\r".contains(byte));
             (Word::value(bytes), !content.is_empty())
         } else if node.is_number() && node.field_name() != "field" {
-            let digits = text.bytes().filter(|&byte| byte != b'_');
+            let digits = without_type(text).bytes().filter(|&byte| byte != b'_');
             (
                 Word::value(digits.map(|byte| byte.to_ascii_lowercase())),
                 true,
@@ -146,6 +146,12 @@ impl<'t> FlatTree<'t> {
             .take(MAX_EXPRESSION_NODES)
             .filter_map(|slot| slot.word)
     }
+}
+
+/// A number without the type that Rust may give it, as in `3u8`.
+fn without_type(number: &str) -> &str {
+    let end = number.find(['u', 'i']).filter(|&at| at + 1 < number.len());
+    &number[..end.unwrap_or(number.len())]
 }
 
 fn is_string(kind: &str) -> bool {

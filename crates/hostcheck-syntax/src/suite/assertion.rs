@@ -2,15 +2,18 @@
 
 use std::ops::Range;
 
-use super::flow::constant;
-use super::reader::SuiteReader;
-use super::subject::{is_literal, keys_in, strings_in};
-use super::{ClaimKind, Inert, Strength, Subject, TestClaim, Word};
+use super::flow::{constant, tried_before};
+use super::reader::{NodeContext, SuiteReader};
+use super::subject::is_literal;
+use super::{BlockKind, ClaimKind, Inert, Strength, Subject, TestClaim, Word};
 use crate::flat::Node;
 
 /// The relations which say that running something fails.
 const CATCHERS: &str = "throw throws throwerror throwsasync rejects rejected rejectedwith raises \
-    raisesregex warns warnsregex panics panic";
+    raisesregex raisesregexp warns warnsregex panics panic";
+
+/// The relations which say what error a function returned.
+pub(super) const ERROR_RELATIONS: &str = "errorcontains equalerror erroris erroras";
 
 /// The relation that an assertion states.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,12 +152,21 @@ impl<'t> SuiteReader<'t> {
             // `same = a == b; assert same` says what `assert a == b` does.
             let origin = self.origin(part, node);
             let is_equality = matches!(origin.binary(), Some((_, "==" | "===", _)));
-            let part = if is_equality { origin } else { part.bare() };
+            // So does a helper's `same = compare(got, want)`.
+            let compares = self.block_kind_at(node) == BlockKind::Helper
+                && matches!(origin.arguments()[..], [one, other] if one.is_name() && other.is_name());
+            let part = if is_equality || compares {
+                origin
+            } else {
+                part.bare()
+            };
             let truth = Form::True.unless(holds);
             if let Some(value) = constant(part).or((part.kind() == "tuple").then_some(true)) {
-                let form = if value == holds { truth } else { Form::Fails };
-                let claim = self.record(node, form, Strength::Partial, &[part.extent()], false);
-                if let Some(claim) = claim.filter(|_| value == holds) {
+                if value != holds {
+                    self.relation(node, Form::Fails, &[]);
+                } else if let Some(claim) =
+                    self.record(node, truth, Strength::Partial, &[part.extent()], false)
+                {
                     claim.inert = Some(Inert::Tautology);
                 }
             } else if let Some(inner) = part.negated() {
@@ -181,7 +193,10 @@ impl<'t> SuiteReader<'t> {
         }
         // The `if` around a failure is the assertion, and not a branch that it runs in.
         if condition.at < node.at {
-            let branch = self.context(condition).branch;
+            let NodeContext {
+                branch, statement, ..
+            } = self.context(condition);
+            self.asserting.insert(statement);
             for claim in &mut self.blocks[block].claims[from..] {
                 claim.branch = branch;
             }
@@ -190,23 +205,20 @@ impl<'t> SuiteReader<'t> {
 
     fn predicate(&mut self, node: Node<'t>, subject: Node<'t>, holds: bool) {
         let callee = subject.callee();
-        if let Some((owner, name)) = callee {
-            let arguments = subject.arguments();
-            let form = if matches!(name, "is_ok" | "is_err") {
-                Form::Present
-            } else {
-                Form::named(name)
-            };
-            let operands: Vec<_> = owner
-                .filter(|_| arguments.len() < form.arity())
-                .into_iter()
-                .chain(arguments)
-                .collect();
-            if matches!(form, Form::Present | Form::Such | Form::Absent) && name.starts_with("is")
-                || form == Form::Equal && operands.len() == 2
-            {
-                return self.relation(node, form.unless(holds), &operands);
+        if let Some((form, operands)) = named_relation(subject) {
+            let block = self.context(node).block;
+            let from = self.blocks[block].claims.len();
+            self.relation(node, form.unless(holds), &operands);
+            for claim in &mut self.blocks[block].claims[from..] {
+                if holds && matches!(callee, Some((_, "is_ok"))) {
+                    claim.kind = ClaimKind::Assertion(Strength::Success);
+                }
+                // The function that compares may be the one under test, so values alone test it.
+                if claim.inert == Some(Inert::Tautology) && claim.subject.terms.is_empty() {
+                    claim.inert = self.contexts[node.at].inert;
+                }
             }
+            return;
         }
         let predicate = callee
             .map(|(_, name)| name)
@@ -216,11 +228,10 @@ impl<'t> SuiteReader<'t> {
             denied: !holds,
             held: self.held_by(&[subject], node),
             needs: self.needed_by(node, Form::True, &[subject]),
-            wholes: self.wholes_of(node, Form::True, &[subject]),
-            wanted: if holds {
-                strings_in(&[subject])
-            } else {
-                Vec::new()
+            terms: self.terms(node, &[subject]),
+            wanted: match holds {
+                true => self.wanted(node, &[subject]),
+                false => Vec::new(),
             },
             ..self.subject(node, &[subject], false)
         };
@@ -238,12 +249,18 @@ impl<'t> SuiteReader<'t> {
         let mut operands: Vec<_> = operands.iter().map(|operand| operand.bare()).collect();
         // `equal(false, true)` is how some suites mark a branch that must not be taken.
         if let (Form::Equal, &[left, right]) = (form, operands.as_slice())
-            && matches!(
-                (left.text(), right.text()),
-                ("true", "false") | ("false", "true") | ("True", "False") | ("False", "True")
-            )
+            && as_boolean(left).is_some_and(|truth| as_boolean(right) == Some(!truth))
         {
             (form, operands) = (Form::Fails, Vec::new());
+        }
+        // `names.is_empty() == false` is read as `!names.is_empty()` is.
+        if let (Form::Equal | Form::Differs, &[left, right]) = (form, operands.as_slice()) {
+            for (subject, truth) in [(left, right), (right, left)] {
+                if let Some(truth) = as_boolean(truth).filter(|_| named_relation(subject).is_some())
+                {
+                    return self.predicate(node, subject, truth == (form == Form::Equal));
+                }
+            }
         }
         let (mut boolean, mut counts) = (false, false);
         let mut tautology = form != Form::Fails
@@ -254,7 +271,7 @@ impl<'t> SuiteReader<'t> {
                 && self.tree.fingerprint(&left.extent()) == self.tree.fingerprint(&right.extent());
             for (subject, expected) in [(left, right), (right, left)] {
                 let text = expected.text();
-                boolean |= matches!(text, "true" | "false" | "True" | "False");
+                boolean |= as_boolean(expected).is_some();
                 let nothing = matches!(text, "null" | "undefined" | "None" | "nil")
                     || text == "0" && (form == Form::Differs || is_length(subject));
                 let any = ["typeof ", "type(", "reflect.TypeOf("]
@@ -288,20 +305,13 @@ impl<'t> SuiteReader<'t> {
                 _ => None,
             },
             needs: self.needed_by(node, form, &operands),
-            wholes: self.wholes_of(node, form, &operands),
-            fixes: self.fixed_by(node, form, &operands),
-            catches: form.is_one_of(CATCHERS),
-            keys: keys_in(&operands),
+            terms: self.terms(node, &operands),
             wanted: match form {
-                Form::Equal | Form::Other(_, true) => {
-                    let spelled = operands.iter().map(|&operand| {
-                        let held = self.origin(operand, node);
-                        if held.is_string() { held } else { operand }
-                    });
-                    strings_in(&spelled.collect::<Vec<_>>())
-                }
+                Form::Equal | Form::Other(_, true) => self.wanted(node, &operands),
                 _ => Vec::new(),
             },
+            handles: tried_before(node).map(|call| self.tree.fingerprint(&call.extent())),
+            catches: form.is_one_of(CATCHERS) || form.is_one_of(ERROR_RELATIONS),
             ..self.subject(node, &operands, form == Form::Equal)
         };
         let strength = match form {
@@ -320,6 +330,12 @@ impl<'t> SuiteReader<'t> {
         let extents: Vec<_> = operands.iter().map(|operand| operand.extent()).collect();
         if let Some(claim) = self.record(node, form, strength, &extents, tautology) {
             claim.subject = subject;
+            // A length of 0 is spelled like any other absence, but it is a value that can be dropped.
+            if counts {
+                claim.words.push(Word::value("0".bytes()));
+                claim.words.sort_unstable();
+                claim.words.dedup();
+            }
         }
     }
 
@@ -349,6 +365,30 @@ impl<'t> SuiteReader<'t> {
     }
 }
 
+fn as_boolean(node: Node<'_>) -> Option<bool> {
+    match node.text() {
+        "true" | "True" => Some(true),
+        "false" | "False" => Some(false),
+        _ => None,
+    }
+}
+
+/// The relation that a call such as `names.is_empty()` or `a.Equal(b)` asks about, and its operands.
+fn named_relation(call: Node<'_>) -> Option<(Form, Vec<Node<'_>>)> {
+    let (owner, name) = call.callee()?;
+    let arguments = call.arguments();
+    let form = match name {
+        "is_ok" | "is_err" => Form::Present,
+        _ => Form::named(name),
+    };
+    let owner = owner.filter(|_| arguments.len() < form.arity());
+    let operands: Vec<_> = owner.into_iter().chain(arguments).collect();
+    let is_known = matches!(form, Form::Present | Form::Such | Form::Absent)
+        && name.starts_with("is")
+        || form == Form::Equal && operands.len() == 2;
+    is_known.then_some((form, operands))
+}
+
 pub(super) fn is_error(node: Node<'_>) -> bool {
     node.is_name() && node.text().to_ascii_lowercase().contains("err")
 }
@@ -358,5 +398,5 @@ pub(super) fn is_length(node: Node<'_>) -> bool {
         .callee()
         .map(|(_, name)| name)
         .or(node.member().map(|(_, name)| name));
-    matches!(name, Some("len" | "length" | "Len" | "size"))
+    matches!(name, Some("len" | "length" | "Len" | "size" | "count"))
 }

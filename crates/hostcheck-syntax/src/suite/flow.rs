@@ -1,6 +1,7 @@
 //! Control flow: code that never runs, runs many times, or whose failure is dropped.
 
 use super::reader::{NodeContext, SuiteReader, suggests_assertion};
+use super::steps::holds_statements;
 use super::{BlockKind, Branch, Inert};
 use crate::flat::Node;
 
@@ -12,6 +13,9 @@ impl<'t> SuiteReader<'t> {
     pub(super) fn enter(&self, node: Node<'t>) -> NodeContext {
         let parent = node.parent();
         let mut context = self.context(parent);
+        if holds_statements(parent) && node.kind() != "statement_list" {
+            context.statement = node.at;
+        }
         let mut inert = None;
         match (parent.kind(), node.field_name()) {
             (
@@ -63,6 +67,9 @@ impl<'t> SuiteReader<'t> {
                 }
             }
             ("try_statement", "body") => {
+                let is_handler =
+                    |it: Node<'_>| matches!(it.kind(), "catch_clause" | "except_clause");
+                context.is_tried |= parent.children().any(is_handler);
                 inert = parent.children().any(swallows).then_some(Inert::Swallowed)
             }
             (
@@ -105,7 +112,7 @@ impl<'t> SuiteReader<'t> {
             let outer = node.parent();
             match outer.kind() {
                 "expression_statement" => {}
-                "block" | "statement_block" | "statement_list" => {
+                "block" | "statement_block" | "statement_list" | "program" => {
                     self.contexts[outer.at].disarm(inert);
                 }
                 "if_statement" | "if_expression" if node.field_name() == "consequence" => {
@@ -218,6 +225,19 @@ fn reads_environment(condition: Node<'_>) -> bool {
                     | ("env" | "std::env", "var" | "var_os")
             )
         })
+}
+
+/// The first call in a `try`, if `node` is all that one of its handlers does.
+pub(super) fn tried_before(node: Node<'_>) -> Option<Node<'_>> {
+    let statement = match node.parent().kind() {
+        "expression_statement" => node.parent(),
+        _ => node,
+    };
+    let handler = statement.parent().parent();
+    let is_all = matches!(handler.kind(), "catch_clause" | "except_clause")
+        && statement.parent().children().count() == 1;
+    let body = handler.parent().field("body").filter(|_| is_all)?;
+    body.inside().find(|part| part.is_call())
 }
 
 /// Whether a handler catches a failed assertion and lets the test go on.

@@ -14,8 +14,10 @@ mod python;
 mod reader;
 mod rows;
 mod rust;
+mod steps;
 mod subject;
 mod table;
+mod terms;
 mod tolerance;
 mod walk;
 
@@ -25,9 +27,11 @@ pub use file::{
     SourceLine, SuiteFile, TestPair, UnreadableFile, can_hold_tests, conventions_of, doctest_name,
 };
 pub use model::{
-    Block, BlockKind, Branch, ClaimKind, CodeKind, Inert, Mark, Strength, Suite, TestClaim, Title,
+    Block, BlockKind, Branch, ClaimKind, CodeKind, Inert, Mark, Step, Strength, Suite, TestClaim,
+    Title,
 };
 pub use name::TestName;
 pub use python::{Docstring, python_docstrings};
 pub use subject::{Assignment, Echo, FunctionName, Subject};
+pub use terms::{Term, Wanted};
 pub use tolerance::Tolerance;

@@ -66,6 +66,8 @@ pub struct Block {
     pub key: u64,
     /// What it checks or calls, without what its children do.
     pub claims: Vec<TestClaim>,
+    /// Its statements that assert nothing, in source order.
+    pub steps: Vec<Step>,
     /// The names of the tables that it loops over, where the file does not spell them out.
     pub tables: Vec<Word>,
     /// The functions that it replaces, each with the byte where it does so.
@@ -74,6 +76,17 @@ pub struct Block {
     pub bases: Vec<Word>,
     /// For a hook, whether it runs only for the tests that ask for it.
     pub on_request: bool,
+}
+
+/// A statement that asserts nothing, or the head of a compound one.
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    /// Where it starts in the file, in bytes.
+    pub offset: usize,
+    /// Its names and values.
+    pub words: Vec<Word>,
+    /// The variables that it gives a value.
+    pub binds: Vec<Word>,
 }
 
 /// A name as written.
@@ -167,6 +180,10 @@ pub struct TestClaim {
     pub fails_its_branch: bool,
     /// The innermost branch of an `if` that it runs in.
     pub branch: Option<Branch>,
+    /// Whether it stands in a `try` that has a handler.
+    pub is_tried: bool,
+    /// Equal for claims whose statements stand in one list, and so under the same `if`, loop or `with`.
+    pub list: usize,
     /// What it is about. Empty where its operands are not known.
     pub subject: Subject,
 }

@@ -1,9 +1,8 @@
-//! What lets one assertion imply another.
+//! The values that must be there for an assertion to hold.
 //!
-//! `cart is not None` adds nothing beside `cart.total == 5`, which cannot hold without a cart. Nor
-//! does `len(names) == 2` beside `names == ["a", "b"]`.
+//! `cart is not None` adds nothing beside `cart.total == 5`, which cannot hold without a cart.
 
-use super::assertion::{Form, is_length};
+use super::assertion::{ERROR_RELATIONS, Form};
 use super::reader::SuiteReader;
 use super::subject::is_literal;
 use crate::flat::Node;
@@ -39,7 +38,7 @@ impl<'t> SuiteReader<'t> {
             let sides = [(left, right), (right, left)].into_iter();
             needed.extend(sides.filter(|&(_, it)| is_literal(it)).map(|(it, _)| it));
         }
-        if form.is_one_of("errorcontains equalerror erroris erroras") {
+        if form.is_one_of(ERROR_RELATIONS) {
             needed.extend(operands.first());
         }
         for &operand in operands {
@@ -62,77 +61,5 @@ impl<'t> SuiteReader<'t> {
         }
         let keys = needed.into_iter().map(|value| self.value_key(value, place));
         keys.flatten().collect()
-    }
-
-    /// The hash of the operand that must equal a value which is written out. A snapshot, a matcher
-    /// or another result leaves open what the operand holds.
-    pub(super) fn fixed_by(
-        &self,
-        place: Node<'t>,
-        form: Form,
-        operands: &[Node<'t>],
-    ) -> Option<u64> {
-        let (Form::Equal, &[left, right]) = (form, operands) else {
-            return None;
-        };
-        let [left, right] = [left, right].map(|side| self.origin(side, place));
-        // Go writes a list after its type.
-        let is_written = |side: Node<'t>| {
-            let body = side
-                .field("body")
-                .filter(|_| side.kind() == "composite_literal");
-            is_literal(body.unwrap_or(side))
-        };
-        let subject = match (is_written(left), is_written(right)) {
-            (true, false) => right,
-            (false, true) => left,
-            _ => return None,
-        };
-        Some(self.tree.fingerprint(&subject.extent()))
-    }
-
-    /// The hashes of the values that the operands are a part of. A member is none, since an object's
-    /// equality may leave it out.
-    pub(super) fn wholes_of(&self, place: Node<'t>, form: Form, operands: &[Node<'t>]) -> Vec<u64> {
-        let mut wholes = Vec::new();
-        let looks_inside = form.is_one_of("in contain contains include includes");
-        for &operand in operands {
-            let (mut node, mut is_part) = (self.origin(operand, place), looks_inside);
-            for _ in 0..MAX_LINKS {
-                if is_part && !is_literal(node) {
-                    wholes.push(self.tree.fingerprint(&node.extent()));
-                }
-                let Some((whole, takes_part)) = taken_from(node) else {
-                    break;
-                };
-                (node, is_part) = (self.origin(whole, place), is_part || takes_part);
-            }
-        }
-        wholes
-    }
-}
-
-/// The value that an expression is computed from alone, and whether it takes only a part of that.
-fn taken_from(node: Node<'_>) -> Option<(Node<'_>, bool)> {
-    if matches!(
-        node.kind(),
-        "subscript" | "subscript_expression" | "index_expression"
-    ) {
-        return Some((node.first()?, true));
-    }
-    match (node.callee(), node.member()) {
-        (Some((None, _)), _) if is_length(node) => Some((*node.arguments().first()?, true)),
-        (Some((Some(owner), _)), _) | (_, Some((owner, _))) if is_length(node) => {
-            Some((owner, true))
-        }
-        (Some((Some(text), name)), _) => {
-            let name = name.to_ascii_lowercase();
-            let is_named = |start: &&str| name.starts_with(start);
-            let reads_text = [
-                "strip", "rstrip", "lstrip", "trim", "split", "starts", "ends",
-            ];
-            reads_text.iter().any(is_named).then_some((text, true))
-        }
-        _ => None,
     }
 }

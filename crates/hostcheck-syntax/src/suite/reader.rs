@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::table::Tables;
+use super::terms::Derivations;
 use super::{
-    Block, BlockKind, Branch, ClaimKind, Inert, Mark, Subject, Suite, TestClaim, Title, Word,
+    Block, BlockKind, Branch, ClaimKind, Inert, Mark, Step, Subject, Suite, TestClaim, Title, Word,
 };
 use crate::flat::{FlatTree, Node};
 
@@ -18,9 +19,12 @@ pub(super) struct NodeContext {
     pub(super) in_test_code: bool,
     pub(super) looped: bool,
     pub(super) conditional: bool,
+    pub(super) is_tried: bool,
     pub(super) branch: Option<Branch>,
     /// The functions entered since the block began; its own body is the first.
     pub(super) functions: u8,
+    /// The innermost statement. 0 outside any.
+    pub(super) statement: usize,
 }
 
 impl NodeContext {
@@ -40,6 +44,9 @@ pub(super) struct SuiteReader<'t> {
     pub(super) blocks: Vec<Block>,
     pub(super) contexts: Vec<NodeContext>,
     pub(super) tables: Tables<'t>,
+    pub(super) derivations: Derivations<'t>,
+    /// The statements that assert something.
+    pub(super) asserting: HashSet<usize>,
     /// Nodes that spell a block's title, which are not among its words.
     pub(super) titles: HashSet<usize>,
     /// For each imported name, the last name of its module.
@@ -56,6 +63,8 @@ impl<'t> SuiteReader<'t> {
                 ..NodeContext::default()
             }],
             tables: Tables::default(),
+            derivations: Derivations::new(),
+            asserting: HashSet::new(),
             titles: HashSet::new(),
             methods: HashSet::new(),
             modules: HashMap::new(),
@@ -159,6 +168,13 @@ impl<'t> SuiteReader<'t> {
             .collect();
         words.sort_unstable();
         words.dedup();
+        if let ClaimKind::Assertion(_)
+        | ClaimKind::Call {
+            suggestive: true, ..
+        } = kind
+        {
+            self.asserting.insert(context.statement);
+        }
         let claims = &mut self.blocks[context.block].claims;
         claims.push(TestClaim {
             kind,
@@ -171,6 +187,8 @@ impl<'t> SuiteReader<'t> {
             looped: context.looped,
             fails_its_branch: false,
             branch: context.branch,
+            is_tried: context.is_tried,
+            list: self.tree.node(context.statement).parent().at,
             subject: Subject::default(),
         });
         claims.last_mut()
@@ -317,6 +335,7 @@ impl Block {
             wording: Vec::new(),
             key: 0,
             claims: Vec::new(),
+            steps: Vec::new(),
             tables: Vec::new(),
             mocks: Vec::new(),
             bases: Vec::new(),
@@ -330,6 +349,10 @@ impl Block {
         for block in example.blocks {
             self.words.extend(block.words);
             self.wording.extend(block.wording);
+            self.steps.extend(block.steps.into_iter().map(|step| Step {
+                offset: step.offset + offset,
+                ..step
+            }));
             self.claims
                 .extend(block.claims.into_iter().map(|claim| TestClaim {
                     line: claim.line + line,
@@ -346,6 +369,7 @@ impl Block {
         self.words.sort_unstable();
         self.words.dedup();
         self.claims.sort_by_key(|claim| claim.offset);
+        self.steps.sort_by_key(|step| step.offset);
     }
 }
 

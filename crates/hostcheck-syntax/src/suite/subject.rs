@@ -1,7 +1,7 @@
 //! What an assertion is about, once local names are followed to their values.
 
 use super::reader::SuiteReader;
-use super::{ClaimKind, Tolerance, Word};
+use super::{ClaimKind, Term, Tolerance, Wanted, Word};
 use crate::flat::Node;
 
 /// How many names, or links of a chain, are followed.
@@ -33,21 +33,21 @@ pub struct Subject {
     pub present: Option<u64>,
     /// The values that must be there for it to hold, as `cart` must for `cart.total == 5`.
     pub needs: Vec<u64>,
-    /// The lists and texts of which it checks an item, a piece or the length, hashed as `operands` are.
-    pub wholes: Vec<u64>,
-    /// The value that it compares with one that is written out in full, hashed likewise.
-    pub fixes: Option<u64>,
+    /// Its operands that are not written out as values.
+    pub terms: Vec<Term>,
+    /// The values that it wants to find, or to be equal to.
+    pub wanted: Vec<Wanted>,
     /// Whether it says that running something fails.
     pub catches: bool,
-    /// Each string that it looks a member up by, as a value and as the name of that member.
-    pub keys: Vec<(Word, Word)>,
-    /// The strings that it wants to find, or to be equal to.
-    pub wanted: Vec<String>,
     /// For a call of a variable, the function or class that made the variable's value. For a row,
     /// the name under which other files can reach its table.
     pub maker: Option<Word>,
     /// For a call whose results are assigned, and for the check of its error, what was assigned.
     pub assignment: Option<Assignment>,
+    /// For the check of an error from setup, the key of the call that gave the error.
+    pub guards: Option<u64>,
+    /// For a failure in a handler, the key of the first call in its `try`.
+    pub handles: Option<u64>,
     /// Whether it is one operand that must be false.
     pub denied: bool,
     /// How far a number may be off.
@@ -104,28 +104,6 @@ pub(super) fn is_literal(node: Node<'_>) -> bool {
             )
             || interpolates()
     })
-}
-
-/// The contents of the first few strings in `operands`.
-pub(super) fn strings_in(operands: &[Node<'_>]) -> Vec<String> {
-    let parts = operands
-        .iter()
-        .flat_map(|operand| operand.inside())
-        .take(MAX_HELD_WORDS);
-    parts
-        .filter(|part| part.is_string())
-        .map(|part| part.string_content().to_owned())
-        .collect()
-}
-
-/// The strings in subscripts, as in `tags["site"]`, each as a value and as a name.
-pub(super) fn keys_in(operands: &[Node<'_>]) -> Vec<(Word, Word)> {
-    let parts = operands.iter().flat_map(|operand| operand.inside());
-    parts
-        .take(MAX_HELD_WORDS)
-        .filter(|part| part.is_string() && matches!(part.field_name(), "index" | "subscript"))
-        .filter_map(|key| Some((key.word()?, Word::name(key.string_content()))))
-        .collect()
 }
 
 impl<'t> SuiteReader<'t> {

@@ -77,6 +77,10 @@ impl<'t> Tables<'t> {
                 }
                 // `rows[:]`. A slice with a bound may leave rows out.
                 "slice_expression" if node.children().count() == 1 => pending.extend(node.first()),
+                // With an `if`, a comprehension may leave rows out.
+                "list_comprehension" if node.children().count() == 2 => {
+                    pending.extend(node.children().last().and_then(|it| it.field("right")))
+                }
                 "binary_operator" => pending.extend(node.children()),
                 "keyword_argument" => pending.extend(node.field("value")),
                 _ => match node.callee() {

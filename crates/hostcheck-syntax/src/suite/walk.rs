@@ -15,6 +15,7 @@ impl<'t> SuiteReader<'t> {
             let context = self.context(node);
             if context.in_test_code {
                 self.note_mocks(node);
+                self.note_derivation(node);
                 self.note_result(node);
             }
             if let Some(word) = node.word()
@@ -31,6 +32,7 @@ impl<'t> SuiteReader<'t> {
     pub(super) fn finish(mut self) -> Suite {
         self.add_mentions();
         self.add_rows();
+        self.add_steps();
         for block in &mut self.blocks {
             block.words.sort_unstable();
             block.words.dedup();

@@ -81,6 +81,9 @@ impl<'t> GoReader<'t> {
                     node.field_text("type"),
                     "*testing.T" | "testing.TB" | "*testing.F"
                 );
+                if node.field_text("type").ends_with(".Assertions") {
+                    self.libraries.insert(name);
+                }
                 if is_handle && self.handles.len() < 32 && !self.handles.contains(&name) {
                     self.handles.push(name);
                 }
@@ -213,7 +216,11 @@ impl<'t> GoReader<'t> {
                 self.failure(reader, node)
             }
             _ if library && name != "New" => {
-                let operands = &arguments[usize::from(takes_handle)..];
+                let operands = match &arguments[usize::from(takes_handle)..] {
+                    // No relation takes a text as its third operand, so that is a message.
+                    all @ [_, _, third, ..] if third.is_string() => &all[..2],
+                    all => all,
+                };
                 let form = if matches!(name, "Error" | "Errorf") {
                     Form::Present
                 } else {
@@ -222,7 +229,23 @@ impl<'t> GoReader<'t> {
                 library_assertion(reader, node, form, operands, name.starts_with("NoError"));
             }
             _ if on_handle || matchers::starts_assertion(node) => {}
-            _ if takes_handle && guards_setup(reader, node, &arguments) => reader.implied(node),
+            "panic" if owner.is_none() => {
+                // In a callback it is input for the code under test, and with an error it guards setup.
+                let context = reader.context(node);
+                let has_reason = arguments.first().is_some_and(|reason| reason.is_string());
+                if context.functions == 1 && context.branch.is_some() && has_reason {
+                    self.failure(reader, node)
+                } else {
+                    reader.implied(node)
+                }
+            }
+            _ if takes_handle && let Some(setup) = guarded_setup(reader, node, &arguments) => {
+                let call = reader.tree.fingerprint(&setup.extent());
+                if let Some(claim) = reader.claim(node, ClaimKind::Implied, !call, &[node.extent()])
+                {
+                    claim.subject.guards = Some(call);
+                }
+            }
             _ => {
                 let for_effect = reader.is_for_effect(node);
                 let compares = takes_handle
@@ -270,16 +293,20 @@ impl<'t> GoReader<'t> {
         let block = reader.context(node).block;
         let from = reader.blocks[block].claims.len();
         reader.condition(node, condition, branch.field_name() == "alternative");
-        let guard = condition.binary().is_some_and(|(left, operator, right)| {
-            is_error(left) && operator == "!=" && right.text() == "nil"
-        });
+        let (error, origin) = match condition.binary() {
+            Some((error, "!=", nil)) if nil.text() == "nil" => (Some(error), choice.previous()),
+            _ => (None, None),
+        };
+        let origin = match error {
+            Some(call) if call.is_call() && is_setup(call) => Some(call),
+            _ => origin.filter(|_| error.is_some_and(is_error)),
+        };
+        let guard = error.is_some_and(|it| is_error(it) || origin.is_some());
         trace(
             reader,
             node,
             from,
-            choice
-                .field("initializer")
-                .or(choice.previous().filter(|_| guard)),
+            choice.field("initializer").or(origin),
             guard,
         );
         let heading = choice.excerpt_until(condition.bytes().end);
@@ -354,6 +381,9 @@ fn trace<'t>(
         claim.words.dedup();
         if is_setup {
             claim.kind = ClaimKind::Implied;
+            // Nothing that a test goes on to do depends on `Close()`.
+            let is_needed = !value.text().ends_with(".Close()");
+            claim.subject.guards = is_needed.then(|| tree.fingerprint(&value.extent()));
         }
     }
 }
@@ -393,14 +423,18 @@ fn closes_own<'t>(reader: &SuiteReader<'t>, place: Node<'t>, value: Node<'t>) ->
     made.is_call() && !is_setup(made)
 }
 
-/// Whether a call such as `noError(t, err)` is handed only the error of the setup just before it.
-fn guards_setup<'t>(reader: &SuiteReader<'t>, call: Node<'t>, arguments: &[Node<'t>]) -> bool {
-    let before = call.parent().previous().and_then(|it| it.field("right"));
-    let is_plain = |value: Node<'_>| value.first().and_then(Node::callee).is_some();
-    matches!(arguments, [_, error] if is_error(*error))
-        && before.is_some_and(|value| {
-            is_plain(value) && is_setup(value) && !closes_own(reader, call, value)
-        })
+/// The setup just before a call such as `noError(t, err)`, if the call is handed only its error.
+fn guarded_setup<'t>(
+    reader: &SuiteReader<'t>,
+    call: Node<'t>,
+    arguments: &[Node<'t>],
+) -> Option<Node<'t>> {
+    let value = call.parent().previous()?.field("right")?;
+    let is_guarded = matches!(arguments, [_, error] if is_error(*error))
+        && value.first()?.callee().is_some()
+        && is_setup(value)
+        && !closes_own(reader, call, value);
+    is_guarded.then_some(value)
 }
 
 /// An example's `// Output:` comment, to the end of the function.

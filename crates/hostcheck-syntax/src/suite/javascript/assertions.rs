@@ -111,7 +111,10 @@ pub(super) fn response_expectation<'t>(
     arguments
         .retain(|argument| !argument.is_function() && !matches!(argument.text(), "done" | "cb"));
     // A function's result is a helper, whose call is recorded where it is made.
-    if arguments.len() == 1 && arguments[0].is_call() {
+    if let [only] = arguments[..]
+        && only.is_call()
+        && !only.text().starts_with("Buffer.")
+    {
         return;
     }
     let texts: Vec<_> = arguments

@@ -88,7 +88,7 @@ fn links(mut node: Node<'_>) -> Vec<ChainLink<'_>> {
     loop {
         let call = node.is_call().then_some(node);
         node = call.and_then(|call| call.field("function")).unwrap_or(node);
-        if let Some((owner, name)) = node.member() {
+        if let Some((owner, name)) = node.member().or_else(|| quoted_member(node)) {
             links.push(ChainLink { name, node, call });
             node = owner;
         } else if call.is_some_and(|call| call.at != node.at) && node.is_call() {
@@ -108,6 +108,16 @@ fn links(mut node: Node<'_>) -> Vec<ChainLink<'_>> {
             return links;
         }
     }
+}
+
+/// `t["throws"]`, which is how older code spells a member that is named like a keyword.
+fn quoted_member(node: Node<'_>) -> Option<(Node<'_>, &str)> {
+    let name = node.field("index").filter(|name| name.is_string())?;
+    let is_called = node.field_name() == "function";
+    Some((
+        node.field("object").filter(|_| is_called)?,
+        name.string_content(),
+    ))
 }
 
 /// What the file's own names stand for.

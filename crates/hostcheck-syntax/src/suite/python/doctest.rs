@@ -168,6 +168,8 @@ fn claim(example: &Example, first_line: u32) -> TestClaim {
         looped: false,
         fails_its_branch: false,
         branch: None,
+        is_tried: false,
+        list: 0,
         subject: Subject::default(),
     }
 }

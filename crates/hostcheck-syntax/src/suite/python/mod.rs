@@ -59,6 +59,9 @@ fn visit<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
         }
         "assignment" => assignment(reader, node),
         "for_statement" => reader.tables.drive(node.field("right"), node),
+        "assert_statement" if must_raise(node) && reader.context(node).inert.is_none() => {
+            reader.implied(node)
+        }
         "assert_statement" => {
             if let Some(condition) = node.first() {
                 reader.condition(node, condition, true);
@@ -87,6 +90,19 @@ fn visit<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
         "call" => call(reader, node),
         _ => {}
     }
+}
+
+/// Whether a statement is the last under `with pytest.raises(…)`. It must raise, so it never gets to
+/// compare anything.
+fn must_raise(statement: Node<'_>) -> bool {
+    let with = statement.parent().parent();
+    let mut managers = with.first().into_iter().flat_map(Node::inside);
+    statement.next().is_none()
+        && with.kind() == "with_statement"
+        && managers.any(|part| {
+            part.callee()
+                .is_some_and(|(_, name)| name == "raises" || name.starts_with("assertRaises"))
+        })
 }
 
 /// Whether a `raise` follows `if a != b` in a test or a top-level function. Elsewhere it is input
