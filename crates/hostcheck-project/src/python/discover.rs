@@ -10,7 +10,7 @@ use super::parsed::ParsedFiles;
 use super::requirements::requires_pytest;
 use super::roles::test_files::{TestNames, is_named_for_tests, is_package};
 use super::settings::Settings;
-use super::{checks, ci_checks, leftovers, own_tests, pre_commit, tasks};
+use super::{checks, ci_checks, leftovers, own_tests, pre_commit, switched_off, tasks};
 use crate::commands::quote;
 use crate::packages::{PYTHON_MANIFESTS, PackageMap};
 use crate::project::{Ecosystem, Project};
@@ -65,6 +65,7 @@ pub(crate) fn projects(
         let tasks = tasks::read(tree, folder)?;
         let hooks = pre_commit::hooks(tree, folder)?;
         leftovers::drop_from(&mut configured, tree, settings, &tasks, &hooks)?;
+        switched_off::drop_from(&mut configured, tree, folder)?;
         let mut commands = Vec::new();
         if let Some(inferred) = inferred {
             commands.extend(each_in_turn(&own_tests::of_tasks(

@@ -13,5 +13,6 @@ mod pre_commit;
 pub mod requirements;
 pub(crate) mod roles;
 pub mod settings;
+mod switched_off;
 mod tasks;
 pub(crate) mod tox;

@@ -167,7 +167,7 @@ pub(super) fn read(tree: &Files, root: &str) -> Result<Vec<Task>, ReadError> {
     Ok(tasks)
 }
 
-fn tox_tasks(tree: &Files, root: &str, tox: &Tox) -> Result<Vec<Task>, ReadError> {
+pub(super) fn tox_tasks(tree: &Files, root: &str, tox: &Tox) -> Result<Vec<Task>, ReadError> {
     let defaults = tox.default_environments().into_iter();
     let named = tox
         .named_environments()

@@ -198,6 +198,32 @@ fn a_formatter_that_another_has_replaced_is_no_check() {
 }
 
 #[test]
+fn a_linter_that_is_commented_out_and_named_nowhere_else_is_no_check() {
+    let is_kept = |files: &[(&str, &str)]| {
+        let all = checks(&[&[("ruff.toml", "")], files].concat());
+        all.iter().any(|it| it.starts_with("ruff"))
+    };
+    let ini = "[testenv:lint]\ndeps =\n  ruff>=0.1\ncommands =\n# ruff check src\n  mypy src\n";
+    let toml = "[tool.ruff.lint]\n[tool.tox.env.lint]\ncommands = [\n  # ['ruff', 'check'],\n]\n";
+    let off = ("tox.ini", ini);
+    assert!(!is_kept(&[off, ("uv.lock", "name = 'ruff'\n")]));
+    assert!(!is_kept(&[("pyproject.toml", toml)]));
+
+    let action = "jobs:\n  a:\n    steps:\n      - uses: astral-sh/ruff-action@v3\n";
+    for other in [
+        (".github/workflows/ci.yml", action),
+        (".pre-commit-config.yaml", "repos:\n- hooks: [{id: ruff}]\n"),
+        ("Makefile", "style:\n\truff check .\n"),
+        ("pyproject.toml", "[tool.poe.tasks]\nruff = 'ruff check'\n"),
+        ("CONTRIBUTING.md", "Run `ruff check` before you push.\n"),
+    ] {
+        assert!(is_kept(&[off, other]), "{other:?}");
+    }
+    let remark = "# ruff is set up elsewhere\n[testenv:lint]\ncommands = mypy src\n";
+    assert!(is_kept(&[("tox.ini", remark)]));
+}
+
+#[test]
 fn requirements_are_read_from_every_manifest() {
     let pyproject = "[project]\ndependencies = ['a[x]>=1', 'b; os_name == \"nt\"']\n[dependency-groups]\ntest = ['c', {include-group = 'x'}]\n\
         [tool.poetry.dependencies]\npython = '^3'\nd = '^2'\ne = {version = '1', optional = true}\n";
