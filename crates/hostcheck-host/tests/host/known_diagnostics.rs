@@ -146,6 +146,87 @@ fn a_tool_whose_configuration_needs_a_missing_package_has_checked_nothing() {
     );
 }
 
+const UNREAD: &[&str] = &["at the base too", "before it reads the source"];
+
+/// Judges a harmless change to `source` in a repository of these files.
+fn with_a_comment(files: &[(&str, &str)], source: &str, command: &str, path: &str) -> Outcome {
+    let repo = TestRepo::new();
+    for (file, text) in files {
+        repo.write(file, text);
+    }
+    repo.commit_base();
+    let mark = if source.ends_with(".py") { "#" } else { "//" };
+    verify(
+        repo.append(source, &format!("{mark} More.\n")),
+        command,
+        path,
+    )
+}
+
+#[test]
+fn eslint_or_tsc_that_stops_at_its_configuration_has_checked_nothing() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let path = tools::path_with(&modules.bin());
+    let judge = |command, source, files: &[(&str, &str)]| {
+        let files = [&[(source, "let a = 1;\n")], files].concat();
+        with_a_comment(&files, source, command, &path)
+    };
+    let config = "eslint.config.js";
+    let throws = (config, "throw new Error('no');\n");
+    let script = ("package.json", r#"{"scripts":{"lint":"eslint a.js"}}"#);
+    let clash =
+        r#"{"compilerOptions":{"module":"commonjs","moduleResolution":"bundler","lib":["es5"]}}"#;
+    for outcome in [
+        judge("eslint .", "a.js", &[(config, "module.exports = [{]\n")]),
+        // npm echoes the script, and so names the source.
+        judge("npm run lint", "a.js", &[throws, script]),
+        judge("tsc --noEmit", "a.ts", &[("tsconfig.json", clash)]),
+    ] {
+        expect_open(&outcome, LINT, UNREAD);
+    }
+
+    let untidy = "var rules = { 'no-var': 'error' };\nmodule.exports = [{ rules }];\n";
+    let unknown = r#"{"compilerOptions":{"nope":true,"lib":["es5"]}}"#;
+    for outcome in [
+        judge("eslint .", "a.js", &[(config, untidy)]),
+        judge("tsc --noEmit", "a.ts", &[("tsconfig.json", unknown)]),
+    ] {
+        finding(expect(&outcome, LINT, Pass), "known-failure", "");
+    }
+}
+
+#[test]
+fn ruff_or_mypy_that_stops_at_its_configuration_has_checked_nothing() {
+    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+        return;
+    };
+    let path = tools::path_with(&venv.bin());
+    let files = [
+        (
+            "pyproject.toml",
+            "[tool.ruff]\nnope = 1\n[tool.mypy]\nplugins = ['os']\n",
+        ),
+        ("a.py", "a = 1\n"),
+    ];
+    for command in ["ruff check .", "mypy a.py"] {
+        let outcome = with_a_comment(&files, "a.py", command, &path);
+        expect_open(&outcome, LINT, UNREAD);
+    }
+}
+
+#[test]
+fn a_tool_that_only_names_files_keeps_its_known_ones() {
+    let outcome = with_a_comment(
+        &[("src/a.js", "var a;\n")],
+        "src/a.js",
+        "! grep -rl var src",
+        &own_path(),
+    );
+    finding(expect(&outcome, LINT, Pass), "known-failure", "");
+}
+
 #[test]
 fn ruff_and_mypy() {
     let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {

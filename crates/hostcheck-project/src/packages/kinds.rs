@@ -188,3 +188,13 @@ pub fn kind_of(path: &str) -> FileKind {
         FileKind::Other
     }
 }
+
+/// Whether a file's name or format is one in which tools keep their settings.
+pub fn may_hold_settings(path: &str) -> bool {
+    let name = split(path).1;
+    name.starts_with('.')
+        || !name.contains('.')
+        || name.contains(".conf")
+        || has_extension(&["json jsonc json5 yaml yml toml ini cfg xml"], path)
+        || kind_of(path) == FileKind::BuildFile
+}

@@ -7,7 +7,7 @@ mod samples;
 mod writable;
 
 pub(crate) use kinds::PYTHON_MANIFESTS;
-pub use kinds::{FileKind, kind_of};
+pub use kinds::{FileKind, kind_of, may_hold_settings};
 pub use map::{PackageMap, package_of};
 pub use samples::is_skipped;
 pub use writable::Writable;

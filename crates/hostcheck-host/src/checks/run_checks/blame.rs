@@ -10,6 +10,7 @@ use super::NAME;
 use super::known::{Compared, compare, has_checked_code};
 use super::located;
 use super::paths::ChangedPaths;
+use super::probe::reads_the_source;
 use crate::check::Options;
 use crate::check_error::CheckError;
 use crate::checks::options::{allows_preexisting, reruns};
@@ -109,9 +110,18 @@ impl Inquiry<'_> {
             };
         }
         let failure = format!("{}{AT_THE_BASE_TOO}", how_it_ended(&ran.run));
-        Ok(match compare(&base.diagnostics, &ran.diagnostics, &paths) {
+        let compared = match compare(&base.diagnostics, &ran.diagnostics, &paths) {
+            Compared::Known(_) if base.run.ending != ran.run.ending => {
+                Compared::Unclear("the exit statuses differ")
+            }
+            Compared::Known(_) if !self.reads_the_source(&paths)? => {
+                Compared::Unclear("it may stop before it reads the source, as at its configuration")
+            }
+            compared => compared,
+        };
+        Ok(match compared {
             Compared::New(new) => self.newly_failing(&new),
-            Compared::Known(known) if base.run.ending == ran.run.ending => {
+            Compared::Known(known) => {
                 let known = counted(known.len(), "diagnostic");
                 Evidence::pass(format!(
                     "{failure}; the base has its {known}, and none is new"
@@ -127,8 +137,16 @@ impl Inquiry<'_> {
             {
                 mended
             }
-            Compared::Known(_) => self.unclear(&failure, "the exit statuses differ"),
             Compared::Unclear(why) => self.unclear(&failure, why),
+        })
+    }
+
+    fn reads_the_source(&mut self, paths: &ChangedPaths<'_>) -> Result<bool, CheckError> {
+        let (setting, ran) = (self.setting, self.ran);
+        reads_the_source(setting.context, setting.tree, ran, paths, |altered| {
+            let again = self.run("altered source", altered, &ran.project, &ran.check)?;
+            let has_ended = interruption(&again.run).is_none() && !again.is_unprepared();
+            Ok(has_ended.then_some(again.diagnostics))
         })
     }
 

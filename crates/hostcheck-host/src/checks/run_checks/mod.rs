@@ -4,6 +4,7 @@ mod blame;
 mod known;
 mod located;
 mod paths;
+mod probe;
 mod review;
 
 use hostcheck_project::{FileRole, Project, Purpose};
