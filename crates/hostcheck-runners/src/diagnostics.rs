@@ -65,6 +65,8 @@ pub struct Diagnostics {
     pub other_lines: Vec<String>,
     /// There was too much to keep.
     pub is_cut: bool,
+    /// It has a stack trace, so the tool may have crashed.
+    pub has_a_stack: bool,
 }
 
 /// Takes a command's output line by line, without colour codes or the stage's path.
@@ -103,6 +105,7 @@ impl<'a> DiagnosticsReader<'a> {
             self.read.is_cut = true;
             return;
         } else if line.is_empty() || is_quotation(line) {
+            self.read.has_a_stack |= is_frame(line);
             return;
         }
         let follows_a_message = mem::take(&mut self.follows_a_message);
@@ -219,6 +222,13 @@ fn under_a_heading(line: &str) -> Option<(u32, &str)> {
         let (row, _) = (row.parse().ok()?, column.parse::<u32>().ok()?);
         Some((row, line.split_once(word)?.1))
     })
+}
+
+/// A frame of a stack, as in `at run (lib/a.js:3:1)` or `File "a.py", line 3, in run`.
+fn is_frame(line: &str) -> bool {
+    let place = line.trim_end_matches(')').rsplit_once(':');
+    line.starts_with("at ") && place.is_some_and(|(_, end)| end.parse::<u32>().is_ok())
+        || line.starts_with("File \"") && line.contains(", in ")
 }
 
 /// Source in a gutter, a line of a diff, or a frame of a stack. Its files are not what is at fault.

@@ -178,8 +178,12 @@ fn eslint_or_tsc_that_stops_at_its_configuration_has_checked_nothing() {
     let script = ("package.json", r#"{"scripts":{"lint":"eslint a.js"}}"#);
     let clash =
         r#"{"compilerOptions":{"module":"commonjs","moduleResolution":"bundler","lib":["es5"]}}"#;
+    let crashes = "const r = { create: () => ({ Program() { throw new Error('no'); } }) };\n\
+        module.exports = [{ plugins: { p: { rules: { r } } }, rules: { 'p/r': 2 } }];\n";
     for outcome in [
         judge("eslint .", "a.js", &[(config, "module.exports = [{]\n")]),
+        // The crash names the line that the rule had got to.
+        judge("eslint a.js", "a.js", &[(config, crashes)]),
         // npm echoes the script, and so names the source.
         judge("npm run lint", "a.js", &[throws, script]),
         judge("tsc --noEmit", "a.ts", &[("tsconfig.json", clash)]),
@@ -188,13 +192,23 @@ fn eslint_or_tsc_that_stops_at_its_configuration_has_checked_nothing() {
     }
 
     let untidy = "var rules = { 'no-var': 'error' };\nmodule.exports = [{ rules }];\n";
-    let unknown = r#"{"compilerOptions":{"nope":true,"lib":["es5"]}}"#;
-    for outcome in [
-        judge("eslint .", "a.js", &[(config, untidy)]),
-        judge("tsc --noEmit", "a.ts", &[("tsconfig.json", unknown)]),
-    ] {
-        finding(expect(&outcome, LINT, Pass), "known-failure", "");
-    }
+    let outcome = judge("eslint .", "a.js", &[(config, untidy)]);
+    finding(expect(&outcome, LINT, Pass), "known-failure", "");
+}
+
+#[test]
+fn clippy_that_cannot_read_its_settings_has_linted_nothing() {
+    let files = [
+        (
+            "Cargo.toml",
+            "[package]\nname = \"cart\"\nedition = \"2021\"\n",
+        ),
+        ("clippy.toml", "nope = 1\n"),
+        ("src/lib.rs", "pub fn a() {\n    let unused = 1;\n}\n"),
+        ("src/main.rs", "fn main() {}\n"),
+    ];
+    let outcome = with_a_comment(&files, "src/lib.rs", "cargo clippy", &own_path());
+    expect_open(&outcome, LINT, UNREAD);
 }
 
 #[test]

@@ -2,14 +2,16 @@
 //!
 //! A tool that stops at its configuration names that file, in the same words whatever the unit
 //! wrote. That looks just like a linter with a known complaint about the same file. So where no
-//! diagnostic is at a line of source, the command runs on altered source, and its answer must change.
+//! diagnostic is at a line of source, or the tool crashed, the command runs on altered source, and
+//! its answer must change.
 
 use std::collections::BTreeSet;
 
 use hostcheck_git::Overlay;
 use hostcheck_project::packages::may_hold_settings;
-use hostcheck_project::{FileRole, Purpose, is_code, is_installed};
+use hostcheck_project::{FileRole, Purpose, is_installed};
 use hostcheck_runners::{Diagnostic, Diagnostics};
+use hostcheck_tree::path::{join, split};
 
 use super::known::{Paths, known_and_new};
 use crate::check_error::CheckError;
@@ -19,6 +21,8 @@ use crate::runs::CheckRun;
 
 /// No language takes this.
 const GARBLED: &str = "}{ )( ][ : : \"\n";
+/// The stem of a garbled file that is put beside each named one, which may be alone of its type.
+const SIBLING: &str = "garbled";
 /// Each file's role has to be worked out, and one file that the tool reads is enough.
 const MOST_GARBLED: usize = 64;
 
@@ -36,15 +40,20 @@ pub(super) fn reads_the_source(
         Ok(!paths.is_script(path) && roles.of(Purpose::Checks, path)?.role == FileRole::Source)
     };
     let said = &ran.diagnostics.located;
-    let mut named_source = BTreeSet::new();
-    for Diagnostic { path, line, .. } in said {
-        if !may_hold_settings(path) && is_source(path)? {
-            if line.is_some() {
-                return Ok(true);
-            }
-            named_source.insert(path.as_str());
+    let (mut in_source, mut blames_settings) = (Vec::new(), false);
+    for it in said.iter().filter(|it| !paths.is_script(&it.path)) {
+        match !may_hold_settings(&it.path) && is_source(&it.path)? {
+            true => in_source.push(it),
+            false => blames_settings |= !it.is_mild(),
         }
     }
+    // A compiler may still warn, while the linter on top of it has given up.
+    let is_a_finding = |it: &&Diagnostic| it.line.is_some() && !(blames_settings && it.is_mild());
+    if !ran.diagnostics.has_a_stack && in_source.iter().any(is_a_finding) {
+        return Ok(true);
+    }
+    in_source.retain(|it| !(blames_settings && it.is_mild()));
+    let named_source: BTreeSet<&str> = in_source.iter().map(|it| it.path.as_str()).collect();
     let mut run_with = |files: &BTreeSet<&str>, text: &str| {
         let mut overlay = Overlay::new();
         for path in files {
@@ -65,16 +74,23 @@ pub(super) fn reads_the_source(
         }
     }
 
-    // The complaints must stay: tsc reports bad syntax in place of the option that it stops at.
-    let mut garbled = BTreeSet::new();
-    for path in candidates(tree.files()?.below(&ran.project.root), said, paths) {
+    // A file is the tool's subject, and not its settings, if it reads others of that type. That it
+    // names garbled code shows nothing: clippy still parses when it has given up on its lints.
+    let named = said.iter().map(|it| it.path.as_str());
+    let named: BTreeSet<&str> = named.filter(|it| !paths.is_script(it)).collect();
+    let beside = |path: &&str| join(split(path).0, &format!("{SIBLING}{}", type_of(path)));
+    let siblings: Vec<String> = named.iter().map(beside).collect();
+    let mut garbled: BTreeSet<&str> = siblings.iter().map(String::as_str).collect();
+    for path in of_the_same_types(tree.files()?.below(&ran.project.root), &named, paths) {
         if is_source(path)? {
             garbled.insert(path);
         }
     }
     Ok(run_with(&garbled, GARBLED)?.is_some_and(|answer| {
         let (gone, new) = differences(said, &answer.located, paths);
-        gone.is_empty() && new.iter().any(|it| garbled.contains(it.path.as_str()))
+        let read = new.iter().filter(|it| garbled.contains(it.path.as_str()));
+        let read: BTreeSet<&str> = read.map(|it| type_of(&it.path)).collect();
+        gone.is_empty() && named.iter().all(|it| read.contains(type_of(it)))
     }))
 }
 
@@ -92,20 +108,24 @@ fn differences<'d>(
     (only_in(before, after), only_in(after, before))
 }
 
-/// Files that the tool has not named and may read: code, and those of a type that it has named.
-/// Some are the unit's, and the rest are spread over the project.
-fn candidates<'f>(files: &'f [String], said: &[Diagnostic], paths: &dyn Paths) -> Vec<&'f str> {
-    fn extension(path: &str) -> Option<&str> {
-        path.rsplit_once('.').map(|(_, end)| end)
-    }
-    let named: BTreeSet<&str> = said.iter().map(|it| it.path.as_str()).collect();
-    let types: BTreeSet<&str> = named.iter().filter_map(|it| extension(it)).collect();
-    let may_be_read =
-        |path: &str| is_code(path) || extension(path).is_some_and(|it| types.contains(it));
+/// Other files of the types that the tool has named. Some are the unit's, and the rest are spread
+/// over the project.
+fn of_the_same_types<'f>(
+    files: &'f [String],
+    named: &BTreeSet<&str>,
+    paths: &dyn Paths,
+) -> Vec<&'f str> {
+    let types: BTreeSet<&str> = named.iter().map(|it| type_of(it)).collect();
     let files = files.iter().map(String::as_str);
-    let files = files.filter(|it| may_be_read(it) && !named.contains(it) && !is_installed(it));
-    let files: Vec<&str> = files.collect();
+    let files = files.filter(|it| types.contains(type_of(it)) && !named.contains(it));
+    let files: Vec<&str> = files.filter(|it| !is_installed(it)).collect();
     let changed = files.iter().filter(|it| paths.is_changed(it));
     let spread = files.iter().step_by(files.len() / MOST_GARBLED + 1);
     changed.take(MOST_GARBLED).chain(spread).copied().collect()
+}
+
+/// A file's extension, with its dot.
+fn type_of(path: &str) -> &str {
+    let name = split(path).1;
+    name.rfind('.').map_or("", |dot| &name[dot..])
 }
