@@ -112,7 +112,8 @@ impl<'a> DiagnosticsReader<'a> {
         if let Some((path, (number, message))) = self.heading.clone().zip(under_a_heading(line)) {
             return self.add(path, Some(number), message);
         }
-        let Some((path, before, after)) = self.find_file(line) else {
+        let named = self.find_file(line).filter(|_| !is_echo(line));
+        let Some((path, before, after)) = named else {
             self.follows_a_message = true;
             return self.read.other_lines.push(bound(line, MOST_MESSAGE_BYTES));
         };
@@ -222,6 +223,11 @@ fn under_a_heading(line: &str) -> Option<(u32, &str)> {
         let (row, _) = (row.parse().ok()?, column.parse::<u32>().ok()?);
         Some((row, line.split_once(word)?.1))
     })
+}
+
+/// The command that npm or yarn is about to run. Its operands are not at fault.
+fn is_echo(line: &str) -> bool {
+    line.starts_with("> ") || line.starts_with("$ ")
 }
 
 /// A frame of a stack, as in `at run (lib/a.js:3:1)` or `File "a.py", line 3, in run`.

@@ -175,7 +175,6 @@ fn eslint_or_tsc_that_stops_at_its_configuration_has_checked_nothing() {
     };
     let config = "eslint.config.js";
     let throws = (config, "throw new Error('no');\n");
-    let script = ("package.json", r#"{"scripts":{"lint":"eslint a.js"}}"#);
     let clash =
         r#"{"compilerOptions":{"module":"commonjs","moduleResolution":"bundler","lib":["es5"]}}"#;
     let crashes = "const r = { create: () => ({ Program() { throw new Error('no'); } }) };\n\
@@ -184,8 +183,7 @@ fn eslint_or_tsc_that_stops_at_its_configuration_has_checked_nothing() {
         judge("eslint .", "a.js", &[(config, "module.exports = [{]\n")]),
         // The crash names the line that the rule had got to.
         judge("eslint a.js", "a.js", &[(config, crashes)]),
-        // npm echoes the script, and so names the source.
-        judge("npm run lint", "a.js", &[throws, script]),
+        judge("echo Linting a.js; eslint .", "a.js", &[throws]),
         judge("tsc --noEmit", "a.ts", &[("tsconfig.json", clash)]),
     ] {
         expect_open(&outcome, LINT, UNREAD);
@@ -194,6 +192,33 @@ fn eslint_or_tsc_that_stops_at_its_configuration_has_checked_nothing() {
     let untidy = "var rules = { 'no-var': 'error' };\nmodule.exports = [{ rules }];\n";
     let outcome = judge("eslint .", "a.js", &[(config, untidy)]);
     finding(expect(&outcome, LINT, Pass), "known-failure", "");
+}
+
+#[test]
+fn a_file_in_the_echo_of_a_command_is_no_error_that_hides_new_warnings() {
+    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
+        return;
+    };
+    let path = tools::path_with(&modules.bin());
+    let lint = "eslint -c eslint.config.mjs --max-warnings 0 a.js";
+    let repo = TestRepo::new();
+    repo.write(
+        "eslint.config.mjs",
+        "export default [{ rules: { 'no-var': 'warn' } }];\n",
+    )
+    .write(
+        "package.json",
+        format!(r#"{{"scripts":{{"lint":"{lint}"}}}}"#),
+    )
+    .write("Makefile", format!("lint:\n\t{lint}\n"))
+    .write("a.js", "var a;\n")
+    .commit_base();
+    for command in ["npm run lint", "make lint"] {
+        let outcome = verify(repo.write("a.js", "var a;\n// More.\n"), command, &path);
+        expect(&outcome, LINT, Pass);
+        let outcome = verify(repo.write("a.js", "var a;\nvar b;\n"), command, &path);
+        assert_eq!(places(expect(&outcome, LINT, Fail)), [("a.js", Some(2))]);
+    }
 }
 
 #[test]

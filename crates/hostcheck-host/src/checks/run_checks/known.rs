@@ -42,7 +42,10 @@ pub(super) fn compare<'d>(
     }
     let (mut known, mut new) = known_and_new(&base.located, &unit.located, paths);
     let has_new_warnings = !new.is_empty();
-    if !unit.located.iter().all(Diagnostic::is_mild) {
+    // A script's own failure and a file that is only mentioned are no errors for a warning to hide behind.
+    let is_error =
+        |it: &Diagnostic| !it.is_mild() && it.line.is_some() && !paths.is_script(&it.path);
+    if unit.located.iter().any(is_error) {
         new.retain(|it| !it.is_mild());
         known.retain(|it| !it.is_mild());
     }

@@ -37,19 +37,24 @@ pub(super) fn reads_the_source(
     let known = known_roles(context, None)?;
     let roles = roles(context, &known)?;
     let is_source = |path: &str| -> Result<bool, CheckError> {
-        Ok(!paths.is_script(path) && roles.of(Purpose::Checks, path)?.role == FileRole::Source)
+        Ok(!paths.is_script(path)
+            && !may_hold_settings(path)
+            && roles.of(Purpose::Checks, path)?.role == FileRole::Source)
     };
     let said = &ran.diagnostics.located;
     let (mut in_source, mut blames_settings) = (Vec::new(), false);
     for it in said.iter().filter(|it| !paths.is_script(&it.path)) {
-        match !may_hold_settings(&it.path) && is_source(&it.path)? {
+        match is_source(&it.path)? {
             true => in_source.push(it),
-            false => blames_settings |= !it.is_mild(),
+            false => blames_settings |= it.line.is_some() && !it.is_mild(),
         }
     }
     // A compiler may still warn, while the linter on top of it has given up.
     let is_a_finding = |it: &&Diagnostic| it.line.is_some() && !(blames_settings && it.is_mild());
-    if !ran.diagnostics.has_a_stack && in_source.iter().any(is_a_finding) {
+    let findings = in_source.iter().copied().filter(is_a_finding);
+    let places: BTreeSet<_> = findings.map(|it| (&it.path, it.line)).collect();
+    // A crash names one place, where it got to. A script that only wraps the tool may throw too.
+    if places.len() > usize::from(ran.diagnostics.has_a_stack) {
         return Ok(true);
     }
     in_source.retain(|it| !(blames_settings && it.is_mild()));
@@ -90,7 +95,7 @@ pub(super) fn reads_the_source(
         let (gone, new) = differences(said, &answer.located, paths);
         let read = new.iter().filter(|it| garbled.contains(it.path.as_str()));
         let read: BTreeSet<&str> = read.map(|it| type_of(&it.path)).collect();
-        gone.is_empty() && named.iter().all(|it| read.contains(type_of(it)))
+        gone.is_empty() && !answer.has_a_stack && named.iter().all(|it| read.contains(type_of(it)))
     }))
 }
 
