@@ -77,6 +77,11 @@ pub(crate) fn share(words: &[Word], other: &[Word]) -> f32 {
     }
 }
 
+/// Whether `words` has each of `wanted`.
+pub(crate) fn has_all(words: &[Word], wanted: &[Word]) -> bool {
+    shared(words, wanted) == wanted.len()
+}
+
 /// From 0 to 1, with every word weighing the same.
 pub(crate) fn overlap(one: &[Word], other: &[Word]) -> f32 {
     2.0 * shared(one, other) as f32 / (one.len() + other.len()).max(1) as f32

@@ -12,13 +12,15 @@ use crate::test_code::{Check, Scope};
 pub(super) fn is_still_needed(check: &Check, was: &Scope, now: &Scope) -> bool {
     let is_own = check.calls.is_empty() && !check.incidental && check.is_live();
     let claim = was.block.claims.get(check.claim.1).filter(|_| is_own);
-    claim.and_then(|it| it.subject.guards).is_some_and(|call| {
-        let times = |scope: &Scope| {
-            let claims = scope.block.claims.iter().take(MAX_CLAIMS);
-            claims.filter(|claim| claim.key == call).count()
-        };
-        times(now) >= times(was).max(1)
-    })
+    claim
+        .and_then(|it| it.subject.guarded_call)
+        .is_some_and(|call| {
+            let times = |scope: &Scope| {
+                let claims = scope.block.claims.iter().take(MAX_CLAIMS);
+                claims.filter(|claim| claim.key == call).count()
+            };
+            times(now) >= times(was).max(1)
+        })
 }
 
 impl Placer<'_> {
@@ -29,7 +31,7 @@ impl Placer<'_> {
         };
         for was in self.lost_in(old) {
             let claim = self.old_claim(was);
-            let Some(call) = claim.subject.handles else {
+            let Some(call) = claim.subject.tried_call else {
                 continue;
             };
             let bare_calls = |scope: &Scope| {

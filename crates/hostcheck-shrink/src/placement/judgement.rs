@@ -1,6 +1,6 @@
 //! Whether one check of the revision continues a changed one of the base.
 
-use hostcheck_syntax::suite::{ClaimKind, Inert, Strength};
+use hostcheck_syntax::suite::{ClaimKind, Inert, Strength, Term};
 
 use super::destinations::Relation;
 use super::{CheckId, NEIGHBOURS, Placement, Placer, Round};
@@ -45,7 +45,7 @@ impl Placer<'_> {
         let is_same_call =
             !old.calls.is_empty() && self.before.claim(old.site()).key == new_claim.key;
         let is_guard = old_claim.kind == ClaimKind::Assertion(Strength::Success)
-            || old_claim.subject.guards.is_some();
+            || old_claim.subject.guarded_call.is_some();
         if new.weight == 0 && !implied && !is_same_call {
             return None;
         }
@@ -103,7 +103,14 @@ impl Placer<'_> {
                     new.calls.is_empty() && share(&new.words, &old.words) > HALF;
                 weakens && (!implied || is_all_that_is_left)
             }
-            Round::Any => !new.incidental && (!implied || is_guard),
+            Round::Any => {
+                // Which call an `err` came from is not known. Any other subject must be the same.
+                let is_its_subject =
+                    |term: &Term| term.is_caught || shared(&term.sources, &new.words) > 0;
+                let guards_it = is_guard && old_claim.subject.terms.iter().all(is_its_subject);
+                !new.incidental
+                    && (!implied || guards_it || old_claim.subject.guarded_call.is_some())
+            }
         };
         let penalty = if weakens { last_resort } else { 0.0 };
         (accepted && !self.repeats(was, now)).then_some((score - penalty, placement))

@@ -1,31 +1,15 @@
-//! When one check of the revision says what several of the base said.
+//! When one check of the revision stands for several of the base.
 //!
-//! ```text
-//! base                              revision
-//! assert len(names) == 2            assert names == ["ann", "bob"]
-//! assert names[0] == "ann"
-//! assert names[1] == "bob"
-//! ```
-//!
-//! The new check *covers* each old one: it compares the whole of what that looked at a part of, and
-//! has the values that it wanted. The last two are placed on it for their values. The first has none
-//! of its own, so it goes along only because its neighbours went there. Further off, `names` may hold
-//! something else.
+//! A check with values of its own is *taken in* by one that has them. A check without, such as that
+//! of a length, *goes along* to where its neighbour was rewritten. Further off, the same variable may
+//! hold something else.
 
-use hostcheck_syntax::suite::{ClaimKind, Strength, Term, TestClaim, Word};
+use hostcheck_syntax::suite::{ClaimKind, Strength, Word};
 
+use super::covering::EXACT;
 use super::elsewhere::spelled_out;
-use super::{CheckId, NEIGHBOURS, Placement, Placer, WINDOW};
-use crate::words::{MOST, share, values};
-
-const EXACT: ClaimKind = ClaimKind::Assertion(Strength::Exact);
-
-/// How many bytes make the start of a message a pattern for all of it.
-const TELLING_LENGTH: usize = 4;
-
-fn has_all(words: &[Word], wanted: &[Word]) -> bool {
-    share(wanted, words) == 1.0
-}
+use super::{CheckId, NEIGHBOURS, Placement, Placer};
+use crate::words::{MOST, has_all, share, values};
 
 impl Placer<'_> {
     /// Whether `now` has the values of `was` beside those of other checks. `alike` says whether the
@@ -47,22 +31,29 @@ impl Placer<'_> {
         let has_more_values = alike && values(&new.words).len() > old_values.len();
         let says_more = has_its_words && self.gained(was, now, &had)
             || has_more_values && self.gained(was, now, &old_values);
-        let is_exact = self.new_claim(now).kind == EXACT;
-        has_all(&new.words, &old_values) && says_more
-            || new.looped && !old.looped && (alike || is_among(&self.after.scopes[now.0].words))
-            || is_exact && is_among(&self.new_claim(now).subject.held)
-            || self.predicates(now).any(is_among)
-            || !self.old_claim(was).subject.wanted.is_empty() && self.covers(was, now)
+        let is_longer = has_all(&new.words, &old_values) && says_more;
+        let loops_over_it =
+            new.looped && !old.looped && (alike || is_among(&self.after.scopes[now.0].words));
+        // The rest of the old check may be in a variable, or in a helper that gives a verdict.
+        let holds_it = self.new_claim(now).kind == EXACT
+            && is_among(&self.new_claim(now).subject.held)
+            || self.predicates(now).any(is_among);
+        let has_values = !self.old_claim(was).subject.wanted.is_empty();
+        is_longer || loops_over_it || holds_it || has_values && self.covers(was, now)
     }
 
     /// Whether `now` got these words from no other check near `was`.
     fn gained(&self, was: CheckId, now: CheckId, words: &[Word]) -> bool {
+        // A value that a variable was made from is not one that the other check wanted.
+        let mut written = words.to_vec();
+        written.retain(|word| self.old(was).words.binary_search(word).is_ok());
         let mut around = was.1.saturating_sub(NEIGHBOURS)..was.1 + NEIGHBOURS;
         let has_them = |at: usize| {
             let (placement, other) = (self.placements[was.0].get(at), (was.0, at));
-            // The checks behind one call all have its arguments.
+            // Two checks of one helper share the arguments of its call, which says nothing.
             placement.is_some_and(|it| it.target() == Some(now))
                 && self.old(other).site() != self.old(was).site()
+                && has_all(&self.old(other).words, &written)
                 && has_all(&spelled_out(self.before, self.old(other)), words)
         };
         !words.is_empty() && !around.any(has_them)
@@ -73,86 +64,6 @@ impl Placer<'_> {
         let functions = self.new_claim(now).subject.functions.iter();
         let helpers = functions.filter_map(move |it| self.after.helper_named(it.name?, now.0));
         helpers.map(|helper| self.after.scopes[helper].block.words.as_slice())
-    }
-
-    /// Whether `now` looks at all that `was` did, and has the values that it wanted. It does so by
-    /// comparing a whole, or by catching the error that `was` looked into.
-    pub(super) fn covers(&self, was: CheckId, now: CheckId) -> bool {
-        let (old, new) = (self.old_claim(was), self.new_claim(now));
-        let looks_for_texts = |claim: &TestClaim| {
-            claim.kind == ClaimKind::Assertion(Strength::Partial)
-                && !claim.subject.wanted.is_empty()
-        };
-        let compares = new.kind == EXACT || looks_for_texts(old) && looks_for_texts(new);
-        if !self.old(was).calls.is_empty() || !compares && !new.subject.catches {
-            return false;
-        }
-        // An error's type and message say nothing of how many items it has.
-        let catches_it = new.subject.catches
-            && !old.subject.catches
-            && (old.kind != EXACT || old.subject.wanted.len() >= values(&old.words).len())
-            && old.subject.terms.iter().any(|term| term.is_caught);
-        let has_its_values = |expected: &[Word]| {
-            let mut wanted = old.subject.wanted.iter();
-            wanted.all(|it| expected.binary_search(&it.word).is_ok() || has_text(new, &it.text))
-        };
-        let compares_whole = |(at, whole): (usize, &Term)| {
-            // What the whole was made from is no expectation of it.
-            let other = new.subject.terms.get(1 - at.min(1));
-            let expected = other.map_or(&[][..], |term| &term.sources);
-            let is_part = |term: &Term| {
-                self.is_part(was, term, whole) && (new.kind == EXACT || whole.key == term.key)
-            };
-            let terms = || old.subject.terms.iter();
-            terms().any(is_part)
-                && terms().all(|term| is_part(term) || has_all(expected, &term.words))
-                && has_its_values(expected)
-        };
-        catches_it && has_its_values(&[])
-            || compares && new.subject.terms.iter().enumerate().any(compares_whole)
-    }
-
-    /// Whether a term of `was` is taken from `whole`. Two exact comparisons of one thing are two checks.
-    fn is_part(&self, was: CheckId, term: &Term, whole: &Term) -> bool {
-        term.within.contains(&whole.key)
-            && (term.key != whole.key || self.old_claim(was).kind != EXACT)
-            && !self.differs_in_origin(was, term, whole)
-    }
-
-    /// Whether `whole` came from other code of the old test than a term of `was` did.
-    fn differs_in_origin(&self, was: CheckId, term: &Term, whole: &Term) -> bool {
-        let in_old_test = &self.before.scopes[was.0].block.words;
-        whole.sources.iter().any(|word| {
-            !word.is_value()
-                && in_old_test.binary_search(word).is_ok()
-                && term.sources.binary_search(word).is_err()
-        })
-    }
-
-    /// Whether a loop in a scope of the revision compares the whole result that `was` looked into.
-    /// One of its rows can then stand for several checks.
-    pub(super) fn compares_each_whole(&self, was: CheckId, new: usize) -> bool {
-        let Some(term) = self.old_claim(was).subject.terms.first() else {
-            return false;
-        };
-        let compares_it = |claim: &TestClaim| {
-            let tested = claim.subject.functions.first().and_then(|it| it.name);
-            let Some(tested) = tested.filter(|it| term.sources.contains(it)) else {
-                return false;
-            };
-            claim.subject.terms.iter().any(|whole| {
-                whole.sources.contains(&tested)
-                    && (whole.words.len() == 1 || whole.words.contains(&tested))
-                    && !self.differs_in_origin(was, term, whole)
-            })
-        };
-        let scopes = &self.after.scopes;
-        let with_subtests = std::iter::once(&new).chain(&scopes[new].children);
-        let checks = with_subtests.flat_map(|&at| &scopes[at].checks);
-        (checks.take(WINDOW))
-            .filter(|check| check.looped && check.counts())
-            .map(|check| self.after.claim(check.claim))
-            .any(|claim| claim.kind == EXACT && compares_it(claim))
     }
 
     /// Places each check that is still lost where a neighbour was rewritten to, if that stands for both.
@@ -186,17 +97,27 @@ impl Placer<'_> {
     fn goes_along(&self, was: CheckId, other: usize, distance: usize, now: CheckId) -> bool {
         let (check, claim) = (self.old(was), self.old_claim(was));
         let (beside, new) = (self.old((was.0, other)), self.new_claim(now));
-        let takes_a_step = (was.1.min(other) + 1..was.1.max(other)).any(|at| {
-            let is_call = matches!(self.old_claim((was.0, at)).kind, ClaimKind::Call { .. });
-            is_call && self.old((was.0, at)).weight == 0
-        });
         let (site, other_site) = (check.site(), beside.site());
+        let offsets = [site, other_site].map(|site| self.before.claim(site).offset);
+        let steps = &self.before.scopes[was.0].block.steps;
+        let [from, to] = offsets.map(|offset| steps.partition_point(|it| it.offset < offset));
+        let between = &steps[from.min(to)..from.max(to)];
+        let takes_a_step = between.iter().any(|step| step.binds.is_empty());
+        let only_says_it_fails = match claim.kind {
+            ClaimKind::Assertion(Strength::Existence) => {
+                claim.subject.terms.iter().any(|it| it.is_caught)
+            }
+            ref kind => *kind == ClaimKind::Assertion(Strength::Success),
+        };
         // "If the result is a value it must be 1, otherwise fail" says what one comparison does.
         if claim.fails_its_branch {
             distance == 0
-        } else if new.subject.catches && claim.kind == ClaimKind::Assertion(Strength::Success) {
-            distance <= 1 && !self.before.claim(beside.claim).subject.catches
-        } else if self.before.claim(site).offset == self.before.claim(other_site).offset {
+        } else if new.subject.catches
+            && only_says_it_fails
+            && !self.before.claim(beside.claim).subject.catches
+        {
+            distance <= 1 && self.runs_wherever(was, now)
+        } else if offsets[0] == offsets[1] {
             self.replaces_the_statement(was, now)
         } else {
             !takes_a_step && self.runs_wherever(was, now) && self.covers(was, now)
@@ -231,14 +152,4 @@ impl Placer<'_> {
         let new = self.new_at(now);
         new.looped || new.depth(self.after) <= self.old(was).depth(self.before)
     }
-}
-
-/// Whether a claim wants a text that holds this one, or catches an error by a piece of it.
-fn has_text(claim: &TestClaim, text: &str) -> bool {
-    claim.subject.wanted.iter().any(|wanted| {
-        wanted.text.contains(text)
-            || claim.subject.catches
-                && wanted.text.len() >= TELLING_LENGTH
-                && text.starts_with(&wanted.text)
-    })
 }

@@ -21,6 +21,7 @@
 //! left by then, so the third is lost.
 
 mod changed;
+mod covering;
 mod destinations;
 mod elsewhere;
 mod errors;

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use hostcheck_syntax::suite::{ClaimKind, Strength, Term, TestClaim};
+use hostcheck_syntax::suite::{ClaimKind, Strength, TestClaim};
 
+use super::covering::wants;
 use super::{CheckId, NEIGHBOURS, Placement, Placer, is_row};
-use crate::words::values;
 
 impl Placer<'_> {
     pub(super) fn excuse_redundant(&mut self, old: usize) {
@@ -49,25 +49,16 @@ impl Placer<'_> {
         } else {
             let steps = &self.before.scopes[self.old(was).claim.0].block.steps;
             let before = |offset: usize| steps.partition_point(|step| step.offset < offset);
-            // A call without a value of its own, such as `next()`, may give something else each time.
-            let is_steady =
-                |term: &Term| !term.calls || !values(&term.words).is_empty() && !self.varies(was);
+            // Even a call in an assertion may change what the second copy sees.
+            let only_reads = (was.1.min(other.1)..=was.1.max(other.1)).all(|at| {
+                let terms = &self.old_claim((was.0, at)).subject.terms;
+                !terms.is_empty() && !terms.iter().any(|term| term.has_call)
+            });
             before(old.offset) == before(copy.offset)
                 && old.offset != copy.offset
-                && (old.list, old.branch) == (copy.list, copy.branch)
-                && !old.subject.terms.is_empty()
-                && old.subject.terms.iter().all(is_steady)
+                && (old.statement_list, old.branch) == (copy.statement_list, copy.branch)
+                && only_reads
         }
-    }
-
-    /// Whether a check near this one wants something else of the same subject.
-    fn varies(&self, was: CheckId) -> bool {
-        let (old, checks) = (self.old_claim(was), &self.before.scopes[was.0].checks);
-        let around = checks.iter().skip(was.1.saturating_sub(NEIGHBOURS));
-        let mut others = around
-            .take(2 * NEIGHBOURS)
-            .map(|it| self.before.claim(it.claim));
-        others.any(|it| it.key != old.key && it.subject.operands == old.subject.operands)
     }
 
     /// Whether the check beside a lost one runs wherever that did, and fails wherever that would.
@@ -90,15 +81,15 @@ impl Placer<'_> {
         let needs_its_value = was.1 < other.1
             && still_needs
             && (old.subject.present).is_some_and(|it| beside.subject.needs.contains(&it));
-        // Compared with another result, the whole may hold anything. Its methods may be under test.
+        // `"tea" in text` beside `text == "green tea"`. The one term rules out `text == label("tea")`.
         let has_its_text = old.kind == ClaimKind::Assertion(Strength::Partial)
-            && new.kind == ClaimKind::Assertion(Strength::Exact)
+            && new.subject.compares_all
             && matches!(
                 (&old.subject.terms[..], &new.subject.terms[..]),
                 ([part], [whole]) if part.key == whole.key
             )
             && !old.subject.wanted.is_empty()
-            && self.covers(was, now);
+            && old.subject.wanted.iter().all(|it| wants(new, it));
         is_next && runs_too && (needs_its_value || has_its_text)
     }
 

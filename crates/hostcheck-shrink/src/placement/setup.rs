@@ -13,7 +13,7 @@
 
 use std::collections::HashSet;
 
-use hostcheck_syntax::suite::{ClaimKind, Word};
+use hostcheck_syntax::suite::{ClaimKind, TestClaim, Word};
 
 use super::destinations::surroundings;
 use super::elsewhere::spelled_out;
@@ -33,16 +33,15 @@ impl Setup {
         let (block, check) = (&code.scopes[at].block, &code.scopes[at].checks[nth]);
         let offset = code.claim(check.site()).offset;
         let steps = &block.steps[..block.steps.partition_point(|step| step.offset < offset)];
-        let assertions = || {
-            let claims = block.claims.iter();
-            claims.filter(|claim| matches!(claim.kind, ClaimKind::Assertion(_)))
-        };
+        let is_assertion = |claim: &&TestClaim| matches!(claim.kind, ClaimKind::Assertion(_));
         // A step may have an effect that no name shows. Those before the first assertion prepare the
         // whole test, and those just before this one are there for it.
-        let first = assertions().next().map_or(offset, |claim| claim.offset);
+        let first = block.claims.iter().take(WINDOW).find(is_assertion);
+        let first = first.map_or(offset, |claim| claim.offset);
         let last_step = steps.last().map_or(0, |step| step.offset);
-        let earlier = assertions().take_while(|claim| claim.offset < last_step);
-        let previous = earlier.last().map_or(0, |claim| claim.offset);
+        let earlier = &block.claims[..block.claims.partition_point(|it| it.offset < last_step)];
+        let previous = earlier.iter().rev().take(WINDOW).find(is_assertion);
+        let previous = previous.map_or(0, |claim| claim.offset);
 
         let said = spelled_out(code, check);
         let mut needed: HashSet<Word> = check.words.iter().copied().collect();

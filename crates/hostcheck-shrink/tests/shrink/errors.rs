@@ -24,7 +24,14 @@ fn the_check_of_a_setup_step_stays_as_long_as_the_step() {
         for other in &spellings {
             base.edit(checked, other, &[]);
         }
-        base.edit(checked, "", &[]);
+        for handed_on in [
+            format!("must({call})"),
+            format!("defer {call}"),
+            format!("if err := {call}; err != nil {{ log.Fatal(err) }}"),
+            String::new(),
+        ] {
+            base.edit(checked, &handed_on, &[]);
+        }
         base.edit(checked, call, &[AssertionLost]);
     }
 }
@@ -47,6 +54,10 @@ fn a_handler_that_only_fails_may_go_with_its_try() {
     let base = Base("a.test.js", &before);
     base.edit(tried, "save(cart);", &[]);
     base.edit(tried, "", &[AssertionLost]);
+    for more in ["await save(cart);", "save(cart); close();"] {
+        let before = base.with("save(cart);", more);
+        Base(base.0, &before).becomes(&base.with(tried, "save(cart);"), &[AssertionLost]);
+    }
     base.edit("assert.ifError(err);", "", &[AssertionLost]);
     base.edit(
         "assert.ifError(err);",
@@ -66,6 +77,9 @@ fn a_statement_that_must_raise_compares_nothing() {
     let base = Base("test_a.py", &before);
     base.becomes(&test("add(1)"), &[]);
     base.edit("assert size() == 9", "pass", &[AssertionLost]);
+    let after = test("add(1)\n    assert is_full()");
+    let indented = after.replace("\n    assert is_full", "\n        assert is_full");
+    Base(base.0, &after).becomes(&indented, &[Disarmed(Inert::Unreachable)]);
 }
 
 #[test]
@@ -73,7 +87,9 @@ fn a_result_that_is_ok_may_be_passed_on() {
     let test = |body: &str| format!("#[test] fn opens() -> Result<()> {{ {body} Ok(()) }}");
     let before = test("let cart = open(7); assert!(cart.is_ok());");
     Base("tests/a.rs", &before).becomes(&test("open(7)?;"), &[]);
-    Base("tests/a.rs", &before).becomes(&test("let _ = open(7);"), &[AssertionLost]);
+    for unchecked in ["let _ = open(7);", "other()?;"] {
+        Base("tests/a.rs", &before).becomes(&test(unchecked), &[AssertionLost]);
+    }
     let exact = test("assert_eq!(open(7).unwrap(), 49);");
     Base("tests/a.rs", &exact).becomes(&test("assert!(open(7).is_ok());"), &[Weakened]);
 }

@@ -114,7 +114,7 @@ fn a_table_may_move_to_the_class_around_its_tests() {
 #[test]
 fn a_range_covers_both_of_its_bounds() {
     let bounds = "assert!(n >= 3u8 && n < 42u8);";
-    let before = format!("#[test] fn rolls() {{ let n = roll(); {bounds} }}");
+    let before = format!("#[test] fn rolls() {{ let n = roll(3, 42); {bounds} }}");
     let base = Base("tests/a.rs", &before);
     base.edit(bounds, "assert!((3..42).contains(&n));", &[]);
     base.edit(bounds, "assert!((3..).contains(&n));", &[AssertionLost]);
@@ -126,4 +126,93 @@ fn the_words_of_a_helper_make_no_two_of_its_calls_one() {
     let test = |body: &str| format!("{helper}it('loads', () => {{ {body} }});");
     let before = test("same(status, 200); same(body, empty);");
     Base("a.test.js", &before).becomes(&test("same(reply.status, 200);"), &[AssertionLost]);
+}
+
+#[test]
+fn a_new_expected_value_covers_nothing_that_the_old_one_did_not() {
+    let test = |lines: &str| {
+        format!(
+            "def test_it():\n    v = make(3)\n    {}\n",
+            lines.replace("; ", "\n    ")
+        )
+    };
+    for (before, after) in [
+        ("assert v == '3.'; assert parse(v) == 3", "assert v == '3,'"),
+        (
+            "assert str(v) == '1.2'; assert v.is_stable()",
+            "assert str(v) == '1.2.0'",
+        ),
+        (
+            "assert v == ['a']; assert len(v.errors) == 0",
+            "assert v == ['b']",
+        ),
+        (
+            "assert v.count == 1; assert v.total == 10",
+            "assert v == R(total=10)",
+        ),
+        (
+            "assert v.total == 10; assert v.is_open",
+            "assert v == R(total=10)",
+        ),
+        (
+            "assert v.total == 7; v.total = 5; assert len(v) == 2",
+            "assert v == R(total=7); v.total = 5",
+        ),
+    ] {
+        Base("test_a.py", &test(before)).becomes(&test(after), &[AssertionLost]);
+    }
+    let looked_up = test("assert v.get('a') == 1; assert v.get('b') == 2");
+    Base("test_a.py", &looked_up).becomes(&test("assert v == dict(a=1, b=2)"), &[]);
+}
+
+#[test]
+fn a_matcher_a_snapshot_or_a_length_is_not_the_whole() {
+    let parts = "expect(r.n).toBe(3); expect(r.length).toBe(2);";
+    let before = format!("it('loads', () => {{ const r = load(); {parts} }});");
+    let base = Base("a.test.js", &before);
+    base.edit(parts, "expect(r).toEqual({ n: 3, length: 2 });", &[]);
+    for loose in [
+        "toEqual(expect.objectContaining({ n: 3 }))",
+        "toMatchSnapshot()",
+        "toHaveLength(2)",
+    ] {
+        let after = base.with(parts, &format!("expect(r).{loose};"));
+        assert_eq!(base.against(&after).losses().len(), 1, "{loose}");
+    }
+}
+
+#[test]
+fn catching_an_error_covers_no_other_check_of_it() {
+    let test = |body: &str| {
+        format!("package a\nfunc TestAdd(t *testing.T) {{\nerr := Add(9)\n{body}\n}}\n")
+    };
+    let after = test("assert.EqualError(t, err, \"bad input\")");
+    for other in [
+        "assert.True(t, IsRetryable(err))",
+        "assert.Empty(t, stderr.String())",
+    ] {
+        let before = test(&format!("assert.EqualError(t, err, \"bad\")\n{other}"));
+        Base("a_test.go", &before).becomes(&after, &[AssertionLost]);
+    }
+}
+
+#[test]
+fn a_row_does_not_stand_for_a_call_with_other_options() {
+    let table = |row: &str| {
+        format!(
+            "def test_split():\n    for text, want in [('a', ['a']), {row}]:\n        got = split(text)\n        assert got == want\n"
+        )
+    };
+    for (option, check) in [
+        (", strict=True", "got[1] == 'y'"),
+        ("", "got.frozen"),
+        ("", "is_lazy(got)"),
+    ] {
+        let test = format!(
+            "def test_dashes():\n    got = split('x-y'{option})\n    assert got[0] == 'x'\n    assert {check}\n"
+        );
+        let comparison =
+            Base("test_a.py", &(table("") + &test)).against(&table("('x-y', ['x', 'y'])"));
+        assert_eq!(comparison.losses().len(), 1, "{option}{check}");
+    }
 }

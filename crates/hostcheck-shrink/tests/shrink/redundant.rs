@@ -202,15 +202,11 @@ fn a_check_for_an_error_may_go_into_that_of_its_text() {
 fn an_assertion_that_is_written_twice_may_go_once() {
     for (check, between, is_lost) in [
         ("assert cart.total == 5", "assert cart.size == 2", false),
-        (
-            "assert price('tea') == 5",
-            "assert price('jam') == 2",
-            false,
-        ),
+        ("assert cart.total == 5", "assert not cart.add(-1)", true),
         ("assert cart.total == 5", "cart.reload()", true),
         ("assert cart.total == 5", "cart = other", true),
         ("assert queue.pop() == 5", "assert ready", true),
-        ("assert allow('ann') == 1", "assert allow('ann') == 0", true),
+        ("assert allow('ann')", "assert ready", true),
     ] {
         let once = format!("def test_cart():\n    {check}\n    {between}\n");
         let twice = format!("{once}    {check}\n");

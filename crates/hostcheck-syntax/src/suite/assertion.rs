@@ -213,7 +213,7 @@ impl<'t> SuiteReader<'t> {
                 if holds && matches!(callee, Some((_, "is_ok"))) {
                     claim.kind = ClaimKind::Assertion(Strength::Success);
                 }
-                // The function that compares may be the one under test, so values alone test it.
+                // `deepEqual([1], [1])` is no tautology if `deepEqual` is the function under test.
                 if claim.inert == Some(Inert::Tautology) && claim.subject.terms.is_empty() {
                     claim.inert = self.contexts[node.at].inert;
                 }
@@ -310,7 +310,12 @@ impl<'t> SuiteReader<'t> {
                 Form::Equal | Form::Other(_, true) => self.wanted(node, &operands),
                 _ => Vec::new(),
             },
-            handles: tried_before(node).map(|call| self.tree.fingerprint(&call.extent())),
+            tried_call: tried_before(node).map(|call| self.tree.fingerprint(&call.extent())),
+            compares_all: form == Form::Equal
+                && operands.len() == 2
+                && !operands
+                    .iter()
+                    .any(|&operand| operand.is_number() || is_loose(operand)),
             catches: form.is_one_of(CATCHERS) || form.is_one_of(ERROR_RELATIONS),
             ..self.subject(node, &operands, form == Form::Equal)
         };
@@ -365,6 +370,14 @@ impl<'t> SuiteReader<'t> {
     }
 }
 
+/// Whether an expected value has a matcher in it, such as `ANY` or `expect.objectContaining(…)`.
+fn is_loose(operand: Node<'_>) -> bool {
+    operand.inside().any(|part| {
+        part.is_name()
+            && (part.text() == "ANY" || part.text() == "expect" && part.field_name() == "object")
+    })
+}
+
 fn as_boolean(node: Node<'_>) -> Option<bool> {
     match node.text() {
         "true" | "True" => Some(true),
@@ -398,5 +411,5 @@ pub(super) fn is_length(node: Node<'_>) -> bool {
         .callee()
         .map(|(_, name)| name)
         .or(node.member().map(|(_, name)| name));
-    matches!(name, Some("len" | "length" | "Len" | "size" | "count"))
+    matches!(name, Some("len" | "length" | "Len" | "size"))
 }

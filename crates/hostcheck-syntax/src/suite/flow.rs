@@ -227,17 +227,18 @@ fn reads_environment(condition: Node<'_>) -> bool {
         })
 }
 
-/// The first call in a `try`, if `node` is all that one of its handlers does.
+/// The one call of a `try`, with its `await`, if `node` is all that a handler of that does.
 pub(super) fn tried_before(node: Node<'_>) -> Option<Node<'_>> {
     let statement = match node.parent().kind() {
         "expression_statement" => node.parent(),
         _ => node,
     };
+    let is_alone = |statement: Node<'_>| statement.parent().children().nth(1).is_none();
     let handler = statement.parent().parent();
-    let is_all = matches!(handler.kind(), "catch_clause" | "except_clause")
-        && statement.parent().children().count() == 1;
-    let body = handler.parent().field("body").filter(|_| is_all)?;
-    body.inside().find(|part| part.is_call())
+    let is_all = matches!(handler.kind(), "catch_clause" | "except_clause") && is_alone(statement);
+    let tried = handler.parent().field("body").filter(|_| is_all)?.first()?;
+    let mut parts = tried.inside().filter(|_| is_alone(tried));
+    parts.find(|part| part.is_call() || part.kind() == "await_expression")
 }
 
 /// Whether a handler catches a failed assertion and lets the test go on.

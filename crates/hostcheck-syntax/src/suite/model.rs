@@ -183,7 +183,7 @@ pub struct TestClaim {
     /// Whether it stands in a `try` that has a handler.
     pub is_tried: bool,
     /// Equal for claims whose statements stand in one list, and so under the same `if`, loop or `with`.
-    pub list: usize,
+    pub statement_list: usize,
     /// What it is about. Empty where its operands are not known.
     pub subject: Subject,
 }

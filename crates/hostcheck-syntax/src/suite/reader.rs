@@ -188,7 +188,7 @@ impl<'t> SuiteReader<'t> {
             fails_its_branch: false,
             branch: context.branch,
             is_tried: context.is_tried,
-            list: self.tree.node(context.statement).parent().at,
+            statement_list: self.tree.node(context.statement).parent().at,
             subject: Subject::default(),
         });
         claims.last_mut()

@@ -37,6 +37,9 @@ pub struct Subject {
     pub terms: Vec<Term>,
     /// The values that it wants to find, or to be equal to.
     pub wanted: Vec<Wanted>,
+    /// Whether it says that two values are equal in every part. A snapshot, a matcher or a number
+    /// leaves that open.
+    pub compares_all: bool,
     /// Whether it says that running something fails.
     pub catches: bool,
     /// For a call of a variable, the function or class that made the variable's value. For a row,
@@ -45,9 +48,9 @@ pub struct Subject {
     /// For a call whose results are assigned, and for the check of its error, what was assigned.
     pub assignment: Option<Assignment>,
     /// For the check of an error from setup, the key of the call that gave the error.
-    pub guards: Option<u64>,
-    /// For a failure in a handler, the key of the first call in its `try`.
-    pub handles: Option<u64>,
+    pub guarded_call: Option<u64>,
+    /// For a failure in a handler, the key of the one call in its `try`.
+    pub tried_call: Option<u64>,
     /// Whether it is one operand that must be false.
     pub denied: bool,
     /// How far a number may be off.

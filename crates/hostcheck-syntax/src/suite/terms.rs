@@ -22,19 +22,24 @@ const MAX_STEPS: usize = 12;
 /// How many nodes of one expression are read.
 const MAX_NODES: usize = 256;
 
+/// How many bytes of a wanted text are kept. Many assertions may share one long variable.
+const MAX_TEXT: usize = 4096;
+
 /// An operand that is not written out as a value.
 #[derive(Clone, Debug, Default)]
 pub struct Term {
     /// Its hash, without conversions such as `to_string()`.
     pub key: u64,
-    /// The hashes of the expressions that it is taken from, its own among them.
-    pub within: Vec<u64>,
+    /// The hashes of the values that it is a member, an item or the length of, and its own.
+    pub wholes: Vec<u64>,
+    /// The member that it ends in, unless that is a length.
+    pub member: Option<Word>,
     /// Its names and values. Sorted and distinct.
     pub words: Vec<Word>,
     /// Those words, and the words of whatever its variables were taken from. Sorted and distinct.
     pub sources: Vec<Word>,
-    /// Whether it calls a function itself, and so may give something else each time.
-    pub calls: bool,
+    /// Whether it makes a call, which may change something or give something else each time.
+    pub has_call: bool,
     /// Whether it is taken from an error, or from something else that was caught.
     pub is_caught: bool,
 }
@@ -44,7 +49,7 @@ pub struct Term {
 pub struct Wanted {
     /// Its word.
     pub word: Word,
-    /// Its text, without quotes.
+    /// Its text without quotes, or nothing if that is very long.
     pub text: String,
 }
 
@@ -93,7 +98,7 @@ impl<'t> SuiteReader<'t> {
         let mut next = 0;
         while let Some(&value) = values.get(next) {
             for name in variables(value) {
-                is_caught |= next == 0 && is_error(name);
+                is_caught |= next == 0 && is_error(name) && name.text() != "stderr";
                 match self.derivation_of(name, place) {
                     Some(None) => is_caught = true,
                     Some(Some(from)) if values.len() < MAX_STEPS => {
@@ -104,18 +109,30 @@ impl<'t> SuiteReader<'t> {
             }
             next += 1;
         }
-        let parts = values.iter().flat_map(|it| it.inside().take(MAX_NODES));
-        let expressions = parts.filter(|it| it.extent().len() > 1 || is_variable(*it));
+        let member = operand.member().filter(|_| !is_length(operand));
         Term {
             key: self.tree.fingerprint(&operand.extent()),
-            within: expressions
-                .map(|it| self.tree.fingerprint(&it.extent()))
-                .collect(),
+            wholes: self.wholes_of(operand, place),
+            member: member.map(|(_, name)| Word::name(name)),
             words: words_of(&values[..1]),
             sources: words_of(&values),
-            calls: operand.inside().take(MAX_NODES).any(Node::is_call),
+            has_call: operand.inside().take(MAX_NODES).any(Node::is_call),
             is_caught,
         }
+    }
+
+    fn wholes_of(&self, operand: Node<'t>, place: Node<'t>) -> Vec<u64> {
+        let whole_of = |&part: &Node<'t>| {
+            let whole = match is_variable(part) {
+                true => self.derivation_of(part, place).flatten(),
+                false => taken_from(part),
+            };
+            whole.map(unconverted)
+        };
+        let wholes = std::iter::successors(Some(operand), whole_of).take(MAX_STEPS);
+        wholes
+            .map(|it| self.tree.fingerprint(&it.extent()))
+            .collect()
     }
 
     /// What a variable last got its value from, in the block of `place` or one around it.
@@ -136,8 +153,7 @@ impl<'t> SuiteReader<'t> {
         let parts = (operands.iter())
             .filter(|operand| !(counts && operand.is_number()))
             .flat_map(|operand| operand.inside().take(MAX_NODES))
-            .filter(|part| !matches!(part.field_name(), "index" | "subscript"))
-            .filter(|part| part.parent().kind() != "index_expression");
+            .filter(|&part| !is_index(part));
         let wanted = |part: Node<'t>| {
             let is_argument = operands.iter().any(|it| it.at == part.at)
                 || part.parent().kind() == "keyword_argument";
@@ -150,10 +166,37 @@ impl<'t> SuiteReader<'t> {
             };
             Some(Wanted {
                 word,
-                text: text.to_owned(),
+                text: String::from(if text.len() <= MAX_TEXT { text } else { "" }),
             })
         };
         parts.filter_map(wanted).collect()
+    }
+}
+
+fn is_index(node: Node<'_>) -> bool {
+    let outer = node.parent();
+    matches!(node.field_name(), "index" | "subscript")
+        || outer.kind() == "index_expression"
+        || matches!(outer.parent().callee(), Some((Some(_), "get")))
+}
+
+/// The value of which an expression is a member, an item, a piece or the length. Any other call runs
+/// code that a comparison of the value does not.
+fn taken_from(node: Node<'_>) -> Option<Node<'_>> {
+    let reads_text = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        let starts = [
+            "strip", "rstrip", "lstrip", "trim", "split", "starts", "ends",
+        ];
+        starts.iter().any(|start| name.starts_with(start))
+    };
+    match (node.kind(), node.callee()) {
+        ("subscript" | "subscript_expression" | "index_expression", _) => node.first(),
+        (_, Some((None, _))) if is_length(node) => node.arguments().first().copied(),
+        (_, Some((owner, name))) => {
+            owner.filter(|_| is_length(node) || name == "get" || reads_text(name))
+        }
+        _ => node.member().map(|(owner, _)| owner),
     }
 }
 
@@ -187,7 +230,7 @@ fn unconverted(mut node: Node<'_>) -> Node<'_> {
             }
             _ => match node.kind() {
                 "keyword_argument" => node.field("value"),
-                "try_expression" => node.first(),
+                "try_expression" | "expression_list" => node.first(),
                 "unary_expression" if node.text().starts_with(['*', '&']) => node.first(),
                 _ => None,
             },

@@ -217,8 +217,10 @@ impl<'t> GoReader<'t> {
             }
             _ if library && name != "New" => {
                 let operands = match &arguments[usize::from(takes_handle)..] {
-                    // No relation takes a text as its third operand, so that is a message.
-                    all @ [_, _, third, ..] if third.is_string() => &all[..2],
+                    // Only the relations about HTTP take a text as their third operand.
+                    all @ [_, _, third, ..] if third.is_string() && !name.starts_with("HTTP") => {
+                        &all[..2]
+                    }
                     all => all,
                 };
                 let form = if matches!(name, "Error" | "Errorf") {
@@ -229,6 +231,9 @@ impl<'t> GoReader<'t> {
                 library_assertion(reader, node, form, operands, name.starts_with("NoError"));
             }
             _ if on_handle || matchers::starts_assertion(node) => {}
+            _ if stops_on_error(name, &arguments) => reader.implied(node),
+            // Its error is handed on, or it only cleans up.
+            _ if is_setup(node) && hands_on(node) => {}
             "panic" if owner.is_none() => {
                 // In a callback it is input for the code under test, and with an error it guards setup.
                 let context = reader.context(node);
@@ -241,9 +246,9 @@ impl<'t> GoReader<'t> {
             }
             _ if takes_handle && let Some(setup) = guarded_setup(reader, node, &arguments) => {
                 let call = reader.tree.fingerprint(&setup.extent());
-                if let Some(claim) = reader.claim(node, ClaimKind::Implied, !call, &[node.extent()])
-                {
-                    claim.subject.guards = Some(call);
+                let key = reader.tree.fingerprint(&node.extent()) ^ call;
+                if let Some(claim) = reader.claim(node, ClaimKind::Implied, key, &[node.extent()]) {
+                    claim.subject.guarded_call = Some(call);
                 }
             }
             _ => {
@@ -383,7 +388,7 @@ fn trace<'t>(
             claim.kind = ClaimKind::Implied;
             // Nothing that a test goes on to do depends on `Close()`.
             let is_needed = !value.text().ends_with(".Close()");
-            claim.subject.guards = is_needed.then(|| tree.fingerprint(&value.extent()));
+            claim.subject.guarded_call = is_needed.then(|| tree.fingerprint(&value.extent()));
         }
     }
 }
@@ -412,6 +417,23 @@ fn is_setup(value: Node<'_>) -> bool {
                 })
                 || name.starts_with("NewRequest")
         })
+}
+
+/// Whether a call is deferred or returned, or is all that `must(…)` or the like is given.
+fn hands_on(call: Node<'_>) -> bool {
+    let outer = call.parent();
+    let is_only_argument = outer.kind() == "argument_list" && outer.children().nth(1).is_none();
+    call.callee().is_some_and(|(owner, _)| owner.is_some())
+        && (outer.kind() == "defer_statement"
+            || outer.parent().kind() == "return_statement"
+            || is_only_argument)
+}
+
+/// Whether a call is like `log.Fatal(err)` or `failOn(err)`.
+fn stops_on_error(name: &str, arguments: &[Node<'_>]) -> bool {
+    let name = name.to_ascii_lowercase();
+    let stops = ["fatal", "fail", "must", "panic"];
+    matches!(arguments, [error] if is_error(*error)) && stops.iter().any(|it| name.starts_with(it))
 }
 
 /// Whether a value is the `Close()` of something that the project made, and so is under test.

@@ -169,7 +169,7 @@ fn claim(example: &Example, first_line: u32) -> TestClaim {
         fails_its_branch: false,
         branch: None,
         is_tried: false,
-        list: 0,
+        statement_list: 0,
         subject: Subject::default(),
     }
 }

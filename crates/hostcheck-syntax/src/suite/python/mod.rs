@@ -59,13 +59,16 @@ fn visit<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
         }
         "assignment" => assignment(reader, node),
         "for_statement" => reader.tables.drive(node.field("right"), node),
-        "assert_statement" if must_raise(node) && reader.context(node).inert.is_none() => {
-            reader.implied(node)
-        }
         "assert_statement" => {
+            let context = reader.context(node);
+            if must_raise(node) {
+                reader.contexts[node.at].disarm(Inert::Unreachable);
+            }
             if let Some(condition) = node.first() {
                 reader.condition(node, condition, true);
             }
+            // The calls in it still run.
+            reader.contexts[node.at] = context;
         }
         "raise_statement" => match node
             .first()
