@@ -392,6 +392,39 @@ fn a_configured_linter_that_is_not_installed_is_skipped() {
 }
 
 #[test]
+fn a_member_that_does_not_build_at_the_base_leaves_the_root_to_be_tested() {
+    let manifest = |name: &str| format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n");
+    let repo_with = |member: &str| {
+        let repo = TestRepo::new();
+        let workspace = "[workspace]\nmembers = [\"till\"]\n";
+        let library = "pub const FEE: u8 = 5;\n#[test]\nfn fee() { assert_eq!(FEE, 5) }\n";
+        repo.write("Cargo.toml", manifest("shop") + workspace)
+            .write("src/lib.rs", library)
+            .write("till/Cargo.toml", manifest("till"))
+            .write("till/src/lib.rs", member)
+            .commit_base();
+        repo
+    };
+    let verify = |repo: &TestRepo| {
+        repo.commit("Work");
+        closeout(repo, BOTH).run().unwrap()
+    };
+    let (broken, more) = ("compile_error!(\"not here\");\n", "pub fn more() {}\n");
+
+    let never_built = repo_with(broken);
+    let outcome = verify(never_built.append("src/lib.rs", more));
+    assert_ready(&outcome);
+    let evidence = expect(&outcome, "run_tests", Pass);
+    finding(evidence, "stage", "ran in its place");
+    let outcome = verify(never_built.append("till/src/lib.rs", more));
+    expect(&outcome, INHERITED, Inconclusive);
+
+    let built = repo_with("");
+    let outcome = verify(built.write("till/src/lib.rs", broken));
+    expect(&outcome, "run_tests", Fail);
+}
+
+#[test]
 fn the_inferred_command_runs_only_where_the_projects_own_cannot_at_the_base() {
     let sample = || Sample::go().filter(|_| tools::program("make").is_some());
     let recipe = |flag: &str| format!("test:\n\tgo test -tags sale {flag} ./...\n");

@@ -246,6 +246,19 @@ fn the_features_that_a_change_lies_behind_are_turned_on() {
 }
 
 #[test]
+fn one_of_several_features_is_enough_where_any_will_do() {
+    let condition = r#"any(target_os = "none", feature = "wide", feature = "wider")"#;
+    let Some(sample) = gated(condition, "") else {
+        return;
+    };
+    sample.repo.replace(sample.source, "n * 2", "n + n");
+    let outcome = sample.verify(BOTH);
+    assert_ready(&outcome);
+    let command = outcome.projects[0].test.as_ref().unwrap();
+    assert!(command.contains("--features wide)"), "{command}");
+}
+
+#[test]
 fn code_behind_a_feature_stays_open_where_that_cannot_be_turned_on() {
     let needs_more = "#[cfg(feature = \"wide\")]\ncompile_error!(\"needs a nightly compiler\");\n";
     for (more, manifest) in [

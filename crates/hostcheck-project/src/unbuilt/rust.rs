@@ -127,10 +127,15 @@ fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> 
     {
         culprit = operand;
     }
-    let feature = match culprit {
+    // Of several features that would each do, the first is enough.
+    let ways = match culprit {
+        Condition::Any(operands) => operands,
+        _ => std::slice::from_ref(culprit),
+    };
+    let feature = ways.iter().find_map(|way| match way {
         Condition::Option(option) => option.strip_prefix("feature="),
         _ => None,
-    };
+    });
     Some(match feature {
         Some(name) => UnbuiltCause::FeatureOff(name.trim_matches('"').to_owned()),
         None => UnbuiltCause::ConditionFalse(culprit.to_string()),
