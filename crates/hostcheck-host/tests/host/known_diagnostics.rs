@@ -253,6 +253,12 @@ fn ruff_or_mypy_that_stops_at_its_configuration_has_checked_nothing() {
         let outcome = with_a_comment(&files, "a.py", command, &path);
         expect_open(&outcome, LINT, UNREAD);
     }
+
+    // Here the settings are one more file that ruff lints.
+    let untidy = "[project]\nname = 1\n[tool.ruff]\nlint.select = ['RUF200']\n";
+    let files = [("pyproject.toml", untidy), files[1]];
+    let outcome = with_a_comment(&files, "a.py", "ruff check .", &path);
+    finding(expect(&outcome, LINT, Pass), "known-failure", "");
 }
 
 #[test]

@@ -11,6 +11,7 @@ use hostcheck_git::Overlay;
 use hostcheck_project::packages::may_hold_settings;
 use hostcheck_project::{FileRole, Purpose, is_installed};
 use hostcheck_runners::{Diagnostic, Diagnostics};
+use hostcheck_syntax::suite::can_hold_tests;
 use hostcheck_tree::path::{join, split};
 
 use super::known::{Paths, known_and_new};
@@ -91,11 +92,26 @@ pub(super) fn reads_the_source(
             garbled.insert(path);
         }
     }
+    // A tool that gives up says "error". One that only lints its settings too may name any source.
+    let is_an_error = |it: &Diagnostic| it.message.to_lowercase().contains("error");
+    let mut other_source = Vec::new();
+    if !said.iter().any(is_an_error) {
+        let files = tree.files()?.below(&ran.project.root).iter();
+        for path in files.filter(|it| can_hold_tests(it) && !is_installed(it)) {
+            if other_source.len() < MOST_GARBLED && is_source(path)? {
+                other_source.push(path.as_str());
+            }
+        }
+    }
+    garbled.extend(&other_source);
     Ok(run_with(&garbled, GARBLED)?.is_some_and(|answer| {
         let (gone, new) = differences(said, &answer.located, paths);
         let read = new.iter().filter(|it| garbled.contains(it.path.as_str()));
         let read: BTreeSet<&str> = read.map(|it| type_of(&it.path)).collect();
-        gone.is_empty() && !answer.has_a_stack && named.iter().all(|it| read.contains(type_of(it)))
+        let has_read = |path: &&str| read.contains(type_of(path));
+        gone.is_empty()
+            && !answer.has_a_stack
+            && (named.iter().all(has_read) || other_source.iter().any(has_read))
     }))
 }
 
