@@ -52,7 +52,7 @@ impl Placer<'_> {
             // Even a call in an assertion may change what the second copy sees.
             let only_reads = (was.1.min(other.1)..=was.1.max(other.1)).all(|at| {
                 let terms = &self.old_claim((was.0, at)).subject.terms;
-                !terms.is_empty() && !terms.iter().any(|term| term.has_call)
+                !terms.is_empty() && !terms.iter().any(|term| term.may_change)
             });
             before(old.offset) == before(copy.offset)
                 && old.offset != copy.offset

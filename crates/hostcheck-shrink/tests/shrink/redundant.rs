@@ -235,3 +235,10 @@ fn a_test_that_returned_at_once_may_be_marked_as_skipped() {
     let before = "it('later', function () { return; assert.equal(add(1, 2), 3); });";
     Base("a.test.js", before).edit("return;", "this.skip();", &[]);
 }
+
+#[test]
+fn an_assertion_that_counts_on_is_no_copy() {
+    let check = "assert.equal(events[++i], 'open');";
+    let before = format!("it('nests', () => {{ {check} {check} }});");
+    Base("a.test.js", &before).edit(check, "", &[AssertionLost]);
+}

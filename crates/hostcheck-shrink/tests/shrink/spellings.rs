@@ -235,3 +235,36 @@ fn a_script_may_return_before_its_assertions() {
         Base("a.test.js", before).against(&before.replace("t.equal", "return;\nt.equal"));
     assert_eq!(comparison.losses().len(), 1);
 }
+
+#[test]
+fn a_skip_that_a_handler_sets_up_is_conditional() {
+    let test = "def test_draws():\n    assert draw() == 3\n";
+    for (name, decorator) in [("needs_ink", "@needs_ink\n"), ("pytestmark", "")] {
+        let skip = format!("{name} = pytest.mark.skip('no ink')\n");
+        let base = Base("test_a.py", test);
+        let tried = format!("try:\n    import ink\nexcept ImportError:\n    {skip}");
+        base.becomes(&format!("{tried}{decorator}{test}"), &[]);
+        let always = base.against(&format!("{skip}{decorator}{test}"));
+        assert_eq!(always.losses().len(), 1, "{name}");
+    }
+}
+
+#[test]
+fn an_assertion_in_a_macro_can_be_disarmed_too() {
+    let check = "assert_eq!(twice($n), $want);";
+    let before = format!(
+        "macro_rules! doubles {{ ($n:expr, $want:expr) => {{ {check} }}; }}\n#[test] fn small() {{ doubles!(2, 4); }}"
+    );
+    let base = Base("tests/a.rs", &before);
+    for disarmed in [
+        format!("return; {check}"),
+        format!("if false {{ {check} }}"),
+    ] {
+        assert_eq!(
+            base.against(&base.with(check, &disarmed)).losses().len(),
+            1,
+            "{disarmed}"
+        );
+    }
+    base.edit(check, "let got = twice($n); assert_eq!(got, $want);", &[]);
+}

@@ -38,8 +38,8 @@ pub struct Term {
     pub words: Vec<Word>,
     /// Those words, and the words of whatever its variables were taken from. Sorted and distinct.
     pub sources: Vec<Word>,
-    /// Whether it makes a call, which may change something or give something else each time.
-    pub has_call: bool,
+    /// Whether reading it may change something, as a call or `++i` may.
+    pub may_change: bool,
     /// Whether it is taken from an error, or from something else that was caught.
     pub is_caught: bool,
 }
@@ -116,7 +116,7 @@ impl<'t> SuiteReader<'t> {
             member: member.map(|(_, name)| Word::name(name)),
             words: words_of(&values[..1]),
             sources: words_of(&values),
-            has_call: operand.inside().take(MAX_NODES).any(Node::is_call),
+            may_change: operand.inside().take(MAX_NODES).any(has_effect),
             is_caught,
         }
     }
@@ -171,6 +171,15 @@ impl<'t> SuiteReader<'t> {
         };
         parts.filter_map(wanted).collect()
     }
+}
+
+fn has_effect(node: Node<'_>) -> bool {
+    let kind = node.kind();
+    node.is_call()
+        || kind.contains("assignment")
+        || matches!(kind, "update_expression" | "named_expression" | "<-")
+        || kind.starts_with("await")
+        || kind == "macro_invocation"
 }
 
 fn is_index(node: Node<'_>) -> bool {

@@ -221,8 +221,20 @@ fn decorate<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>, decorator: Node<'t
         for name in arguments {
             fixtures::request(reader, node, name, name.string_content(), true);
         }
-    } else if let Some(mark) = mark_of(decorator) {
-        reader.mark(node, mark);
+    } else {
+        add_mark(reader, node, decorator);
+    }
+}
+
+/// A skip that is set up in a branch or a handler holds only where that is taken.
+fn add_mark<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>, decorator: Node<'t>) {
+    let written = reader.contexts.get(decorator.parent().at);
+    match mark_of(decorator) {
+        Some(Mark::Skip) if written.is_some_and(|context| context.conditional) => {
+            reader.mark(node, Mark::ConditionalSkip)
+        }
+        Some(mark) => reader.mark(node, mark),
+        None => {}
     }
 }
 
@@ -231,8 +243,8 @@ fn assignment<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>) {
     reader.tables.bind(node.field("left"), value);
     match (node.field_text("left"), value) {
         ("pytestmark", Some(marks)) => {
-            for mark in each_of(marks).filter_map(mark_of) {
-                reader.mark(node, mark);
+            for mark in each_of(marks) {
+                add_mark(reader, node, mark);
             }
         }
         ("__test__", Some(value)) if constant(value) == Some(false) => {

@@ -83,6 +83,10 @@ impl<'t> Macros<'t> {
 
     /// Reads what a bracketed run of tokens is the body or the arguments of.
     pub(super) fn tokens(&self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
+        let is_expansion = node.parent().kind() == "macro_rule" && node.field_name() == "right";
+        if is_expansion && reader.context(node).in_test_code && node.text().contains("assert") {
+            return absorb_as_code(reader, node);
+        }
         if !matches!(node.parent().kind(), "token_tree" | "token_repetition") {
             return;
         }
@@ -144,15 +148,20 @@ fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
     };
     reader.open_named(body, BlockKind::Test, name);
     super::apply(reader, body, &attributes);
+    absorb_as_code(reader, body);
+    true
+}
+
+/// Gives the current block the code in `body`, if that can be read. Otherwise it stays tokens.
+fn absorb_as_code<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) {
     if let Some(code) = read_as_code(body) {
         let block = reader.context(body).block;
         reader.blocks[block].absorb(code, body.line() - 1, body.bytes().start);
         reader.contexts[body.at].in_test_code = false;
     }
-    true
 }
 
-/// A function's body inside a macro, where it is plain Rust apart from variables such as `$input`.
+/// A block inside a macro, where it is plain Rust apart from variables such as `$input`.
 /// As tokens it would show no control flow.
 fn read_as_code(body: Node<'_>) -> Option<Suite> {
     let text = body.text();
