@@ -37,11 +37,8 @@ impl Placer<'_> {
             return;
         }
         let by_word = self.new_checks_by_word();
-        for was in open
-            .into_iter()
-            .flat_map(|old| self.lost_in(old))
-            .collect::<Vec<_>>()
-        {
+        let lost = Vec::from_iter(open.into_iter().flat_map(|old| self.lost_in(old)));
+        for was in lost {
             let said = self.case_in(was);
             // Without values, a claim is known by all its names.
             let known_by = if said.is_empty() {

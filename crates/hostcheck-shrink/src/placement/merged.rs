@@ -99,9 +99,9 @@ impl Placer<'_> {
         let (beside, new) = (self.old((was.0, other)), self.new_claim(now));
         let (site, other_site) = (check.site(), beside.site());
         let offsets = [site, other_site].map(|site| self.before.claim(site).offset);
-        let steps = &self.before.scopes[was.0].block.steps;
-        let [from, to] = offsets.map(|offset| steps.partition_point(|it| it.offset < offset));
-        let between = &steps[from.min(to)..from.max(to)];
+        let block = &self.before.scopes[was.0].block;
+        let [from, to] = offsets.map(|offset| block.steps_before(offset));
+        let between = &block.steps[from.min(to)..from.max(to)];
         let takes_a_step = between.iter().any(|step| step.binds.is_empty());
         let only_says_it_fails = match claim.kind {
             ClaimKind::Assertion(Strength::Existence) => {

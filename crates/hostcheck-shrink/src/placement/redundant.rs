@@ -47,14 +47,13 @@ impl Placer<'_> {
                 && old.offset != copy.offset
                 && (old.words.len() > 1 || scope.block.generated)
         } else {
-            let steps = &self.before.scopes[self.old(was).claim.0].block.steps;
-            let before = |offset: usize| steps.partition_point(|step| step.offset < offset);
+            let block = &self.before.scopes[self.old(was).claim.0].block;
             // Even a call in an assertion may change what the second copy sees.
             let only_reads = (was.1.min(other.1)..=was.1.max(other.1)).all(|at| {
                 let terms = &self.old_claim((was.0, at)).subject.terms;
                 !terms.is_empty() && !terms.iter().any(|term| term.may_change)
             });
-            before(old.offset) == before(copy.offset)
+            block.steps_before(old.offset) == block.steps_before(copy.offset)
                 && old.offset != copy.offset
                 && (old.statement_list, old.branch) == (copy.statement_list, copy.branch)
                 && only_reads

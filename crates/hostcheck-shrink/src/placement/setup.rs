@@ -32,7 +32,7 @@ impl Setup {
     pub(super) fn of(code: &TestCode, (at, nth): CheckId) -> Self {
         let (block, check) = (&code.scopes[at].block, &code.scopes[at].checks[nth]);
         let offset = code.claim(check.site()).offset;
-        let steps = &block.steps[..block.steps.partition_point(|step| step.offset < offset)];
+        let steps = &block.steps[..block.steps_before(offset)];
         let is_assertion = |claim: &&TestClaim| matches!(claim.kind, ClaimKind::Assertion(_));
         // A step may have an effect that no name shows. Those before the first assertion prepare the
         // whole test, and those just before this one are there for it.

@@ -78,6 +78,13 @@ pub struct Block {
     pub on_request: bool,
 }
 
+impl Block {
+    /// How many of its steps start before this offset.
+    pub fn steps_before(&self, offset: usize) -> usize {
+        self.steps.partition_point(|step| step.offset < offset)
+    }
+}
+
 /// A statement that asserts nothing, or the head of a compound one.
 #[derive(Clone, Debug, Default)]
 pub struct Step {
