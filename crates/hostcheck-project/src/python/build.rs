@@ -15,7 +15,7 @@ const COMPILING_BACKENDS: [&str; 3] = ["maturin", "mesonpy", "scikit_build_core.
 pub enum BuildStep {
     /// It compiles extension modules.
     Compiles,
-    /// It runs code of the project's, which may write modules.
+    /// It runs code of the project's, which may write modules or their data.
     RunsHooks,
 }
 

@@ -81,3 +81,22 @@ fn a_module_that_the_build_writes_is_written_afresh() {
     assert_whole(&host.run(&files), &PASSED);
     assert_whole(&host.run(&files.with("rate", "11")), &FAILED);
 }
+
+#[test]
+fn data_that_the_build_writes_is_written_afresh() {
+    let Some(host) = host() else { return };
+    let setup = "import os\nfrom setuptools import setup\nfrom setuptools.command.build_py import build_py\n\
+        class Build(build_py):\n    def run(self):\n        super().run()\n        \
+        os.makedirs(self.build_lib + '/shop/rates', exist_ok=True)\n        \
+        open(self.build_lib + '/shop/rates/nz.out', 'w').write(open('src/shop/rates/nz.in').read())\n\
+        setup(name='shop', cmdclass={'build_py': Build})\n";
+    let reader = "import os\ndef rate(): return int(open(os.path.dirname(__file__) + '/rates/nz.out').read())\n";
+    let files =
+        (project(setup).with("src/shop/_fast.py", reader)).with("src/shop/rates/nz.in", "10");
+    (files.with("src/shop/rates/nz.out", "10")).write_to(&host.worktree);
+    assert_whole(&host.run(&files), &PASSED);
+    assert_whole(
+        &host.run(&files.with("src/shop/rates/nz.in", "11")),
+        &FAILED,
+    );
+}

@@ -1,4 +1,4 @@
-//! Extension modules and generated modules, built from the staged source.
+//! Extension modules and generated files, built from the staged source.
 //!
 //! The build runs in a copy of the stage, and only what the stage lacks is brought back. So the
 //! unit's `setup.py` has no occasion to rewrite the tests that are about to judge it.
@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::{fs, io};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::{Utf8DirEntry, Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 use hostcheck_project::python::build::BuildStep;
 use hostcheck_project::python::settings::Settings;
@@ -104,24 +104,31 @@ fn is_library(path: &str) -> bool {
     path.ends_with(".so") || path.ends_with(".dylib")
 }
 
-/// The modules and libraries that lie beside the tree's modules where `place` has their folder.
+/// The files that the tree lacks, where `place` has the folders of its packages. Beside the
+/// packages, where people keep all sorts of things, only modules and libraries count.
 fn uncommitted<'s>(
     staged: &'s StagedProject<'_>,
     roots: &'s [String],
     place: &'s dyn Fn(&str) -> Option<Utf8PathBuf>,
 ) -> impl Iterator<Item = String> + 's {
-    let modules = roots.iter().flat_map(|root| staged.tree.below(root));
-    let packages = modules.filter_map(|path| path.strip_suffix("/__init__.py"));
-    let folders: BTreeSet<&str> = packages.chain(roots.iter().map(String::as_str)).collect();
+    let files = || roots.iter().flat_map(|root| staged.tree.below(root));
+    let packages = files().filter_map(|path| path.strip_suffix("/__init__.py"));
+    let packages: BTreeSet<&str> = packages.collect();
+    let mut folders: BTreeSet<&str> = files().map(|path| split(path).0).collect();
+    folders.retain(|folder| ancestors(folder).any(|it| packages.contains(it)));
+    folders.extend(roots.iter().map(String::as_str));
     let paths = folders.into_iter().flat_map(move |folder| {
         let entries = place(folder).and_then(|it| it.read_dir_utf8().ok());
-        entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(move |it| join(folder, it.file_name()))
+        let is_a_root = roots.iter().any(|root| root == folder);
+        let is_wanted = move |it: &Utf8DirEntry| {
+            let name = it.file_name();
+            let is_data = !name.starts_with('.') && !name.ends_with(".pyc") && it.path().is_file();
+            name.ends_with(".py") || is_library(name) || !is_a_root && is_data
+        };
+        let wanted = entries.into_iter().flatten().flatten().filter(is_wanted);
+        wanted.map(move |it| join(folder, it.file_name()))
     });
-    paths.filter(|path| (path.ends_with(".py") || is_library(path)) && !staged.tree.contains(path))
+    paths.filter(|path| !staged.tree.contains(path))
 }
 
 /// All that decides what is compiled. The stage is read, since it also has submodules' files.
