@@ -80,9 +80,12 @@ impl LoadError {
                 .chain(MISSING)
                 .any(|words| line.contains(words))
         };
-        // Go names the package on a line of its own.
+        // After npm's echo comes all that a script printed, and it stopped at the end.
+        let is_a_script = lines().next().is_some_and(|line| line.starts_with("> "));
         lines()
             .find(names_a_fault)
+            .or_else(|| lines().next_back().filter(|_| is_a_script))
+            // Go names the package on a line of its own.
             .or_else(|| lines().find(|line| !line.starts_with('#')))
             .unwrap_or_default()
     }

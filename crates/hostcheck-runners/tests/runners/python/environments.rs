@@ -170,3 +170,25 @@ fn a_prepare_that_installs_shuts_out_undeclared_packages() {
         assert_eq!(outcomes(&run) == PASSED, sees_all, "{run:#?}");
     }
 }
+
+#[test]
+fn a_declared_plugin_of_pytest_that_is_not_installed_is_the_machines_fault() {
+    let Some(venv) = tools::pip_packages(&[tools::PYTEST]) else {
+        return;
+    };
+    let host = Host::new();
+    venv.link_into(&host.worktree);
+    let fault = |declared: &str| {
+        let manifest = format!("[dependency-groups]\ntest = ['pytest', {declared}]\n");
+        host.staged(&importing("os", &manifest), |staged| {
+            let ready = ReadyProject::open(staged).unwrap();
+            match ready.run_tests("python3 -m pytest --cov shop", CoverageFloor::Enforced) {
+                Err(Unready::Environment(text)) => Some(text),
+                other => other.map(|_| None).unwrap(),
+            }
+        })
+    };
+    let remedy = fault("'pytest-cov', 'sphinx'").unwrap();
+    assert!(remedy.ends_with(" pytest-cov`"), "{remedy}");
+    assert_eq!(fault("'sphinx'"), None);
+}

@@ -1,4 +1,4 @@
-//! Telling an import that fails because a declared package is not installed.
+//! Telling an import or an option of pytest that fails because a declared package is not installed.
 //!
 //! Nothing says which modules a package has until it is installed, so the names are compared. The
 //! answer can only make a run inconclusive, and never a pass.
@@ -21,6 +21,12 @@ use crate::staged::StagedProject;
 /// Prints those of its arguments that name no installed package.
 const ASK: &str = "import sys; from importlib import metadata as m; \
     print(*(name for name in sys.argv[1:] if not any(m.distributions(name=name))), sep='\\n')";
+/// How pytest refuses to start with a flag, a setting or a plugin that it does not know.
+const LACKS_A_PLUGIN: [&str; 3] = [
+    "unrecognized arguments",
+    "Unknown config option",
+    "Missing required plugins",
+];
 /// Each lock file, and the line that installs all of it.
 const LOCKS: [(&str, &str); 4] = [
     ("uv.lock", "uv sync --all-extras --all-groups"),
@@ -47,7 +53,13 @@ pub(super) fn explain(
         .tests()
         .filter_map(|it| missing_module(it.message.as_deref()?));
     let in_tests: BTreeSet<&str> = in_tests.collect();
-    if at_load.is_empty() && in_tests.is_empty() {
+    let lacks_a_plugin = run.tests().next().is_none()
+        && (run.errors()).any(|it| {
+            LACKS_A_PLUGIN
+                .iter()
+                .any(|words| it.message.contains(words))
+        });
+    if at_load.is_empty() && in_tests.is_empty() && !lacks_a_plugin {
         return Ok(None);
     }
     let settings = Settings::read(staged.tree, &staged.project.root)?;
@@ -85,6 +97,13 @@ pub(super) fn explain(
         .iter()
         .filter(|it| provides(it, &at_load) || it.is_always_needed && provides(it, &in_tests))
         .collect();
+    let is_a_plugin = |it: &&Requirement| {
+        it.name
+            .to_lowercase()
+            .replace('_', "-")
+            .starts_with("pytest-")
+    };
+    wanted.extend(absent.iter().filter(|it| lacks_a_plugin && is_a_plugin(it)));
     // As beautifulsoup4 does, a package may have a module of quite another name.
     if wanted.is_empty()
         && at_load
