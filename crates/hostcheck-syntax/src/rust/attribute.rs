@@ -36,6 +36,16 @@ impl<'s> Attribute<'s> {
         self.applied().iter().any(|applied| applied.is("path"))
     }
 
+    /// Whether a `cfg_attr` adds a string to the documentation, and does nothing else.
+    pub(crate) fn applies_only_docs(&self) -> bool {
+        let (_, rest) = self.arguments().split_once(",doc=").unwrap_or_default();
+        let condition = split(self.arguments()).first().map_or(0, |it| it.len());
+        self.is("cfg_attr")
+            && self.arguments()[condition..].starts_with(",doc=")
+            && rest.trim_start_matches(['r', '#']).starts_with('"')
+            && rest.trim_end_matches([',', '#']).ends_with('"')
+    }
+
     pub(crate) fn name(&self) -> &str {
         let path = self.compact.split(['(', '=']).next().unwrap_or("");
         path.rsplit("::").next().unwrap_or(path)

@@ -166,6 +166,13 @@ fn item(node: Node<'_>, kind: ItemKind, body: Option<Node<'_>>) -> Item {
             .map(Node::string_content);
         let text = if part.kind().ends_with("comment") {
             Some(comment_text(part))
+        } else if attribute.applies_only_docs() {
+            // Such lines come in pairs, as "```" with a feature and "```ignore" without it.
+            if attribute.holds(true) == Some(false) || attribute.arguments().starts_with("not(") {
+                item.docs.push(part.bytes());
+                continue;
+            }
+            string
         } else {
             string.filter(|_| {
                 attribute.is("doc")

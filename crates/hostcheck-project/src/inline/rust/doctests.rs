@@ -1,7 +1,6 @@
 //! The base's Rust doctests, put back on the items that they document.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use hostcheck_syntax::rust::Doctest;
 use hostcheck_syntax::suite::BlockKind;
@@ -68,8 +67,15 @@ impl MovePlan<'_> {
             };
             let was = predecessors.get(&id).into_iter().flatten().find(has_these);
             // A review shows the restored text, so it is in the base's own words where it can be.
-            let lines = was.and_then(|&was| doc_lines(self.base, was));
-            let lines = lines.unwrap_or_else(|| documentation(self.unit, id, &doctests));
+            let written = was.filter(|&&was| marker(was) == marker(id));
+            let lines = written.map_or_else(
+                || {
+                    let lines = was.and_then(|&was| doc_lines(self.base, was));
+                    let lines = lines.unwrap_or_else(|| documentation(self.unit, id, &doctests));
+                    Vec::from_iter(lines.iter().map(|line| format!("{}{line}", marker(id))))
+                },
+                |&was| written_docs(self.base, was).map(String::from).collect(),
+            );
             replace_docs(self.unit, id, &lines, &mut edits[id.0]);
         }
     }
@@ -90,14 +96,17 @@ fn marker(id: ItemId) -> &'static str {
     if id.1 == 0 { "//!" } else { "///" }
 }
 
+/// The comments and attributes that document an item.
+fn written_docs(sources: &RustFiles, id: ItemId) -> impl Iterator<Item = &str> {
+    let text = &sources.files[id.0].text;
+    let docs = sources.item(id).docs.iter();
+    docs.filter_map(|docs| Some(text.get(docs.clone())?.trim_end_matches(['\r', '\n'])))
+}
+
 /// An item's documentation without its markers, if it is all in line comments of the usual kind.
 fn doc_lines(sources: &RustFiles, id: ItemId) -> Option<Vec<String>> {
-    let text = &sources.files[id.0].text;
-    let line = |docs: &Range<usize>| {
-        let line = text.get(docs.clone())?.strip_prefix(marker(id))?;
-        Some(line.trim_end_matches(['\r', '\n']).to_owned())
-    };
-    sources.item(id).docs.iter().map(line).collect()
+    let line = |docs: &str| docs.strip_prefix(marker(id)).map(String::from);
+    written_docs(sources, id).map(line).collect()
 }
 
 /// The item's own first line, if that is prose, and then these examples. It is never empty, for
@@ -144,8 +153,6 @@ fn replace_docs(sources: &RustFiles, id: ItemId, lines: &[String], edits: &mut T
     };
     let before = text.get(..start).unwrap_or_default();
     let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
-    let lines = lines
-        .iter()
-        .map(|line| format!("{}{line}\n{indent}", marker(id)));
+    let lines = lines.iter().map(|line| format!("{line}\n{indent}"));
     edits.insert(start, String::from_iter(lines));
 }

@@ -326,3 +326,35 @@ fn an_import_that_production_code_took_over_is_not_repeated() {
     );
     assert_eq!(run(&base, &unit), ["tests::charges ... ok"]);
 }
+
+#[test]
+fn an_example_whose_fence_depends_on_a_feature_is_read_and_restored_as_written() {
+    let base = "/// Fee.\n#[cfg_attr(feature = \"std\", doc = \"```\")]\n#[cfg_attr(not(feature = \"std\"), doc = \"```ignore\")]\n\
+        /// assert_eq!(a::fee(), 7);\n/// ```\n/// More.\npub fn fee() -> u32 { 7 }\n";
+    let plain =
+        "/// Fee.\n/// ```\n/// assert_eq!(a::fee(), 7);\n/// ```\npub fn fee() -> u32 { 7 }\n";
+    let losses = |before: &str, after: &str| {
+        let [was, now] =
+            [before, after].map(|text| [SuiteFile::new(LIB, text, CodeKind::Production)]);
+        compare_suites(&was, &now).losses().len()
+    };
+    assert_eq!(losses(plain, base), 0);
+    assert_eq!(
+        losses(base, &base.replace("assert_eq!(a::fee(), 7)", "a::fee()")),
+        1
+    );
+    assert_eq!(
+        losses(base, &base.replace("(feature = \"std\", ", "(any(), ")),
+        1
+    );
+
+    let result = restored(
+        &[(LIB, base)],
+        &[(LIB, &base.replace("(), 7", "(), 8"))],
+        &[],
+    );
+    assert_eq!(
+        result.tree[LIB].replace("\n\n", "\n").replace("\n\n", "\n"),
+        base
+    );
+}
