@@ -63,11 +63,12 @@ fn apply(projects: &mut Vec<Project>, discovered: &[Project], given: &Override) 
         let first = position == 0;
         if given.test.is_some() {
             project.test = given.test.clone().filter(|_| first);
-            project.fallback_test = None;
+            (project.fallback_test, project.lenient_test) = (None, None);
             project.given_test = first;
         }
         if let Some(checks) = &given.checks {
             project.checks = if first { checks.clone() } else { Vec::new() };
+            project.given_checks = first;
         }
         if given.prepare.is_some() || given.test.is_some() {
             project.prepare.clone_from(&given.prepare);
@@ -96,6 +97,7 @@ fn companions(project: &Project, discovered: &[Project]) -> Vec<Project> {
         Project {
             test: project.test.as_ref().map(moved),
             fallback_test: None,
+            lenient_test: None,
             checks: project.checks.iter().map(check).collect(),
             prepare: project.prepare.as_ref().map(moved),
             ..other.clone()

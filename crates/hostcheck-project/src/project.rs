@@ -52,6 +52,15 @@ pub enum Purpose {
     Checks,
 }
 
+/// A command that may run in place of a test command which does not get going, at the base either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Substitute {
+    /// See [`Project::fallback_test`].
+    Fallback,
+    /// See [`Project::lenient_test`].
+    Lenient,
+}
+
 /// A folder with commands of its own. Commands are shell lines, run in that folder.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Project {
@@ -63,6 +72,10 @@ pub struct Project {
     pub test: Option<String>,
     /// The command inferred from the configuration, for where `test` is the project's own and cannot start.
     pub fallback_test: Option<String>,
+    /// The inferred command without a part that may not build with this machine's toolchain, such
+    /// as the other members of a workspace.
+    #[serde(skip)]
+    pub lenient_test: Option<String>,
     /// The lint, typecheck and build commands that the project declares or configures.
     pub checks: Vec<CheckCommand>,
     /// The command that comes before any other: the caller's, or a build whose output the tests import.
@@ -78,6 +91,9 @@ pub struct Project {
     /// Whether the test command is the caller's.
     #[serde(skip)]
     pub given_test: bool,
+    /// Whether the checks are the caller's.
+    #[serde(skip)]
+    pub given_checks: bool,
     /// Whether discovery found tests here for a runner that reports each test.
     #[serde(skip)]
     pub(crate) has_known_tests: bool,
@@ -95,6 +111,7 @@ impl Project {
             ecosystem,
             test: None,
             fallback_test: None,
+            lenient_test: None,
             checks: Vec::new(),
             prepare: None,
             test_paths: Vec::new(),
@@ -102,6 +119,7 @@ impl Project {
             accepts_exit_status: false,
             build_file: None,
             given_test: false,
+            given_checks: false,
             has_known_tests: false,
             companions: Vec::new(),
         }
@@ -112,6 +130,14 @@ impl Project {
         ProjectId {
             root: self.root.clone(),
             ecosystem: self.ecosystem,
+        }
+    }
+
+    /// The command of that kind, if the project has one.
+    pub fn substitute(&self, kind: Substitute) -> Option<&String> {
+        match kind {
+            Substitute::Fallback => self.fallback_test.as_ref(),
+            Substitute::Lenient => self.lenient_test.as_ref(),
         }
     }
 

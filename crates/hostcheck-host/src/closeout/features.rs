@@ -43,7 +43,12 @@ fn needed(unit: &Unit<'_>, so_far: &Features) -> Result<Features, CheckError> {
     let whole = own.projects.iter().filter(|run| run.reached_its_end());
     let runs: Vec<_> = whole.map(|run| (&run.project, &run.suite.built)).collect();
     let left_out = unbuilt(context.origin()?.tree.files()?, files, &changed, &runs)?;
-    Ok(so_far.and_those_of(files, &left_out)?)
+    let more = so_far.and_those_of(files, &left_out)?;
+    if more == *so_far {
+        return Ok(more);
+    }
+    let runs = own.projects.iter();
+    Ok(more.beside(runs.filter_map(|run| Some((run.project.id(), run.substitute()?)))))
 }
 
 /// A feature may need a nightly compiler or a system library, and the unit is not to blame for that.

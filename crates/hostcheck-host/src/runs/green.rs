@@ -11,7 +11,7 @@ use hostcheck_state::content_hash;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::project_run::{Circumstances, ProjectRun, Workaround};
+use super::project_run::{Circumstances, ProjectRun};
 use super::stage::Stage;
 use super::tree_run::TreeRun;
 use crate::context::{Context, Snapshot};
@@ -96,10 +96,9 @@ impl Slot {
     pub(super) fn keep_suite(&self, run: &TreeRun, floor: CoverageFloor) {
         let can_be_kept = |run: &ProjectRun| {
             // Which linters may be left out depends on the unit.
-            let workaround = run.circumstances.workaround.as_ref();
             run.is_clean()
                 && run.suite.disarmed.is_empty()
-                && workaround.is_none_or(|it| matches!(it, Workaround::Fallback(_)))
+                && (run.circumstances.workaround.is_none() || run.substitute().is_some())
         };
         let keep = |run: &ProjectRun| (run.suite.clone(), run.circumstances.clone());
         self.put(run.projects.iter().all(can_be_kept).then(|| KeptSuite {

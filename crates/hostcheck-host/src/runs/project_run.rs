@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hostcheck_project::Project;
+use hostcheck_project::commands::Apart;
 use hostcheck_project::unbuilt::Built;
+use hostcheck_project::{Project, Substitute};
 use hostcheck_runners::{
     Execution, LoadError, RunEnding, RunnerReport, Status, SuiteRun, TestResult,
 };
@@ -49,12 +50,10 @@ pub(crate) struct Circumstances {
 pub(crate) enum Workaround {
     /// These programs, which the unit replaced, succeed where they are not installed.
     WithoutLinters(Vec<String>),
-    /// This inferred command runs in place of the project's own.
-    Fallback(String),
-    /// The command runs without the linters that these checks of the base's judge.
-    LintersApart(Vec<String>),
-    /// The same, and it goes on past the type checkers that they judge.
-    CheckersApart(Vec<String>),
+    /// Another command of the project runs in place of its own.
+    Substitute(Substitute),
+    /// The command runs without those steps of this kind that these checks of the base's judge.
+    Apart(Apart, Vec<String>),
 }
 
 impl ProjectRun {
@@ -94,6 +93,14 @@ impl ProjectRun {
 
     pub(crate) fn command(&self) -> &Execution {
         &self.suite.command
+    }
+
+    /// What ran in place of the project's own command.
+    pub(crate) fn substitute(&self) -> Option<Substitute> {
+        match self.circumstances.workaround {
+            Some(Workaround::Substitute(kind)) => Some(kind),
+            _ => None,
+        }
     }
 
     pub(crate) fn was_interrupted(&self) -> bool {

@@ -38,3 +38,4 @@ mod uncertain_roles;
 mod warm_builds;
 mod withheld;
 mod work;
+mod workarounds;

@@ -128,3 +128,10 @@ pub(crate) fn expect_open(outcome: &Outcome, check: &str, words: &[&str]) {
         "{observation}"
     );
 }
+
+pub(crate) fn with_scripts(repo: &TestRepo, scripts: &str) {
+    repo.write(
+        "package.json",
+        format!(r#"{{"type": "module", "scripts": {{{scripts}}}}}"#),
+    );
+}

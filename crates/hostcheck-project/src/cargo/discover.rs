@@ -68,9 +68,9 @@ pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Pr
         let is_tested = has_known_tests || manifests.len() == 1 && folder.is_empty();
         // One member that does not build here, such as a fuzzer for the nightly compiler, stops the
         // whole workspace. Without the flag, cargo tests the root's package.
-        let has_fallback = is_tested && !scope.is_empty() && toml.has(&["package"]);
+        let has_own_tests = is_tested && !scope.is_empty() && toml.has(&["package"]);
         projects.push(Project {
-            fallback_test: has_fallback.then(|| "cargo test --no-fail-fast".to_owned()),
+            lenient_test: has_own_tests.then(|| "cargo test --no-fail-fast".to_owned()),
             test: is_tested.then(|| format!("cargo test{scope} --no-fail-fast")),
             checks: checks(tree, folder, &manifests, scope),
             has_known_tests,

@@ -24,6 +24,14 @@ pub(super) struct Gate {
     pub(super) tool: String,
     /// Its folder and its whole command line.
     start: (String, String),
+    /// Whether only its name says what it does, as with an action or a task that we cannot follow.
+    is_named: bool,
+}
+
+impl Gate {
+    pub(super) fn may_start_any_check(&self) -> bool {
+        self.is_named && self.purpose == Purpose::Checks
+    }
 }
 
 #[derive(Default)]
@@ -38,6 +46,7 @@ pub(super) fn reached_by(tree: &Files, step: &Step) -> Result<Reached, ReadError
         purpose,
         tool: name.to_owned(),
         start: (step.folder.clone(), step.command.clone()),
+        is_named: true,
     };
     if step.is_action {
         // An action that is named for tests as a rule only publishes their results.
@@ -96,7 +105,24 @@ fn gate_of(program: &Program) -> Option<Gate> {
         purpose,
         tool,
         start: (program.folder, shell::line(&program.words)),
+        is_named: false,
     })
+}
+
+/// A program that we do not know may do several jobs, so its first operand counts too.
+pub(super) fn is_same_tool(one: &Program, other: &Program) -> bool {
+    let tool = |program: &Program| {
+        let mut words = program.words.iter().filter(|it| !it.starts_with('-'));
+        let unknown = || {
+            Some(format!(
+                "{} {:?}",
+                program_name(words.next()?),
+                words.next()
+            ))
+        };
+        gate_of(program).map(|it| it.tool).or_else(unknown)
+    };
+    tool(one) == tool(other)
 }
 
 /// The script or task that a command starts, as `scripts/lint.js` in `node scripts/lint.js`.

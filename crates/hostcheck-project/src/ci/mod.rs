@@ -20,7 +20,8 @@ use std::collections::BTreeSet;
 use hostcheck_tree::{Files, ReadError};
 
 use crate::commands::{Program, Trace};
-use gates::{Gate, Reached, reached_by};
+use crate::project::Purpose;
+use gates::{Gate, Reached, is_same_tool, reached_by};
 pub use steps::is_ci_file;
 use steps::{EXPRESSION, Step, steps};
 
@@ -83,6 +84,24 @@ pub fn lost_steps(base: &Files, unit: &Files) -> Result<Vec<LostStep>, ReadError
         }
     }
     Ok(lost.into_iter().collect())
+}
+
+/// Whether CI is seen to run tests, and nothing in it may start a tool of `command`.
+pub fn leaves_out(tree: &Files, folder: &str, command: &str) -> Result<bool, ReadError> {
+    let tools = Trace::new(tree, folder, [command])?.programs;
+    let mut has_tests = false;
+    for (step, reached) in with_gates(tree)? {
+        if reached.is_unknown || reached.gates.iter().any(Gate::may_start_any_check) {
+            return Ok(false);
+        }
+        has_tests |=
+            step.is_required && reached.gates.iter().any(|it| it.purpose == Purpose::Tests);
+        let started = Trace::new(tree, &step.folder, [&step.command])?.programs;
+        if (started.iter()).any(|it| tools.iter().any(|tool| is_same_tool(it, tool))) {
+            return Ok(false);
+        }
+    }
+    Ok(has_tests && !tools.is_empty())
 }
 
 /// What the steps that must pass start, through any scripts.

@@ -90,6 +90,8 @@ fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Proj
     };
     if has_own("_test.go") {
         project.test = Some(format!("{prefix}go test ./..."));
+        // Each version of Go vets more, and builds no tests of a package that it finds fault with.
+        project.lenient_test = Some(format!("{prefix}go test -vet=off ./..."));
         project.has_known_tests = true;
     }
     let runs_vet = above().any(|it| it.runs_vet);

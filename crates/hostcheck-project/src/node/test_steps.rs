@@ -10,6 +10,8 @@ use hostcheck_tree::{Files, ReadError};
 use super::checks::{TypeCheck, checker_of, is_linter, tests_types, type_check, watches};
 use super::package::Package;
 use super::workspace::PackageCache;
+use serde::{Deserialize, Serialize};
+
 use crate::commands::shell::{and_list, commands};
 use crate::commands::{Program, Trace, quote};
 use crate::project::{CheckCommand, Project};
@@ -43,7 +45,7 @@ enum StepKind {
 }
 
 /// The steps that a test script may go on without.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Apart {
     /// Linters and audits.
     Linters,

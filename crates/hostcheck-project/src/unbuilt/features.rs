@@ -11,11 +11,16 @@ use super::{Unbuilt, UnbuiltCause};
 use crate::cargo::MANIFEST;
 use crate::commands::shell::{each_of, in_folder, line};
 use crate::toml::Toml;
-use crate::{Ecosystem, Project};
+use crate::{Ecosystem, Project, ProjectId, Substitute};
 
-/// Features that a project's test command leaves off, by the folder of their package.
+/// Features that the projects' test commands leave off.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Features(BTreeMap<String, BTreeSet<String>>);
+pub struct Features {
+    /// By the folder of their package.
+    names: BTreeMap<String, BTreeSet<String>>,
+    /// What runs in place of a project's own command.
+    substitutes: BTreeMap<ProjectId, Substitute>,
+}
 
 impl Features {
     /// Whether any of the `changed` files is in a package that has features.
@@ -36,7 +41,7 @@ impl Features {
             if let UnbuiltCause::FeatureOff(name) = &code.cause
                 && let Some((package, _)) = package_of(files, &code.path)?
             {
-                all.0
+                all.names
                     .entry(package.to_owned())
                     .or_default()
                     .insert(name.clone());
@@ -45,10 +50,18 @@ impl Features {
         Ok(all)
     }
 
+    /// These, for runs that go beside the substitutes of some projects' commands. Once a run with
+    /// features passes tests, nothing shows that the command before it did not get going.
+    #[must_use]
+    pub fn beside(mut self, substitutes: impl Iterator<Item = (ProjectId, Substitute)>) -> Self {
+        self.substitutes.extend(substitutes);
+        self
+    }
+
     /// Makes each project's command also test its packages with those of the features that
     /// `files` declare. A command that the caller gave stays as it is.
     pub fn turn_on(&self, files: &Files, projects: &mut [Project]) -> Result<(), ReadError> {
-        for (package, wanted) in &self.0 {
+        for (package, wanted) in &self.names {
             let manifest = Toml::read(files, &join(package, MANIFEST))?;
             let declared = declared(&manifest);
             let names: Vec<&str> = wanted
@@ -71,7 +84,12 @@ impl Features {
                 &names.join(","),
             ]);
             let more = in_folder(&project.root, package, &more);
-            project.test = project.test.take().map(|own| each_of(&[own, more]));
+            let kind = self.substitutes.get(&project.id());
+            let substitute = kind.and_then(|kind| project.substitute(*kind)).cloned();
+            let own = substitute.or(project.test.take());
+            project.test = own.map(|own| each_of(&[own, more]));
+            // Neither has the features.
+            (project.fallback_test, project.lenient_test) = (None, None);
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Whose fault it is that a command failed.
 
+use hostcheck_project::ci::leaves_out;
 use hostcheck_project::commands::Trace;
 use hostcheck_project::{CheckCommand, Project};
 use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
@@ -137,8 +138,24 @@ impl Inquiry<'_> {
             {
                 mended
             }
+            Compared::Unclear(_) if self.is_abandoned(&base)? => {
+                let dead =
+                    format!("{failure}, in the same words, and the project's CI does not run it");
+                let advice = format!("{dead}; mend it to have it checked");
+                let finding = self.output(Severity::Advisory, "check-broken", &advice);
+                Evidence::skipped(dead).with_finding(finding)
+            }
             Compared::Unclear(why) => self.unclear(&failure, why),
         })
+    }
+
+    /// A command that CI runs works there, so here it is the machine that is at fault. One that CI
+    /// leaves out may have been broken for years, and would leave every unit undecided.
+    fn is_abandoned(&self, base: &CheckRun) -> Result<bool, CheckError> {
+        let files = self.setting.context.base()?.files()?;
+        Ok(fails_like(&self.ran.run, &base.run)
+            && !base.project.given_checks
+            && leaves_out(files, &base.project.root, &base.check.command)?)
     }
 
     fn reads_the_source(&mut self, paths: &ChangedPaths<'_>) -> Result<bool, CheckError> {

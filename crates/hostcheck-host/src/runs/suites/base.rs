@@ -15,7 +15,7 @@ use crate::runs::narrow::Selection;
 use crate::runs::rerun::Rounds;
 use crate::runs::stage::Work;
 use crate::runs::tree_run::{Request, TreeRun};
-use crate::runs::workaround::{self, got_nowhere};
+use crate::runs::workaround;
 
 impl<'a> Suites<'a> {
     /// The merge base under its own commands, perhaps from the cache. Its projects and files are
@@ -134,9 +134,8 @@ impl<'a> Suites<'a> {
         let (context, uses) = (self.context, self.context.reuse.uses());
         let ran = run_cold_if_in_doubt(context, &format!("{:?}", request.projects), || {
             let mut ran = TreeRun::run(context, request, &[])?;
-            for run in ran.projects.iter_mut().filter(|run| got_nowhere(run)) {
-                let ways = workaround::for_the_base(context, run)?;
-                workaround::apply(context, request, run, ways)?;
+            for run in &mut ran.projects {
+                workaround::find(context, request, run)?;
             }
             Ok(ran)
         });

@@ -13,7 +13,7 @@ use super::project_run::ProjectRun;
 use super::rerun::Rounds;
 use super::test_log::WITHHELD;
 use super::tree_run::{Request, TreeRun};
-use super::workaround::{self, got_nowhere};
+use super::workaround;
 use crate::check_error::CheckError;
 use crate::context::Context;
 
@@ -169,14 +169,10 @@ impl<'a> Suites<'a> {
             ..request
         };
         let mut ran = TreeRun::run(self.context, rest, &[])?;
-        for run in ran.projects.iter_mut().filter(|run| got_nowhere(run)) {
-            let has_a_way = run.project.fallback_test.is_some()
-                || run.command().missing.is_some()
-                || run.failed_as_a_whole();
-            if has_a_way && self.may_consult_the_base {
+        for run in &mut ran.projects {
+            if self.may_consult_the_base && workaround::may_help(run) {
                 let base = self.base().unwrap_or_default();
-                let way = workaround::after_the_base(&run.project, base.of(&run.project.id()));
-                workaround::apply(self.context, request, run, way)?;
+                workaround::follow(self.context, request, run, base.of(&run.project.id()))?;
             }
         }
         for (position, project) in request.projects.iter().enumerate() {

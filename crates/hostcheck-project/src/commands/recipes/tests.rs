@@ -50,7 +50,6 @@ fn is_inferred(project: &Project) -> bool {
     match project.ecosystem {
         // One without a command may be a member that its workspace's command tests.
         Ecosystem::Node => (project.test.as_deref()).map_or(project.root.is_empty(), is_a_default),
-        Ecosystem::Cargo => true,
         _ => project.fallback_test.is_none(),
     }
 }
