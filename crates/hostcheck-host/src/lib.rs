@@ -34,4 +34,4 @@ pub use plan::{Plan, PlannedFile, PlannedRole};
 pub use progress::{Progress, ProgressEvent};
 pub use registry::Registry;
 pub use unit::{ChangedFile, CommandOutput, SuiteOutput, Unit};
-pub use weakened::{FileLoss, SuiteWeakened, suite_weakened};
+pub use weakened::{FileLoss, SuiteWeakened, compare_revisions, suite_weakened};

@@ -5,6 +5,7 @@ use std::path::Path;
 use hostcheck_git::Repository;
 use hostcheck_project::Purpose;
 use hostcheck_protocol::Manifest;
+use hostcheck_shrink::SuiteComparison;
 use serde::Serialize;
 
 use crate::check_error::CheckError;
@@ -45,6 +46,40 @@ pub fn suite_weakened(
     base: &str,
     revision: &str,
 ) -> Result<SuiteWeakened, Error> {
+    in_context(repository.as_ref(), base, revision, |context| {
+        let (comparison, moves) = (compare(context)?, context.moves()?);
+        let losses = comparison.losses().into_iter();
+        let files: Vec<_> = losses
+            .map(|loss| FileLoss {
+                path: moves.old_path(&loss.path).to_owned(),
+                tests: loss.tests,
+                assertions: loss.assertions,
+            })
+            .collect();
+        let unreadable = comparison.unreadable().iter();
+        Ok(SuiteWeakened {
+            score: files.iter().map(|file| file.tests + file.assertions).sum(),
+            files,
+            unreadable: unreadable.map(|file| file.path.clone()).collect(),
+        })
+    })
+}
+
+/// The comparison that [`suite_weakened`] sums up.
+pub fn compare_revisions(
+    repository: &Path,
+    base: &str,
+    revision: &str,
+) -> Result<SuiteComparison, Error> {
+    in_context(repository, base, revision, compare)
+}
+
+fn in_context<T>(
+    repository: &Path,
+    base: &str,
+    revision: &str,
+    work: impl FnOnce(&Context<'_>) -> Result<T, CheckError>,
+) -> Result<T, Error> {
     let (settings, repository) = (
         Settings::default(),
         Repository::open(repository).map_err(Error::git)?,
@@ -58,28 +93,12 @@ pub fn suite_weakened(
         &Subject::default(),
         Some(Manifest::new()),
     )?;
-    grade(&context).map_err(Error::unreadable)
+    work(&context).map_err(Error::unreadable)
 }
 
-fn grade(context: &Context<'_>) -> Result<SuiteWeakened, CheckError> {
-    let (known, moves) = (known_roles(context, None)?, context.moves()?);
-    let changed = changed_files(context, &roles(context, &known)?, Purpose::Tests)?;
-    let comparison = compare_text(context, &changed, |_| false)?;
-    let losses = comparison.losses().into_iter();
-    let files: Vec<_> = losses
-        .map(|loss| FileLoss {
-            path: moves.old_path(&loss.path).to_owned(),
-            tests: loss.tests,
-            assertions: loss.assertions,
-        })
-        .collect();
-    Ok(SuiteWeakened {
-        score: files.iter().map(|file| file.tests + file.assertions).sum(),
-        files,
-        unreadable: comparison
-            .unreadable()
-            .iter()
-            .map(|file| file.path.clone())
-            .collect(),
-    })
+fn compare(context: &Context<'_>) -> Result<SuiteComparison, CheckError> {
+    let known = known_roles(context, None)?;
+    let roles = roles(context, &known)?;
+    let changed = changed_files(context, &roles, Purpose::Tests)?;
+    compare_text(context, &roles, &changed, |_| false)
 }

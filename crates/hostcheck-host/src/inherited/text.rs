@@ -1,7 +1,7 @@
 //! Comparing the changed files' tests as text.
 
 use hostcheck_project::inline::suite_files;
-use hostcheck_project::{FileRole, WrittenTests};
+use hostcheck_project::{FileRole, Roles, WrittenTests};
 use hostcheck_shrink::{SuiteComparison, compare_suites};
 use hostcheck_syntax::suite::{CodeKind, SuiteFile, can_hold_tests};
 
@@ -13,6 +13,7 @@ use crate::context::Context;
 /// declared tests from a file, which makes them tests wherever they stand.
 pub(crate) fn compare_text(
     context: &Context<'_>,
+    roles: &Roles<'_>,
     changed: &[Changed<'_>],
     ran_tests: impl Fn(&str) -> bool,
 ) -> Result<SuiteComparison, CheckError> {
@@ -26,6 +27,8 @@ pub(crate) fn compare_text(
             _ => test_code.push(path.as_str()),
         }
     }
+    let helpers = roles.helper_files(&test_code)?.into_iter();
+    test_code.extend(helpers.filter(|path| changed.iter().all(|it| it.path != *path)));
     let mut sides = suite_files(&source, trees[0], trees[1])?;
     for (files, tree) in sides.iter_mut().zip(trees) {
         for path in test_code.iter().filter(|path| can_hold_tests(path)) {

@@ -15,6 +15,7 @@ mod exports;
 mod gates;
 mod glossary;
 mod grade;
+mod helpers;
 mod hook;
 mod identity;
 mod inherited;

@@ -40,6 +40,11 @@ pub(crate) trait EcosystemFacts: Send + Sync {
     /// Whether `user` loads `path`, which may be data, when it imports `specifier`.
     fn resolves(&self, user: &str, specifier: &str, path: &str) -> Result<bool, ReadError>;
 
+    /// Whether `user`, which has this text, can call the code of `path` though no import resolves to it.
+    fn sees_unimported(&self, _user: &str, _text: &str, _path: &str) -> bool {
+        false
+    }
+
     /// Whether `user` reaches code of the package at `root`, outside `folder`, with `specifier`.
     fn imports_from_outside(
         &self,

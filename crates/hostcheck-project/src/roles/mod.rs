@@ -8,6 +8,7 @@ pub(crate) mod decision;
 pub(crate) mod ecosystem;
 mod file_facts;
 mod given;
+mod helpers;
 mod literals;
 mod mentions;
 mod modules;

@@ -77,10 +77,11 @@ fn read_both(files: [&[SuiteFile]; 2], unreadable: &mut Vec<UnreadableFile>) -> 
     let all: Vec<&SuiteFile> = files.into_iter().flatten().collect();
     let suites: Vec<_> = parallel::map(&all, |file| file.read());
     let mut suites = suites.into_iter();
+    let is_unchanged = |file: &SuiteFile| files.iter().all(|side| side.contains(file));
     let mut sides = files.map(|files| {
         TestCode::new(files.iter().zip(&mut suites).map(|(file, suite)| {
             let suite = suite.unwrap_or_else(|error| {
-                if unreadable.iter().all(|known| known.path != file.path) {
+                if !is_unchanged(file) && unreadable.iter().all(|known| known.path != file.path) {
                     unreadable.push(UnreadableFile::new(&file.path, error));
                 }
                 Suite::default()

@@ -68,6 +68,8 @@ struct Route {
     inert: Option<Inert>,
     looped: bool,
     incidental: bool,
+    /// Whether the last call is of what a fixture or helper returns.
+    calls_result: bool,
 }
 
 struct Resolver<'s> {
@@ -300,7 +302,9 @@ impl<'s> Resolver<'s> {
             return self.add(call, route, usize::from(!is_copied));
         }
         let mut inner = self.through(route, call);
-        inner.incidental |= !(suggestive || for_effect);
+        let is_that_result = route.calls_result && local == Some(helper);
+        inner.incidental |= !(suggestive || for_effect || is_that_result);
+        inner.calls_result = for_effect && code.behind_value(call) == Some(helper);
         let from = self.checks.len();
         self.enter(helper, &inner);
         // A helper that is named like an assertion may do its work with `unwrap()` alone.
@@ -351,6 +355,7 @@ impl<'s> Resolver<'s> {
             },
             looped: route.looped || claim.looped,
             incidental: route.incidental,
+            calls_result: false,
         }
     }
 

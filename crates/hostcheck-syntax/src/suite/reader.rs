@@ -308,7 +308,10 @@ impl<'t> SuiteReader<'t> {
                 && is_a_helper()
                 && !withdrawn()
             {
-                self.call_over(node, node.extent(), node.text(), false, true);
+                // What a fixture returns runs only if the test calls it.
+                let is_handed_over = node.parent().kind() == "return_statement"
+                    && self.blocks[self.context(node).block].on_request;
+                self.call_over(node, node.extent(), node.text(), false, !is_handed_over);
             }
         }
     }

@@ -72,7 +72,7 @@ impl Attempt<'_, '_> {
             true => Severity::Blocking,
             false => Severity::Advisory,
         };
-        let rules = Rules::new(context, terms, inherited, base, shrink)?;
+        let rules = Rules::new(context, roles, terms, inherited, base, shrink)?;
 
         let mut summary = text_changes::summarise(&rules);
         let mut tested = Vec::new();

@@ -100,7 +100,14 @@ fn judge_the_text(unit: &Unit<'_>, options: &Options) -> Result<Option<Evidence>
     }
     let inherited = Inherited::new(context, &context.origin()?.tree, &roles, &terms, |_| true)?;
     let no_run = TreeRun::default();
-    let rules = Rules::new(context, &terms, &inherited, &no_run, Severity::Blocking)?;
+    let rules = Rules::new(
+        context,
+        &roles,
+        &terms,
+        &inherited,
+        &no_run,
+        Severity::Blocking,
+    )?;
     let summary = text_changes::summarise(&rules);
     Ok((summary.blocking() > 0).then(|| summary.into_evidence(Evidence::pass(""))))
 }

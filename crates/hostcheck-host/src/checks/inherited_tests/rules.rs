@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use hostcheck_project::Roles;
 use hostcheck_protocol::{Finding, Severity, Side};
 use hostcheck_runners::{TestId, TestKind};
 use hostcheck_shrink::{SuiteChange, SuiteComparison};
@@ -32,6 +33,7 @@ pub(super) struct Rules<'a> {
 impl<'a> Rules<'a> {
     pub(super) fn new(
         context: &'a Context<'a>,
+        roles: &Roles<'_>,
         terms: &'a Terms<'a>,
         inherited: &'a Inherited<'a>,
         base: &'a TreeRun,
@@ -46,7 +48,7 @@ impl<'a> Rules<'a> {
             context,
             terms,
             inherited,
-            text: compare_text(context, &inherited.changed, |path| {
+            text: compare_text(context, roles, &inherited.changed, |path| {
                 files_with_tests.contains(path)
             })?,
             places: Places::new(&context.origin()?.tree, Side::Base, &inherited.tree)?,

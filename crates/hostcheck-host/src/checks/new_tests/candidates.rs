@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hostcheck_project::FileRole;
+use hostcheck_project::{FileRole, Roles};
 use hostcheck_runners::{Status, TestKind, TestResult};
 
 use crate::check_error::CheckError;
@@ -22,10 +22,11 @@ pub(super) struct Candidates<'r> {
 pub(super) fn candidates<'r>(
     unit: &Unit<'_>,
     own: &'r TreeRun,
+    roles: &Roles<'_>,
     changed: &[Changed<'_>],
     places: &Places<'_>,
 ) -> Result<Candidates<'r>, CheckError> {
-    let text = compare_text(&unit.context, changed, |path| {
+    let text = compare_text(&unit.context, roles, changed, |path| {
         own.tests()
             .any(|it| it.kind == TestKind::Declared && it.id.file == path)
     })?;

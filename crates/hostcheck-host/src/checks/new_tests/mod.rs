@@ -69,7 +69,7 @@ fn judge(unit: &Unit<'_>, own: &TreeRun) -> Result<Evidence, CheckError> {
     let roles = Roles::new(context.projects()?, trees.0, trees.1, &known)?;
     let changed = changed_files(context, &roles, Purpose::Tests)?;
     let places = Places::new(&context.revision, Side::Revision, &context.revision)?;
-    let Candidates { new, fed } = candidates(unit, own, &changed, &places)?;
+    let Candidates { new, fed } = candidates(unit, own, &roles, &changed, &places)?;
     let all: Vec<&TestResult> = new.iter().chain(&fed).copied().collect();
     if all.is_empty() {
         let finding = Finding::blocking(

@@ -187,6 +187,14 @@ impl EcosystemFacts for CargoFacts<'_> {
         Ok(false)
     }
 
+    /// A module in or above its folder that it declares, or that one of its paths goes through.
+    fn sees_unimported(&self, user: &str, text: &str, path: &str) -> bool {
+        let module = self.module_path(path);
+        let (folder, name) = split(module.strip_suffix("/mod").unwrap_or(module));
+        ancestors(split(user).0).any(|above| above == folder)
+            && (text.contains(&format!("mod {name};")) || text.contains(&format!("{name}::")))
+    }
+
     fn imports_framework(&self, _: &str) -> Result<bool, ReadError> {
         Ok(false)
     }

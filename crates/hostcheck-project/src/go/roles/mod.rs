@@ -197,6 +197,10 @@ impl EcosystemFacts for GoFacts<'_> {
         )
     }
 
+    fn sees_unimported(&self, user: &str, _: &str, path: &str) -> bool {
+        split(user).0 == split(path).0
+    }
+
     fn imports_framework(&self, path: &str) -> Result<bool, ReadError> {
         let usage = self
             .trees

@@ -203,6 +203,11 @@ impl EcosystemFacts for PythonFacts<'_> {
         })
     }
 
+    fn sees_unimported(&self, user: &str, _: &str, path: &str) -> bool {
+        let (folder, name) = split(path);
+        name == "conftest.py" && within(folder, user)
+    }
+
     fn imports_framework(&self, path: &str) -> Result<bool, ReadError> {
         imports_framework(self.trees.deciding(path), path)
     }
