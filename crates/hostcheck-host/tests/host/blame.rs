@@ -56,6 +56,27 @@ fn a_known_failure_that_stops_the_run_is_not_let_be() {
 }
 
 #[test]
+fn a_green_run_that_is_cut_short_is_blamed_only_if_the_bases_is_whole() {
+    let exit = "\ndef test_after():\n    __import__('os')._exit(0)\n";
+    let Some(shared) = Sample::pytest() else {
+        return;
+    };
+    shared.repo.append(shared.tests, exit);
+    let outcome = shared.green().touch_the_source().verify(&["run_tests"]);
+    let evidence = expect(&outcome, "run_tests", Inconclusive);
+    assert!(
+        evidence.observation.contains("at the base"),
+        "{evidence:#?}"
+    );
+
+    let Some(new) = Sample::pytest().map(Sample::green) else {
+        return;
+    };
+    new.repo.append(new.tests, exit);
+    expect(&new.verify(&["run_tests"]), "run_tests", Fail);
+}
+
+#[test]
 fn a_bare_status_that_the_base_shares_says_so_and_is_never_let_be() {
     let repo = TestRepo::new();
     repo.write("a", "").commit_base();

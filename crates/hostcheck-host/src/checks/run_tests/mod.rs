@@ -175,6 +175,10 @@ fn judge(
             Inconclusive::new(format!("{ended}, with no failing test to compare{lack}"))
                 .into_evidence()
         }
+        Some(unfinished) if run.succeeded() && base.is_some_and(is_cut_short_and_green) => {
+            Inconclusive::new(format!("{ended}, and {unfinished}; so it is at the base"))
+                .into_evidence()
+        }
         Some(unfinished) => Evidence::fail(format!("{ended}, and {unfinished}")),
         None if was_flaky => {
             Inconclusive::new("every test passed in some run, but no run passed whole")
@@ -188,6 +192,11 @@ fn judge(
             "{ended}; the runner is not recognised, so that status decides"
         )),
     }
+}
+
+/// As when the suite ends its own process, or its runner is of a version that the hooks cannot follow.
+fn is_cut_short_and_green(run: &ProjectRun) -> bool {
+    run.succeeded() && run.unfinished().is_some()
 }
 
 fn fails_to_start_like(run: &ProjectRun, base: &ProjectRun) -> Option<String> {

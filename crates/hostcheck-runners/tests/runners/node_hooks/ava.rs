@@ -73,3 +73,20 @@ fn a_failing_hook_or_a_repeated_title_is_an_error_of_its_file() {
     }
     assert_whole(&host.run(&package(SAMPLE.command)), &[]);
 }
+
+#[test]
+fn version_3_reports_too() {
+    let old = Sample {
+        package: "ava@3.15.0",
+        ..SAMPLE
+    };
+    let Some(host) = old.host() else { return };
+    let body = "test('equal', (t) => t.is(1, 1)); test('unequal', (t) => t.is(1, 20));";
+    assert_whole(
+        &host.run(&old.project(old.bailing, body)),
+        &[
+            "Passed test/cart.test.js::equal",
+            "Failed test/cart.test.js::unequal",
+        ],
+    );
+}

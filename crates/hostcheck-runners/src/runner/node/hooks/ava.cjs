@@ -103,11 +103,18 @@ function follow(Api, results) {
 }
 
 /** @param {typeof import('./watcher.cjs')} watcher */
-exports.watch = ({ script }) => {
+exports.watch = ({ script, onRequire }) => {
   const [, folder] = /^(.*\/ava)\/(?:entrypoints\/)?cli\.m?js$/.exec(script) ?? [];
   if (!folder || process.argv.some((word) => /^(--version|--help|reset-cache)$/.test(word))) return;
   environment.leave();
   const report = Report.start('ava');
+  // Before ava 4 the class is CommonJS, and cannot be loaded until the command line has set up its colours.
+  if (script === `${folder}/cli.js`) {
+    onRequire((Api, request, user) => {
+      if (request === './api' && user.filename === `${folder}/lib/cli.js`) follow(Api, new Run(report));
+    });
+    return;
+  }
   // The command line imports the same module, and reads its configuration before it uses it.
   process.nextTick(() =>
     import(pathToFileURL(`${folder}/lib/api.js`).href)
