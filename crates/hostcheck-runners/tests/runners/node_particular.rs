@@ -233,3 +233,19 @@ fn node_test_reports_under_the_permission_model() {
         &[PASSED],
     );
 }
+
+#[test]
+fn mocha_3_reports_too() {
+    let Some(host) = host_with(&["mocha@3.5.3"]) else {
+        return;
+    };
+    let body =
+        format!("describe('cart', () => {{ it('fails', () => assert.fail()); {PASSING} }});");
+    assert_whole(
+        &host.run(&Runner::Mocha.project("mocha --bail", &body)),
+        &[
+            "Passed test/cart.test.js::cart::adds",
+            "Failed test/cart.test.js::cart::fails",
+        ],
+    );
+}

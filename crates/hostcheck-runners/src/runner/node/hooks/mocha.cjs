@@ -46,6 +46,9 @@ function keepOnlyWantedFiles(runner) {
   runner.grep(runner._grep, runner._invert);
 }
 
+// Before mocha 4, a test cannot say this itself.
+const titlesOf = (suite) => (!suite || suite.root ? [] : [...titlesOf(suite.parent), suite.title]);
+
 function follow(runner, report) {
   const dry = Boolean(runner._opts && runner._opts.dryRun);
   // A test can fail after it has passed, so results are held until the end.
@@ -57,7 +60,7 @@ function follow(runner, report) {
     if (failure) failures++;
     if (failure && test.type !== 'test') return report.error(file, `${test.title}: ${failure}`);
     const key = test.id || test.__mocha_id__ || test;
-    const groups = test.titlePath().slice(0, -1);
+    const groups = test.titlePath ? test.titlePath().slice(0, -1) : titlesOf(test.parent);
     if (!(results.get(key) || {}).failure) results.set(key, { file, groups, name: test.title, status, failure, durationMs: test.duration });
   };
   const flush = () => {
@@ -97,6 +100,9 @@ const runnerMade = (runner) => {
 exports.watch = (watcher) => {
   watcher.onRequire((exports, request, user) => {
     if (/^\.\/run-helpers(\.c?js)?$/.test(request) && /\/lib\/cli\/run\.c?js$/.test(user.filename) && exports.runMocha) commandStarted();
+    // An old version's runner never calls the emitter's constructor, so it cannot be seen when it is made.
+    const isRunner = request === './runner' && /\/mocha\/lib\/mocha\.js$/.test(user.filename);
+    if (isRunner && /^function/.test(exports) && (everStarted || !environment.isNested())) runnerMade(exports.prototype);
   });
   watcher.onEmitter((emitter, kind) => {
     // Another runner's test may use mocha as a library.
