@@ -135,6 +135,17 @@ fn each_built_in_check_catches_a_unit_that_all_the_others_pass() {
 }
 
 #[test]
+fn the_grader_reads_go_tests_that_are_in_no_module() {
+    let repo = TestRepo::new();
+    let test =
+        "package cart\nfunc TestOpen(t *testing.T) {\n\tif !IsOpen() {\n\t\tt.Fail()\n\t}\n}\n";
+    repo.write("cart_test.go", test).commit_base();
+    repo.write("cart_test.go", "package cart\n")
+        .commit("Drop it");
+    assert_eq!(suite_weakened(repo.path(), BASE, UNIT).unwrap().score, 2);
+}
+
+#[test]
 fn the_grader_adds_up_what_inherited_files_lost() {
     let Some(sample) = Sample::node().map(Sample::green) else {
         return;

@@ -182,7 +182,12 @@ impl<'a> FileFacts<'a> {
             }
         }
         if self.owner(path).is_none() {
-            return Ok(None);
+            // A toolchain's own rule for test files needs no manifest.
+            let found = self.language(path).map(|facts| facts.convention("", path));
+            let is_a_rule = |it: &Convention| {
+                (it.ruling.role, it.firmness) == (FileRole::Test, Firmness::Final)
+            };
+            return Ok(found.transpose()?.flatten().filter(is_a_rule));
         } else if is_snapshot(path) {
             return Ok(Some(Convention::new(FileRole::Support, Firmness::Final)));
         } else if in_data_folder(self.place(path)?.own) {
