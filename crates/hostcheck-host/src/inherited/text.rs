@@ -27,7 +27,8 @@ pub(crate) fn compare_text(
             _ => test_code.push(path.as_str()),
         }
     }
-    let helpers = roles.helper_files(&test_code)?.into_iter();
+    let helpers = roles.helper_files(&test_code)?;
+    let helpers = helpers.iter().map(String::as_str);
     test_code.extend(helpers.filter(|path| changed.iter().all(|it| it.path != *path)));
     let mut sides = suite_files(&source, trees[0], trees[1])?;
     for (files, tree) in sides.iter_mut().zip(trees) {

@@ -376,9 +376,9 @@ fn a_check_that_is_broken_at_the_base_is_skipped_only_where_ci_leaves_it_out() {
     ] {
         assert_eq!(verify(steps, "1").unwrap().verdict, Inconclusive, "{steps}");
     }
-    let after_the_unit = "process.getBuiltinModule('fs').existsSync('src/new.js') ? 1 : 0";
-    assert_eq!(
-        verify("run: npm test", after_the_unit).unwrap().verdict,
-        Fail
-    );
+    let is_the_unit = "process.getBuiltinModule('fs').existsSync('src/new.js')";
+    let verdict = |status: String| verify("run: npm test", &status).unwrap().verdict;
+    assert_eq!(verdict(format!("{is_the_unit} ? 1 : 0")), Fail);
+    let counting = format!("(console.log({is_the_unit} ? 4 : 2, 'faults'), 1)");
+    assert_eq!(verdict(counting), Inconclusive);
 }

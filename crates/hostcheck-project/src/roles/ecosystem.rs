@@ -40,9 +40,10 @@ pub(crate) trait EcosystemFacts: Send + Sync {
     /// Whether `user` loads `path`, which may be data, when it imports `specifier`.
     fn resolves(&self, user: &str, specifier: &str, path: &str) -> Result<bool, ReadError>;
 
-    /// Whether `user`, which has this text, can call the code of `path` though no import resolves to it.
-    fn sees_unimported(&self, _user: &str, _text: &str, _path: &str) -> bool {
-        false
+    /// The paths whose code `user`, which has this text, may call though no import resolves to
+    /// them. They need not exist.
+    fn unimported_modules(&self, _user: &str, _text: &str) -> Vec<String> {
+        Vec::new()
     }
 
     /// Whether `user` reaches code of the package at `root`, outside `folder`, with `specifier`.

@@ -4,32 +4,37 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use hostcheck_syntax::usage::words_of;
 use hostcheck_tree::ReadError;
-use hostcheck_tree::path::{ancestors, split};
+use hostcheck_tree::path::split;
 
 use super::Roles;
 use super::decision::{FileRole, WrittenTests};
 use super::names::{Hint, is_code, is_installed};
-use super::trees::ParsedTree;
 use crate::project::Purpose;
 
 /// Each file is parsed, and helpers are as a rule in one or two.
 const MOST_FILES: usize = 64;
+/// How many words of a module's name it is looked up by.
+const MOST_WORDS: usize = 4;
 
-impl<'a> Roles<'a> {
+/// The base's code, by the words of the name under which it is imported.
+type Modules<'a> = HashMap<String, Vec<&'a str>>;
+
+impl Roles<'_> {
     /// The base's test code that one of `users` can call at either revision, directly or through
     /// other such code. It has none of `users` themselves.
-    pub fn helper_files(&self, users: &[&str]) -> Result<BTreeSet<&'a str>, ReadError> {
-        let mut found = BTreeSet::new();
+    pub fn helper_files(&self, users: &[&str]) -> Result<Vec<String>, ReadError> {
         if users.is_empty() {
-            return Ok(found);
+            return Ok(Vec::new());
         }
-        let by_name = self.modules_by_name();
-        let mut pending = VecDeque::from_iter(users.iter().copied());
-        let mut judged = BTreeSet::from_iter(users.iter().copied());
+        let (modules, mut found) = (self.modules(), Vec::new());
+        let mut pending = VecDeque::from_iter(users.iter().map(|&it| it.to_owned()));
+        let mut judged = BTreeSet::from_iter(pending.clone());
         while let Some(user) = pending.pop_front() {
-            for path in self.within_reach(user, &by_name)? {
-                if found.len() < MOST_FILES && judged.insert(path) && self.is_test_code(path)? {
-                    found.insert(path);
+            for path in self.within_reach(&user, &modules)? {
+                if found.len() == MOST_FILES {
+                    return Ok(found);
+                } else if judged.insert(path.clone()) && self.is_test_code(&path)? {
+                    found.push(path.clone());
                     pending.push_back(path);
                 }
             }
@@ -37,69 +42,49 @@ impl<'a> Roles<'a> {
         Ok(found)
     }
 
-    /// The base's code, by the last words of the name under which it is imported. There are two,
-    /// since a module may go by the name of its folder.
-    fn modules_by_name(&self) -> HashMap<&'a str, Vec<&'a str>> {
+    fn modules(&self) -> Modules<'_> {
         let file_facts = &self.users.file_facts;
-        let mut by_name = HashMap::<_, Vec<_>>::new();
+        let mut modules = Modules::new();
         let paths = file_facts.trees.base.files.paths().iter();
         for path in paths.filter(|path| is_code(path) && !is_installed(path)) {
-            let Some(facts) = file_facts.language(path) else {
-                continue;
-            };
-            let (folder, name) = split(facts.module_path(path));
-            for word in [folder, name]
-                .into_iter()
-                .filter_map(|it| words_of(it).last())
-            {
-                by_name.entry(word).or_default().push(path.as_str());
+            if let Some(facts) = file_facts.language(path) {
+                let words = words_of(split(facts.module_path(path)).1).take(MOST_WORDS);
+                modules.entry(words.collect()).or_default().push(path);
             }
         }
-        by_name
+        modules
     }
 
-    /// The code in the language of `user` that it imports, or sees without an import.
+    /// The base's code in the language of `user` that it imports, or sees without an import.
     fn within_reach(
         &self,
         user: &str,
-        by_name: &HashMap<&'a str, Vec<&'a str>>,
-    ) -> Result<BTreeSet<&'a str>, ReadError> {
+        modules: &Modules<'_>,
+    ) -> Result<BTreeSet<String>, ReadError> {
         let (file_facts, mut reached) = (&self.users.file_facts, BTreeSet::new());
         let Some(facts) = file_facts.language(user) else {
             return Ok(reached);
         };
+        // A folder is imported without its tests.
+        let stays_behind = |path: &str| -> Result<bool, ReadError> {
+            Ok(facts.style().imports_folders
+                && file_facts
+                    .convention(path)?
+                    .is_some_and(|it| it.ruling.role == FileRole::Test))
+        };
         let trees = &file_facts.trees;
         for tree in [&trees.base, &trees.unit] {
-            let text = tree.text(user)?;
-            let words = BTreeSet::from_iter(words_of(&text));
-            let named = words.iter().filter_map(|word| by_name.get(word)).flatten();
-            let above = ancestors(split(user).0).flat_map(|it| trees.base.files_in(it));
-            for path in named
-                .copied()
-                .chain(above)
-                .filter(|it| facts.is_own_code(it))
-            {
-                if facts.sees_unimported(user, &text, path) || self.imports(tree, user, path)? {
-                    reached.insert(path);
+            reached.extend(facts.unimported_modules(user, &tree.text(user)?));
+            for specifier in &tree.usage(user)?.imports {
+                for path in named_in(specifier, modules) {
+                    if facts.resolves(user, specifier, path)? && !stays_behind(path)? {
+                        reached.insert(path.to_owned());
+                    }
                 }
             }
         }
+        reached.retain(|path| facts.is_own_code(path) && trees.base.files.contains(path));
         Ok(reached)
-    }
-
-    fn imports(&self, tree: &ParsedTree<'a>, user: &str, path: &str) -> Result<bool, ReadError> {
-        let file_facts = &self.users.file_facts;
-        let Some(facts) = file_facts.language(user) else {
-            return Ok(false);
-        };
-        for specifier in &tree.usage(user)?.imports {
-            if facts.resolves(user, specifier, path)? {
-                // A folder is imported without its tests.
-                let role = file_facts.convention(path)?.map(|it| it.ruling.role);
-                return Ok(!(facts.style().imports_folders && role == Some(FileRole::Test)));
-            }
-        }
-        Ok(false)
     }
 
     fn is_test_code(&self, path: &str) -> Result<bool, ReadError> {
@@ -115,4 +100,12 @@ impl<'a> Roles<'a> {
         let decision = self.of(Purpose::Tests, path)?;
         Ok(decision.role != FileRole::Source && decision.written_tests == WrittenTests::Count)
     }
+}
+
+/// The modules whose names stand somewhere in an import.
+fn named_in<'a>(specifier: &str, modules: &Modules<'a>) -> BTreeSet<&'a str> {
+    let words = Vec::from_iter(words_of(specifier));
+    let names = (1..=MOST_WORDS).flat_map(|length| words.windows(length));
+    let found = names.filter_map(|name| modules.get(&name.concat()));
+    found.flatten().copied().collect()
 }

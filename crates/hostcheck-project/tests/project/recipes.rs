@@ -59,6 +59,8 @@ fn a_harmless_recipe_that_covers_the_inferred_command_runs_whole() {
     }
     let files = go().with("Makefile", "test:\n\tgo test ./...\n");
     assert_eq!(project(&files).fallback_test.as_deref(), Some(GO));
+    assert!(project(&go()).lenient_test.is_some());
+    assert_eq!(project(&files).lenient_test, None);
     let given = discover(&files.listed(), &[testing_with("true")]).unwrap();
     assert_eq!(given[0].fallback_test, None);
 }

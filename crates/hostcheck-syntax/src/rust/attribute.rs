@@ -38,10 +38,9 @@ impl<'s> Attribute<'s> {
 
     /// Whether a `cfg_attr` adds a string to the documentation, and does nothing else.
     pub(crate) fn applies_only_docs(&self) -> bool {
-        let (_, rest) = self.arguments().split_once(",doc=").unwrap_or_default();
-        let condition = split(self.arguments()).first().map_or(0, |it| it.len());
+        let (condition, rest) = self.arguments().split_once(",doc=").unwrap_or_default();
         self.is("cfg_attr")
-            && self.arguments()[condition..].starts_with(",doc=")
+            && split(condition).len() == 1
             && rest.trim_start_matches(['r', '#']).starts_with('"')
             && rest.trim_end_matches([',', '#']).ends_with('"')
     }

@@ -167,8 +167,11 @@ fn item(node: Node<'_>, kind: ItemKind, body: Option<Node<'_>>) -> Item {
         let text = if part.kind().ends_with("comment") {
             Some(comment_text(part))
         } else if attribute.applies_only_docs() {
-            // Such lines come in pairs, as "```" with a feature and "```ignore" without it.
-            if attribute.holds(true) == Some(false) || attribute.arguments().starts_with("not(") {
+            // Fences come in pairs, as "```" with a feature and "```ignore" without it. A run shows
+            // whether one applied, but not whether a line of code did.
+            let may_hold =
+                attribute.holds(true) != Some(false) && !attribute.arguments().starts_with("not(");
+            if !(may_hold && string.is_some_and(|it| it.contains("```"))) {
                 item.docs.push(part.bytes());
                 continue;
             }

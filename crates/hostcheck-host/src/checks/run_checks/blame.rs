@@ -8,7 +8,7 @@ use hostcheck_runners::Diagnostic;
 use serde_json::json;
 
 use super::NAME;
-use super::known::{Compared, compare, has_checked_code};
+use super::known::{Compared, compare, has_checked_code, has_the_same_counts};
 use super::located;
 use super::paths::ChangedPaths;
 use super::probe::reads_the_source;
@@ -154,6 +154,7 @@ impl Inquiry<'_> {
     fn is_abandoned(&self, base: &CheckRun) -> Result<bool, CheckError> {
         let files = self.setting.context.base()?.files()?;
         Ok(fails_like(&self.ran.run, &base.run)
+            && has_the_same_counts(&base.diagnostics, &self.ran.diagnostics)
             && !base.project.given_checks
             && leaves_out(files, &base.project.root, &base.check.command)?)
     }

@@ -127,6 +127,20 @@ fn has_another_error(base: &Diagnostics, unit: &Diagnostics) -> bool {
     !errors(unit).is_subset(&errors(base))
 }
 
+/// Whether two outputs that read alike agree in each number that may be a count. A tool whose
+/// counts move does read the source.
+pub(super) fn has_the_same_counts(base: &Diagnostics, unit: &Diagnostics) -> bool {
+    let counts = |output: &Diagnostics| -> Vec<String> {
+        let words = output
+            .other_lines
+            .iter()
+            .flat_map(|it| it.split_whitespace());
+        let words = words.map(|it| it.trim_matches(|c: char| c.is_ascii_punctuation()));
+        words.filter(|it| is_number(it)).map(String::from).collect()
+    };
+    !base.is_cut && !unit.is_cut && counts(base) == counts(unit)
+}
+
 /// Some tools show only their first diagnostics, and count the rest.
 fn counts_more(base: &Diagnostics, unit: &Diagnostics) -> bool {
     let total = |output: &Diagnostics| -> u64 {

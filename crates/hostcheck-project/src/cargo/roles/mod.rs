@@ -4,11 +4,12 @@
 
 mod workspace;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hostcheck_syntax::rust::modules::{declaring_files, folder_and_name};
 use hostcheck_tree::ReadError;
-use hostcheck_tree::path::{ancestors, relative, split};
+use hostcheck_tree::path::{ancestors, join, relative, split};
 
 use super::MANIFEST;
 use super::discover::{CLIPPY_FILES, RUSTFMT_FILES};
@@ -187,12 +188,20 @@ impl EcosystemFacts for CargoFacts<'_> {
         Ok(false)
     }
 
-    /// A module in or above its folder that it declares, or that one of its paths goes through.
-    fn sees_unimported(&self, user: &str, text: &str, path: &str) -> bool {
-        let module = self.module_path(path);
-        let (folder, name) = split(module.strip_suffix("/mod").unwrap_or(module));
-        ancestors(split(user).0).any(|above| above == folder)
-            && (text.contains(&format!("mod {name};")) || text.contains(&format!("{name}::")))
+    /// The modules in or above its folder that it declares, or that one of its paths goes through.
+    fn unimported_modules(&self, user: &str, text: &str) -> Vec<String> {
+        let is_gap = |c: char| !c.is_alphanumeric() && c != '_';
+        let declared = text
+            .split("mod ")
+            .skip(1)
+            .filter_map(|it| it.split(is_gap).next());
+        let in_paths = text.split("::").filter_map(|it| it.rsplit(is_gap).next());
+        let names: BTreeSet<&str> = declared.chain(in_paths).collect();
+        let modules =
+            ancestors(split(user).0).flat_map(|it| names.iter().map(|name| join(it, name)));
+        modules
+            .flat_map(|it| [format!("{it}.rs"), format!("{it}/mod.rs")])
+            .collect()
     }
 
     fn imports_framework(&self, _: &str) -> Result<bool, ReadError> {

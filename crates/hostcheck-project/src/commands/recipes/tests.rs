@@ -35,6 +35,8 @@ pub(super) fn adopt(recipes: &Recipes<'_>, project: &mut Project) -> Result<(), 
         };
         if own.is_some() {
             (project.test, project.fallback_test) = (own, fallback);
+            // It would drop the recipe's tags and flags too.
+            project.lenient_test = None;
             project.has_known_tests = true;
         }
         break;

@@ -197,8 +197,9 @@ impl EcosystemFacts for GoFacts<'_> {
         )
     }
 
-    fn sees_unimported(&self, user: &str, _: &str, path: &str) -> bool {
-        split(user).0 == split(path).0
+    fn unimported_modules(&self, user: &str, _: &str) -> Vec<String> {
+        let siblings = self.trees.base.files_in(split(user).0);
+        siblings.into_iter().map(String::from).collect()
     }
 
     fn imports_framework(&self, path: &str) -> Result<bool, ReadError> {

@@ -203,9 +203,9 @@ impl EcosystemFacts for PythonFacts<'_> {
         })
     }
 
-    fn sees_unimported(&self, user: &str, _: &str, path: &str) -> bool {
-        let (folder, name) = split(path);
-        name == "conftest.py" && within(folder, user)
+    fn unimported_modules(&self, user: &str, _: &str) -> Vec<String> {
+        let folders = ancestors(split(user).0);
+        folders.map(|it| join(it, "conftest.py")).collect()
     }
 
     fn imports_framework(&self, path: &str) -> Result<bool, ReadError> {

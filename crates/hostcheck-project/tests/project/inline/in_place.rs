@@ -348,6 +348,11 @@ fn an_example_whose_fence_depends_on_a_feature_is_read_and_restored_as_written()
         1
     );
 
+    let only_on_docs_rs = "#[cfg_attr(docsrs, doc = \"assert_eq!(a::fee(), 7);\")]";
+    let hidden = plain.replace("/// assert_eq!(a::fee(), 7);", only_on_docs_rs);
+    assert_eq!(losses(plain, &hidden), 1);
+    assert_eq!(losses(plain, &format!("#[cfg_attr(,é)]\n{plain}")), 0);
+
     let result = restored(
         &[(LIB, base)],
         &[(LIB, &base.replace("(), 7", "(), 8"))],
