@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_tree::os::{set_mode, symlink};
 use hostcheck_tree::parallel;
+use hostcheck_tree::program;
 
 /// Copies a folder into `to`, keeping links, modes and the files' modification times.
 pub(crate) fn copy(from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
@@ -68,7 +69,7 @@ pub(crate) fn move_parts(from: &Utf8Path, parts: &[Utf8PathBuf], to: &Utf8Path) 
 
 /// Copies a file with its mode. Its modification time is `dated`, or else is kept.
 fn copy_file(from: &Path, to: &Path, dated: Option<SystemTime>) -> io::Result<()> {
-    fs::copy(from, to)?;
+    program::copy(from, to)?;
     let time = dated.map_or_else(|| fs::metadata(from)?.modified(), Ok)?;
     File::open(to)?.set_modified(time)
 }

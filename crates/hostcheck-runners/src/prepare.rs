@@ -4,6 +4,7 @@ use std::{fs, io};
 
 use camino::Utf8Path;
 use hostcheck_exec::Command;
+use hostcheck_tree::program;
 
 use crate::execute::execute;
 use crate::folder;
@@ -107,7 +108,7 @@ pub(super) fn repoint_program(script: &Utf8Path, from: &Utf8Path, to: &Utf8Path)
     let from = format!("{from}/");
     match is_small.then(|| fs::read_to_string(script)) {
         Some(Ok(text)) if from != "//" && text.contains(&from) => {
-            fs::write(script, text.replace(&from, &format!("{to}/")))
+            program::write(script, text.replace(&from, &format!("{to}/")))
         }
         _ => Ok(()),
     }

@@ -10,6 +10,7 @@ mod links;
 pub mod os;
 pub mod parallel;
 pub mod path;
+pub mod program;
 mod source_tree;
 pub mod text;
 

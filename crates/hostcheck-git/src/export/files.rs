@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gix::index::entry::Stat;
-use hostcheck_tree::parallel;
+use hostcheck_tree::{parallel, program};
 
 use super::attributes::{self, Attributes, Converter};
 use super::budget::Budget;
@@ -131,7 +131,11 @@ impl Writer<'_> {
                     self.admit(blob.len() as u64)?;
                     let mut file = parent.create_file(name, kind).map_err(failure)?;
                     let content = self.fill(&mut file, &path, blob, converter.as_mut())?;
-                    Ok((folder::status(&file).map_err(failure)?, content))
+                    let stat = folder::status(&file).map_err(failure)?;
+                    if kind == EntryKind::Executable {
+                        program::close(file, &parent.open_file(name).map_err(failure)?);
+                    }
+                    Ok((stat, content))
                 })?,
             };
             written.push(Written {

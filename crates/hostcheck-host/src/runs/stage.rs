@@ -11,7 +11,7 @@ use hostcheck_runners::{
     Content, Contents, Execution, Fingerprint, Lineage, ReadyProject, RunEnding, RunSettings,
     StagedProject, Unready, fingerprint, keeps_builds,
 };
-use hostcheck_tree::os;
+use hostcheck_tree::{os, program};
 
 use super::day_flag::DayFlag;
 use super::executor::InStage;
@@ -188,10 +188,8 @@ impl<'a> Stage<'a> {
     /// Lets each of these programs succeed, where `PATH` has no other of its name.
     pub(super) fn add_stand_ins(&self, names: &[String]) -> io::Result<()> {
         for name in names {
-            let path = self.stand_ins().join(name);
             fs::create_dir_all(self.stand_ins())?;
-            fs::write(&path, "#!/bin/sh\n")?;
-            os::set_mode(path, 0o755)?;
+            program::write(self.stand_ins().join(name), "#!/bin/sh\n")?;
         }
         Ok(())
     }

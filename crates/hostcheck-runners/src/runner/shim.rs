@@ -6,7 +6,7 @@ use std::io;
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 pub(crate) use hostcheck_project::commands::quote;
-use hostcheck_tree::os;
+use hostcheck_tree::program;
 
 /// Takes the script's folder off the `PATH`, so that the program's name finds the real one.
 const PRELUDE: &str = r#"#!/bin/sh
@@ -35,14 +35,9 @@ pub(crate) fn install(
     let folder = reports.join("bin");
     fs::create_dir_all(&folder)?;
     let script = folder.join(name);
-    write_program(&script, &[PRELUDE, body].concat())?;
+    program::write(&script, [PRELUDE, body].concat())?;
     prepend(command, "PATH", &folder);
     Ok(script)
-}
-
-pub(crate) fn write_program(path: &Utf8Path, text: &str) -> io::Result<()> {
-    fs::write(path, text)?;
-    os::set_mode(path, 0o755)
 }
 
 /// Puts `folder` first in a variable that lists folders.

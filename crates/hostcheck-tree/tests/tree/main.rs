@@ -75,3 +75,31 @@ fn parallel_work_keeps_its_order_and_its_errors() {
         parallel::map(&numbers, |n| if *n == 700 { Err(*n) } else { Ok(*n) });
     assert_eq!(failed, Err(700));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_can_be_run_once_it_is_closed_though_its_descriptor_was_copied() {
+    use std::fs::{self, File};
+    use std::process::Command;
+
+    use hostcheck_tree::program;
+
+    let path = format!(
+        "{}/busy-{}",
+        env!("CARGO_TARGET_TMPDIR"),
+        std::process::id()
+    );
+    program::write(&path, "#!/bin/sh\n").unwrap();
+    let writer = File::options().append(true).open(&path).unwrap();
+    let copy = writer.try_clone().unwrap();
+    let refusal = Command::new(&path).status().unwrap_err();
+    assert_eq!(refusal.kind(), io::ErrorKind::ExecutableFileBusy);
+
+    std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        drop(copy);
+    });
+    program::close(writer, &File::open(&path).unwrap());
+    assert!(Command::new(&path).status().unwrap().success());
+    fs::remove_file(path).unwrap();
+}

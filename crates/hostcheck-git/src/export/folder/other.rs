@@ -27,6 +27,10 @@ impl Folder {
         match *self {}
     }
 
+    pub(crate) fn open_file(&self, _: &[u8]) -> io::Result<File> {
+        match *self {}
+    }
+
     pub(crate) fn create_file(&self, _: &[u8], _: EntryKind) -> io::Result<File> {
         match *self {}
     }

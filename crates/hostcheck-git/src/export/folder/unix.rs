@@ -35,6 +35,11 @@ impl Folder {
         Ok(stat_of(&stat))
     }
 
+    pub(crate) fn open_file(&self, name: &[u8]) -> io::Result<File> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        Ok(sys::openat(&self.0, name, flags, Mode::empty())?.into())
+    }
+
     pub(crate) fn create_file(&self, name: &[u8], kind: EntryKind) -> io::Result<File> {
         let mode = match kind {
             EntryKind::Executable => 0o777,

@@ -12,13 +12,14 @@ mod doctests;
 mod scripts;
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::{self, Write};
 use std::slice;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 use hostcheck_project::unbuilt::Built;
-use hostcheck_tree::os;
+use hostcheck_tree::{os, program};
 
 use super::shim::Record;
 use super::{Collector, Listener, Registration, Runner};
@@ -79,10 +80,12 @@ impl Runner for CargoTest {
 
 /// Writes a program in one step, since another project's command may already be starting it.
 fn write_script(path: &Utf8Path, text: &str) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(text.as_bytes())?;
-    os::set_mode(draft.path(), 0o755)?;
-    Ok(draft.into_temp_path().persist(path)?)
+    let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    let (mut file, draft) = draft.into_parts();
+    file.write_all(text.as_bytes())?;
+    os::set_mode(&draft, 0o755)?;
+    program::close(file, &File::open(&draft)?);
+    Ok(draft.persist(path)?)
 }
 
 /// The records with what each says was started. Where nextest tried a test again, the last try

@@ -12,6 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 use hostcheck_project::Ecosystem;
 use hostcheck_project::unbuilt::Built;
+use hostcheck_tree::program;
 
 use super::shim::{self, Record};
 use super::{Collector, Listener, Registration, Runner};
@@ -48,7 +49,7 @@ impl Runner for GoTest {
             return Ok(None);
         }
         fs::write(reports.join("events.awk"), include_str!("events.awk"))?;
-        shim::write_program(&reports.join("run"), include_str!("run.sh"))?;
+        program::write(reports.join("run"), include_str!("run.sh"))?;
         let body = concat!(include_str!("included.sh"), include_str!("go.sh"));
         shim::install(reports, command, "go", body)?;
         let included = reports.join("included");

@@ -8,6 +8,7 @@ use camino::Utf8Path;
 use hostcheck_exec::Command;
 use hostcheck_project::runners::{Runner, Start};
 use hostcheck_tree::path::ancestors;
+use hostcheck_tree::program;
 
 use crate::runner::shim::{self, quote};
 use crate::staged::StagedProject;
@@ -49,14 +50,14 @@ pub(super) fn intercept(
                 fs::rename(&path, &original)?;
             }
             folder::remove(&path)?;
-            shim::write_program(&path, &script(&original))?;
+            program::write(&path, script(&original))?;
         }
     }
     if let Some(program) = probe::program(&command.env, name) {
         // Unlike other stand-ins it stays on the `PATH`, for the scripts that `bun run` starts.
         let programs = hooks.join("bin");
         fs::create_dir_all(&programs)?;
-        shim::write_program(&programs.join(name), &script(&program))?;
+        program::write(programs.join(name), script(&program))?;
         // Without a `node`, bun puts links to itself, under both names, before the stand-in.
         if probe::program(&command.env, "node").is_none() {
             hostcheck_tree::os::symlink(&program, programs.join("node"))?;

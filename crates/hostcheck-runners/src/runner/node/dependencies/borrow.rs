@@ -10,6 +10,7 @@ use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_tree::os::symlink;
+use hostcheck_tree::program;
 
 use super::installed::{Installed, MODULES, STORES, entries};
 use super::own_packages::{
@@ -156,7 +157,7 @@ impl Lender<'_> {
             } else if self.dependents.contains(&path) {
                 self.copy(&path, &target)?;
             } else if path.is_file() {
-                fs::copy(path, target)?;
+                program::copy(path, target)?;
             } else {
                 symlink(path, target)?;
             }
@@ -205,7 +206,7 @@ impl Lender<'_> {
                 Ok(written) if written.is_relative() => symlink(written, target)?,
                 Ok(written) => self.link(destination(&path).unwrap_or(written), &target)?,
                 Err(_) if path.is_file() => {
-                    fs::copy(path, &target)?;
+                    program::copy(path, &target)?;
                     for home in &self.homes {
                         repoint_program(&target, home, self.project.stage)?;
                     }
