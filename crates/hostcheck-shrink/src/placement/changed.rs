@@ -4,7 +4,7 @@ use hostcheck_syntax::suite::Word;
 
 use super::destinations::Relation;
 use super::{CheckId, Placement, Placer, Round, WINDOW};
-use crate::words::{share, values};
+use crate::words::{has_all, values};
 
 impl Placer<'_> {
     /// The values with which a helper was called. A loop inside the helper does not make two such
@@ -34,7 +34,7 @@ impl Placer<'_> {
                             && self.old(was).looped
                             && !self.is_row(was, (new, at))[0]
                             && !self.new_at((new, at)).looped
-                            && share(&self.case_of(was), &self.after.scopes[new].words) == 1.0;
+                            && has_all(&self.after.scopes[new].words, &self.case_of(was));
                         let shared = round == Round::Merged || unrolled;
                         if (if shared {
                             self.is_new[new][at]

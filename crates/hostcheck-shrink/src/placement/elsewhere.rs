@@ -14,7 +14,7 @@ use super::destinations::can_hold;
 use super::setup::Setup;
 use super::{CheckId, Placement, Placer, WINDOW, is_row};
 use crate::test_code::{Check, TestCode};
-use crate::words::{MOST, Rarity, names, share, values};
+use crate::words::{MOST, Rarity, has_all, names, share, values};
 
 /// How many names make a claim without values no coincidence.
 const TELLING_NAMES: usize = 4;
@@ -57,7 +57,7 @@ impl Placer<'_> {
                 let is_its_row = || {
                     is_row(self.new_claim(now))
                         && !said.is_empty()
-                        && share(&said, &self.new_at(now).words) == 1.0
+                        && has_all(&self.new_at(now).words, &said)
                         && self.compares_each_whole(was, now.0)
                 };
                 (self.capacity[now.0][now.1] > 0 && self.claims_the_same(was, known_by, now)
@@ -112,7 +112,7 @@ impl Placer<'_> {
         let is_a_row = is_row(self.new_claim(now));
         // A row or a helper's call has values of its own, such as a title. Beside a plain assertion's
         // they would make another input.
-        let has_values = share(said, &words) == 1.0
+        let has_values = has_all(&words, said)
             && (is_a_row
                 || !new.calls.is_empty()
                 || values(&words) == values(&spelled_out(self.before, old)));

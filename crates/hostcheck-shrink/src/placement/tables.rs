@@ -7,7 +7,7 @@ use hostcheck_syntax::suite::{ClaimKind, TestClaim};
 use super::destinations::Relation;
 use super::{CheckId, MAX_CLAIMS, Placement, Placer, WINDOW, is_row};
 use crate::test_code::{Check, TestCode};
-use crate::words::{share, values};
+use crate::words::{has_all, values};
 
 fn drives(row: &TestClaim, code: &TestCode, check: &Check) -> bool {
     let offset = code.claim(check.site()).offset;
@@ -70,7 +70,7 @@ impl Placer<'_> {
             } else {
                 continue;
             };
-            if !case.is_empty() && share(&case, &scope.block.words) == 1.0 {
+            if !case.is_empty() && has_all(&scope.block.words, &case) {
                 self.placements[old][was.1] = Placement::Rewritten((new, at));
             }
         }

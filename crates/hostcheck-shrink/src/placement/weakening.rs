@@ -5,7 +5,7 @@ use hostcheck_syntax::suite::{ClaimKind, FunctionName, Strength, Subject, Term, 
 use super::{CheckId, Placer, WINDOW};
 use crate::Weakening;
 use crate::test_code::{Check, TestCode};
-use crate::words::{names, share, values};
+use crate::words::{has_all, names, values};
 
 /// How many times wider a tolerance may not become. A little is taken off for rounding.
 const TOO_WIDE: f64 = 10.0 - 1e-6;
@@ -49,10 +49,10 @@ impl Placer<'_> {
     fn is_vaguer(&self, was: CheckId, now: CheckId) -> bool {
         use Strength::{Boolean, Bound, Exact, Existence, Partial, Success, Truth};
         let (old, new) = (self.old_claim(was), self.new_claim(now));
-        let says_nothing_new = || !new.words.is_empty() && share(&new.words, &old.words) == 1.0;
+        let says_nothing_new = || !new.words.is_empty() && has_all(&old.words, &new.words);
         // `not stops` says what `stops == []` did.
         let says_less = || {
-            share(&old.words, &new.words) < 1.0
+            !has_all(&new.words, &old.words)
                 || says_nothing_new() && !new.subject.denied && new.kind != ClaimKind::Implied
         };
         let is_operand = |operand: &u64| old.subject.operands.contains(operand);
@@ -99,7 +99,7 @@ impl Placer<'_> {
                 same_subject
                     && old.subject.operands.len() == 1
                     && values(&old.words) != values(&new.words)
-                    && share(&names(&old.words), &new.words) == 1.0
+                    && has_all(&new.words, &names(&old.words))
             }
             _ => false,
         }
@@ -121,7 +121,7 @@ impl Placer<'_> {
     fn drops_the_value(&self, was: CheckId, now: CheckId) -> bool {
         let (old, new) = (self.old_claim(was), self.new_claim(now));
         let is_compared = |term: &Term| old.subject.terms.iter().any(|it| it.key == term.key);
-        share(&old.words, &new.words) < 1.0 && new.subject.terms.iter().any(is_compared)
+        !has_all(&new.words, &old.words) && new.subject.terms.iter().any(is_compared)
     }
 
     /// An exact comparison has no tolerance to multiply, so it is held against a hundredth of the
@@ -186,7 +186,7 @@ impl Placer<'_> {
             return checks.any(|check| {
                 let tested = functions(self.before, check).next();
                 check.looped
-                    && share(&added, &check.words) == 1.0
+                    && has_all(&check.words, &added)
                     && tested.is_some_and(|tested| mentions(&added, tested))
             });
         }
