@@ -1,6 +1,6 @@
 use hostcheck_runners::{RunnerName, SuiteRun};
 
-use crate::support::{Files, Host, assert_whole, testing_with, unfinished};
+use crate::support::{Files, Host, assert_whole, outcomes, testing_with, unfinished};
 
 fn printing(output: impl AsRef<[u8]>) -> SuiteRun {
     let files = Files::default().with("output", output);
@@ -156,4 +156,16 @@ fn prove_names_each_file_and_its_own_verdicts_are_no_tests() {
         .overriding(testing_with("cat output"))
         .run(&files);
     assert_whole(&run, &["Passed t/a.t::adds", "Passed t/bb.t::adds"]);
+}
+
+#[test]
+fn a_subtest_that_its_parent_closes_needs_no_plan() {
+    let start = "TAP version 13\n    ok 1 - adds\n    not ok 2 - rounds\n";
+    let closed = printing(&format!("{start}not ok 1 - cart # time = 0.4ms\n1..1\n"));
+    assert_eq!(unfinished(&closed), [""; 0]);
+    assert_eq!(
+        outcomes(&closed),
+        ["Passed cart::adds", "Failed cart::rounds"]
+    );
+    assert_eq!(unfinished(&printing(start)), ["it ended without a plan"]);
 }

@@ -45,6 +45,14 @@ impl Level {
         self.is_over || (number == Some(1) && self.plan == Some(self.numbers.len()))
     }
 
+    /// For a subtest that a line of its parent closes. brittle numbers a test's assertions and gives
+    /// them no plan, and that line shows as well as a plan that they came to an end.
+    pub(super) fn end_with_its_parent(&mut self) {
+        if !self.is_announced && !self.numbers.is_empty() {
+            self.plan.get_or_insert(self.numbers.len());
+        }
+    }
+
     /// Its tests, and how it broke the protocol if it did.
     ///
     /// Standard error is mixed into the output, so a line such as `ok connected` may be no test.

@@ -85,7 +85,7 @@ pub(super) fn description(text: &str) -> (String, Option<Directive>) {
 pub(super) enum Directive {
     /// `SKIP` or `TODO`: the result counts for nothing, whichever it is.
     Uncounted,
-    /// node-tap's `time=`, which must stay out of the test's name.
+    /// node-tap's `time=` or brittle's `time =`, which must stay out of the test's name.
     Time,
 }
 
@@ -100,6 +100,6 @@ impl Directive {
         {
             return Some(Self::Uncounted);
         }
-        text.starts_with("time=").then_some(Self::Time)
+        (word == "time" && text[word.len()..].trim_start().starts_with('=')).then_some(Self::Time)
     }
 }

@@ -196,7 +196,8 @@ impl Reader<'_> {
     /// subtest's group, and its `TODO` or `SKIP` holds for all that the subtest reported.
     fn point(&mut self, depth: usize, point: Point) {
         self.close(depth + 2);
-        let mut tests = if self.levels.len() > depth + 1 {
+        let mut tests = if let Some(subtest) = self.levels.get_mut(depth + 1) {
+            subtest.end_with_its_parent();
             self.pop()
         } else {
             Vec::new()

@@ -33,6 +33,9 @@ const QUIET_SETTINGS: &[(&str, &str)] = &[
 /// Settings that make a task runner run each task itself, now, with the command's environment.
 /// A task that is replayed from a cache reports nothing, and a daemon outlives its stage.
 const TASK_SETTINGS: &[(&str, &str)] = &[
+    // The code cache of eslint 7 and others. It lies outside the stage, and its loader crashes on
+    // the ES modules that Node 20.19 lets `require` find.
+    ("DISABLE_V8_COMPILE_CACHE", "1"),
     ("NX_DAEMON", "false"),
     ("NX_SKIP_NX_CACHE", "true"),
     ("TURBO_DAEMON", "false"),
