@@ -259,6 +259,70 @@ fn one_of_several_features_is_enough_where_any_will_do() {
 }
 
 #[test]
+fn a_default_feature_that_hides_a_change_is_turned_off() {
+    let Some(sample) = Sample::cargo() else {
+        return;
+    };
+    let gate = "#[cfg(not(feature = \"wide\"))]\n";
+    (sample.repo)
+        .append(
+            "Cargo.toml",
+            "[features]\ndefault = [\"wide\"]\nwide = []\n",
+        )
+        .append(
+            sample.source,
+            &format!("{gate}pub fn narrow(n: i32) -> i32 {{\n    n * 2\n}}\n"),
+        )
+        .append(
+            sample.tests,
+            &format!("{gate}#[test]\nfn narrows() {{\n    assert_eq!(clamp::narrow(3), 6);\n}}\n"),
+        );
+    let sample = sample.green();
+    sample.repo.replace(sample.source, "n * 2", "n + n");
+    assert_ready(&sample.verify(BOTH));
+
+    (sample.repo.replace(sample.source, "n + n", "n * n")).replace(sample.tests, "6)", "9)");
+    finding(
+        expect(&sample.verify(BOTH), INHERITED, Fail),
+        "regression",
+        "narrows",
+    );
+}
+
+#[test]
+fn a_test_for_another_platform_is_open_only_if_it_was_edited_beside_the_source() {
+    let Some(sample) = Sample::go() else { return };
+    let path = "pipe_plan9_test.go";
+    let test = |name: &str| {
+        format!(
+            "\nfunc Test{name}(t *testing.T) {{\n\tif Clamp(50) != 9 {{\n\t\tt.Fail()\n\t}}\n}}\n"
+        )
+    };
+    (sample.repo).write(
+        path,
+        format!("package clamp\n\nimport \"testing\"\n{}", test("Old")),
+    );
+    let sample = sample.green();
+
+    sample.touch_the_source().repo.append(path, &test("New"));
+    let added = sample.verify(BOTH);
+    assert_ready(&added);
+    finding(
+        expect(&added, INHERITED, Pass),
+        "never-built",
+        "another platform",
+    );
+
+    sample.start_over().repo.replace(path, "!= 9", "!= 8");
+    assert_ready(&sample.verify(BOTH));
+    expect_open(
+        &sample.touch_the_source().verify(BOTH),
+        INHERITED,
+        &[path, "never built"],
+    );
+}
+
+#[test]
 fn code_behind_a_feature_stays_open_where_that_cannot_be_turned_on() {
     let needs_more = "#[cfg(feature = \"wide\")]\ncompile_error!(\"needs a nightly compiler\");\n";
     for (more, manifest) in [

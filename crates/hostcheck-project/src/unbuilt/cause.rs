@@ -7,6 +7,8 @@ use hostcheck_syntax::ParseError;
 pub enum UnbuiltCause {
     /// It needs this Cargo feature, which no compilation had.
     FeatureOff(String),
+    /// It is for builds without this Cargo feature, which every compilation had.
+    FeatureOn(String),
     /// It is under this `cfg`, which held in no compilation.
     ConditionFalse(String),
     /// It belongs to the Cargo target with this root file, which was not built.
@@ -26,12 +28,26 @@ pub enum UnbuiltCause {
 }
 
 impl UnbuiltCause {
+    /// Whether the code's own condition kept it out, so that some other build is meant to have it.
+    pub fn is_a_condition(&self) -> bool {
+        matches!(
+            self,
+            Self::FeatureOff(_)
+                | Self::FeatureOn(_)
+                | Self::ConditionFalse(_)
+                | Self::GoConstraint(_)
+        )
+    }
+
     /// What would have it built, as a clause.
     pub fn remedy(&self) -> String {
         let command = "give the project a `test` command in the manifest that";
         match self {
             Self::FeatureOff(feature) => {
                 format!("{command} turns it on, such as `cargo test --features {feature}`")
+            }
+            Self::FeatureOn(_) => {
+                format!("{command} turns it off, such as `cargo test --no-default-features`")
             }
             Self::ConditionFalse(_) => format!("{command} builds it, or check where it holds"),
             Self::TargetLeftOut(_) => format!("{command} builds that target"),
@@ -61,6 +77,7 @@ impl fmt::Display for UnbuiltCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::FeatureOff(feature) => write!(f, "the feature `{feature}` is off"),
+            Self::FeatureOn(feature) => write!(f, "the feature `{feature}` is on"),
             Self::ConditionFalse(condition) => write!(f, "`cfg({condition})` held in no build"),
             Self::TargetLeftOut(root) => write!(f, "the target {root} was not built"),
             Self::PackageLeftOut(folder) if folder.is_empty() => {

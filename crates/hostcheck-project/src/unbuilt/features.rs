@@ -1,4 +1,4 @@
-//! Turning on the Cargo features that a change lies behind.
+//! Turning Cargo features on or off, so that a change which lies behind them is built.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,13 +13,39 @@ use crate::commands::shell::{each_of, in_folder, line};
 use crate::toml::Toml;
 use crate::{Ecosystem, Project, ProjectId, Substitute};
 
-/// Features that the projects' test commands leave off.
+/// What the projects' test commands lack to build some code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Features {
     /// By the folder of their package.
-    names: BTreeMap<String, BTreeSet<String>>,
+    packages: BTreeMap<String, Wanted>,
     /// What runs in place of a project's own command.
     substitutes: BTreeMap<ProjectId, Substitute>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Wanted {
+    on: BTreeSet<String>,
+    off: BTreeSet<String>,
+}
+
+impl Wanted {
+    /// A run with the features that should be on, and one without those that should be off.
+    fn commands(&self, declared: &BTreeSet<&str>) -> Vec<String> {
+        let is_declared = |name: &&String| declared.contains(name.as_str());
+        let command = |flags: &[&str], names: Vec<&String>| {
+            let names = Vec::from_iter(names.into_iter().cloned()).join(",");
+            let features = ["--features", &names];
+            let features = if names.is_empty() { &[][..] } else { &features };
+            line(&[&["cargo", "test", "--no-fail-fast"], flags, features].concat())
+        };
+        let on = || self.on.iter().filter(is_declared);
+        let with = on().next().map(|_| command(&[], on().collect()));
+        let without = self.off.iter().find(is_declared).map(|_| {
+            let rest = on().filter(|name| !self.off.contains(*name));
+            command(&["--no-default-features"], rest.collect())
+        });
+        with.into_iter().chain(without).collect()
+    }
 }
 
 impl Features {
@@ -34,17 +60,18 @@ impl Features {
         Ok(false)
     }
 
-    /// These, and the features for want of which some of `unbuilt` was left out.
+    /// These, and the features by which some of `unbuilt` was left out.
     pub fn and_those_of(&self, files: &Files, unbuilt: &[Unbuilt]) -> Result<Self, ReadError> {
         let mut all = self.clone();
         for code in unbuilt {
-            if let UnbuiltCause::FeatureOff(name) = &code.cause
+            if let UnbuiltCause::FeatureOff(name) | UnbuiltCause::FeatureOn(name) = &code.cause
                 && let Some((package, _)) = package_of(files, &code.path)?
             {
-                all.names
-                    .entry(package.to_owned())
-                    .or_default()
-                    .insert(name.clone());
+                let wanted = all.packages.entry(package.to_owned()).or_default();
+                match code.cause {
+                    UnbuiltCause::FeatureOff(_) => wanted.on.insert(name.clone()),
+                    _ => wanted.off.insert(name.clone()),
+                };
             }
         }
         Ok(all)
@@ -58,36 +85,24 @@ impl Features {
         self
     }
 
-    /// Makes each project's command also test its packages with those of the features that
+    /// Makes each project's command also test its packages with, or without, those of the features that
     /// `files` declare. A command that the caller gave stays as it is.
     pub fn turn_on(&self, files: &Files, projects: &mut [Project]) -> Result<(), ReadError> {
-        for (package, wanted) in &self.names {
+        for (package, wanted) in &self.packages {
             let manifest = Toml::read(files, &join(package, MANIFEST))?;
-            let declared = declared(&manifest);
-            let names: Vec<&str> = wanted
-                .iter()
-                .map(String::as_str)
-                .filter(|it| declared.contains(it))
-                .collect();
+            let more = wanted.commands(&declared(&manifest));
             let around = projects
                 .iter_mut()
                 .filter(|it| it.ecosystem == Ecosystem::Cargo && within(&it.root, package));
             let holder = around.max_by_key(|project| project.root.len());
-            let Some(project) = holder.filter(|it| !it.given_test && !names.is_empty()) else {
+            let Some(project) = holder.filter(|it| !it.given_test && !more.is_empty()) else {
                 continue;
             };
-            let more = line(&[
-                "cargo",
-                "test",
-                "--no-fail-fast",
-                "--features",
-                &names.join(","),
-            ]);
-            let more = in_folder(&project.root, package, &more);
+            let more = more.iter().map(|it| in_folder(&project.root, package, it));
             let kind = self.substitutes.get(&project.id());
             let substitute = kind.and_then(|kind| project.substitute(*kind)).cloned();
             let own = substitute.or(project.test.take());
-            project.test = own.map(|own| each_of(&[own, more]));
+            project.test = own.map(|own| each_of(&Vec::from_iter([own].into_iter().chain(more))));
             // Neither has the features.
             (project.fallback_test, project.lenient_test) = (None, None);
         }

@@ -132,12 +132,30 @@ fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> 
         Condition::Any(operands) => operands,
         _ => std::slice::from_ref(culprit),
     };
-    let feature = ways.iter().find_map(|way| match way {
-        Condition::Option(option) => option.strip_prefix("feature="),
+    let turned_off = |way: &Condition| match way {
+        Condition::Not(operand) => feature_of(operand),
         _ => None,
-    });
-    Some(match feature {
-        Some(name) => UnbuiltCause::FeatureOff(name.trim_matches('"').to_owned()),
-        None => UnbuiltCause::ConditionFalse(culprit.to_string()),
-    })
+    };
+    let off = ways
+        .iter()
+        .find_map(feature_of)
+        .map(UnbuiltCause::FeatureOff);
+    let on = || {
+        ways.iter()
+            .find_map(turned_off)
+            .map(UnbuiltCause::FeatureOn)
+    };
+    Some((off.or_else(on)).unwrap_or_else(|| UnbuiltCause::ConditionFalse(culprit.to_string())))
+}
+
+fn feature_of(condition: &Condition) -> Option<String> {
+    match condition {
+        Condition::Option(option) => Some(
+            option
+                .strip_prefix("feature=")?
+                .trim_matches('"')
+                .to_owned(),
+        ),
+        _ => None,
+    }
 }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hostcheck_git::EntryKind;
 use hostcheck_project::commands::Trace;
 use hostcheck_project::packages::{FileKind, PackageMap, kind_of};
-use hostcheck_project::unbuilt::unbuilt;
+use hostcheck_project::unbuilt::{Unbuilt, unbuilt};
 use hostcheck_project::{Ecosystem, FileRole, ProjectId, Purpose, Roles, WrittenTests};
 use hostcheck_protocol::{Finding, Location};
 use hostcheck_runners::Status;
@@ -87,7 +87,7 @@ pub(super) fn summarise(
     };
     let code: Vec<_> = changed.iter().copied().filter(is_code).collect();
     let tested = coverage.packages(&code, &mut summary)?;
-    coverage.builds(&tested, &mut summary)?;
+    coverage.builds(&tested, &code, &mut summary)?;
     coverage.submodules(&changed, &unjudged, &mut summary)?;
     Ok(summary)
 }
@@ -242,7 +242,12 @@ impl Coverage<'_, '_> {
         Ok(false)
     }
 
-    fn builds(&self, files: &[&str], summary: &mut Summary) -> Result<(), CheckError> {
+    fn builds(
+        &self,
+        files: &[&str],
+        changed: &[&Changed<'_>],
+        summary: &mut Summary,
+    ) -> Result<(), CheckError> {
         let runs = self
             .inherited
             .projects
@@ -261,6 +266,9 @@ impl Coverage<'_, '_> {
                 )
                 .at(location),
             );
+            if self.can_hide_nothing(&code, changed)? {
+                continue;
+            }
             by_cause
                 .entry((code.cause.to_string(), code.cause.remedy()))
                 .or_default()
@@ -276,6 +284,26 @@ impl Coverage<'_, '_> {
                 (paths, open)
             }));
         Ok(())
+    }
+
+    /// Whether the code is a test for another build, which is to this one what a skipped test is.
+    /// Only an edit to an inherited test, beside a change of the source, could hide a regression there.
+    fn can_hide_nothing(
+        &self,
+        code: &Unbuilt,
+        changed: &[&Changed<'_>],
+    ) -> Result<bool, CheckError> {
+        let mut source = changed
+            .iter()
+            .filter(|it| it.decision.role == FileRole::Source);
+        if !code.cause.is_a_condition() || source.clone().any(|it| it.path == code.path) {
+            return Ok(false);
+        }
+        let [was, now] = [&self.base, &self.unit].map(|tree| tree.files.text(&code.path));
+        let (was, now) = (was?.unwrap_or_default(), now?.unwrap_or_default());
+        let mut lines = now.lines();
+        let only_gained = was.lines().all(|old| lines.any(|new| new == old));
+        Ok(only_gained || source.next().is_none())
     }
 
     /// Tests that take their cases from an empty folder pass without a word.

@@ -78,10 +78,6 @@ fn the_condition_that_failed_is_named_with_the_line() {
             "2: `cfg(windows)`",
         ),
         (
-            "#[cfg(not(feature = \"std\"))] fn f() { OLD }",
-            "1: `cfg(not(feature = \"std\"))`",
-        ),
-        (
             "#[cfg(any(windows, docsrs))] fn f() { OLD }",
             "1: `cfg(any(windows, docsrs))`",
         ),
@@ -108,6 +104,10 @@ fn the_condition_that_failed_is_named_with_the_line() {
             format!("src/lib.rs:{says} held in no build")
         );
     }
+    assert_eq!(
+        editing("#[cfg(not(feature = \"std\"))] fn f() { OLD }"),
+        "src/lib.rs:1: the feature `std` is on"
+    );
 }
 
 #[test]
