@@ -107,3 +107,26 @@ fn in_another_test_file_of_a_go_package_whatever_else_lies_there() {
     }
     .holds();
 }
+
+#[test]
+fn a_file_that_is_read_for_its_helpers_loses_nothing_but_its_helpers_can() {
+    let check = "\tif Total(2) != 5 {\n\t\tpanic(\"wrong total\")\n\t}\n";
+    let repo = TestRepo::new();
+    repo.write("go.mod", "module example.com/cart\n")
+        .write("a_test.go", "package cart\n")
+        .write("b_test.go", format!("package cart\nfunc TestB(t *testing.T) {{}}\nfunc (till Till) Close() {{\n{check}}}\n"))
+        .write("c_test.go", "package cart\nfunc TestC(t *testing.T) {\n\ttill.Close()\n}\n")
+        .commit_base();
+    let score = || suite_weakened(repo.path(), BASE, UNIT).unwrap().score;
+    repo.append(
+        "a_test.go",
+        "func TestA(t *testing.T) {}\nfunc (door Door) Close() {}\n",
+    )
+    .commit("Add a namesake");
+    assert_eq!(score(), 0);
+
+    repo.git(&["reset", "--hard", BASE]);
+    repo.replace("b_test.go", check, "")
+        .commit("Empty the helper");
+    assert_eq!(score(), 1);
+}

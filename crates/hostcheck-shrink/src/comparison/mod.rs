@@ -4,7 +4,7 @@ mod blame;
 mod listing;
 mod quote;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use hostcheck_syntax::suite::{BlockKind, Suite, SuiteFile, TestName, TestPair};
 use hostcheck_tree::parallel;
@@ -31,10 +31,16 @@ pub struct SuiteComparison {
 /// Compares the test code of two revisions.
 ///
 /// Pass each changed file on every side that has it. An unchanged file may be passed on both, which
-/// makes its helpers known.
+/// makes its helpers known. Nothing is reported of such a file itself.
 pub fn compare_suites(before: &[SuiteFile], after: &[SuiteFile]) -> SuiteComparison {
+    let was: HashMap<_, _> = before.iter().map(|file| (&file.path, file)).collect();
+    let unchanged = after
+        .iter()
+        .filter(|file| was.get(&file.path) == Some(file));
+    let unchanged: HashSet<_> = unchanged.map(|file| &file.path).collect();
     let mut unreadable = Vec::new();
     let [before, after] = read_both([before, after], &mut unreadable);
+    unreadable.retain(|file| !unchanged.contains(&file.path));
     let rarity = Rarity::new([&before, &after]);
     let pairs = pair(&before, &after, &rarity);
     let placed = place(&before, &after, &pairs, &rarity);
@@ -48,6 +54,8 @@ pub fn compare_suites(before: &[SuiteFile], after: &[SuiteFile]) -> SuiteCompari
         unreadable,
     };
     comparison.list_changes(&placed.placements);
+    // A method is found by its name alone, so a new namesake can seem to change an unchanged file.
+    (comparison.changes).retain(|change| !unchanged.contains(&change.base.path));
     comparison.excuse_syntax_errors();
     comparison
 }
@@ -77,11 +85,10 @@ fn read_both(files: [&[SuiteFile]; 2], unreadable: &mut Vec<UnreadableFile>) -> 
     let all: Vec<&SuiteFile> = files.into_iter().flatten().collect();
     let suites: Vec<_> = parallel::map(&all, |file| file.read());
     let mut suites = suites.into_iter();
-    let is_unchanged = |file: &SuiteFile| files.iter().all(|side| side.contains(file));
     let mut sides = files.map(|files| {
         TestCode::new(files.iter().zip(&mut suites).map(|(file, suite)| {
             let suite = suite.unwrap_or_else(|error| {
-                if !is_unchanged(file) && unreadable.iter().all(|known| known.path != file.path) {
+                if unreadable.iter().all(|known| known.path != file.path) {
                     unreadable.push(UnreadableFile::new(&file.path, error));
                 }
                 Suite::default()
