@@ -109,6 +109,28 @@ fn in_another_test_file_of_a_go_package_whatever_else_lies_there() {
 }
 
 #[test]
+fn a_closure_that_hides_a_go_helper_takes_its_checks_away() {
+    let case = Case {
+        others: &[
+            ("go.mod", "module example.com/cart\n"),
+            (
+                "sums_test.go",
+                "package cart\nfunc sumsTo(t *testing.T, sum int) {\n\tif Total() != sum {\n\t\tt.Fail()\n\t}\n}\n",
+            ),
+        ],
+        path: "cart_test.go",
+        test: "package cart\nfunc TestSums(t *testing.T) {\n\tCHECK\n}\n",
+        call: "sumsTo(t, 5)",
+        inline: "",
+    };
+    let hidden = format!(
+        "sumsTo := func(t *testing.T, sum int) {{}}\n\t{}",
+        case.call
+    );
+    assert_eq!(case.lost(case.call, &hidden), 1);
+}
+
+#[test]
 fn a_file_that_is_read_for_its_helpers_loses_nothing_but_its_helpers_can() {
     let check = "\tif Total(2) != 5 {\n\t\tpanic(\"wrong total\")\n\t}\n";
     let repo = TestRepo::new();
@@ -124,6 +146,12 @@ fn a_file_that_is_read_for_its_helpers_loses_nothing_but_its_helpers_can() {
     )
     .commit("Add a namesake");
     assert_eq!(score(), 0);
+    repo.append("c_test.go", "func (gate Gate) Close() {}\n")
+        .commit("Add one beside the call");
+    assert_eq!(score(), 0);
+    repo.replace("c_test.go", "\ttill.Close()\n", "")
+        .commit("Drop the call");
+    assert_eq!(score(), 1);
 
     repo.git(&["reset", "--hard", BASE]);
     repo.replace("b_test.go", check, "")

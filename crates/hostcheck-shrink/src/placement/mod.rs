@@ -27,6 +27,7 @@ mod elsewhere;
 mod errors;
 mod judgement;
 mod merged;
+mod namesakes;
 mod redundant;
 mod removed_tests;
 mod setup;
@@ -159,6 +160,7 @@ pub(crate) fn place(
     for (old, _) in &open {
         placer.excuse_errors_that_are_gone(*old);
         placer.excuse_handlers(*old);
+        placer.excuse_namesakes(*old);
     }
     placer.match_changed(&open, Round::Similar);
     placer.find_elsewhere(rarity);
