@@ -89,6 +89,13 @@ fn gate_of(program: &Program) -> Option<Gate> {
     let mut program = program.clone();
     // The toolchain in `cargo +nightly test`.
     program.words.retain(|word| !word.starts_with('+'));
+    // cargo-hack runs the subcommand after it, once for each set of features.
+    if program
+        .words
+        .starts_with(&["cargo", "hack"].map(String::from))
+    {
+        program.words.remove(1);
+    }
     let (purpose, tool) = match Runner::started_by(&program.words) {
         Some((runner, arguments)) => runner
             .runs_tests_with(arguments)

@@ -6,14 +6,13 @@
 
 use hostcheck_syntax::usage::read_usage;
 use hostcheck_tree::{Files, ReadError};
+use serde::{Deserialize, Serialize};
 
 use super::checks::{TypeCheck, checker_of, is_linter, tests_types, type_check, watches};
 use super::package::Package;
 use super::workspace::PackageCache;
-use serde::{Deserialize, Serialize};
-
 use crate::commands::shell::{and_list, commands};
-use crate::commands::{Program, Trace, quote};
+use crate::commands::{Program, ScriptCall, Trace, quote};
 use crate::project::{CheckCommand, Project};
 use crate::runners::program_name;
 
@@ -237,6 +236,23 @@ impl Reader<'_, '_> {
                     script.map(|_| format!("npm run {}", quote(name)))
                 };
                 return names.iter().map(call).collect();
+            }
+            // pnpm starts these side by side, so none needs another.
+            ["pnpm", "run", pattern] if pattern.trim_matches(['"', '\'']).starts_with('/') => {
+                let call = ScriptCall {
+                    folder: self.package.folder.clone(),
+                    in_workspaces: false,
+                    pattern: pattern.trim_matches(['"', '\'']).to_owned(),
+                };
+                let chosen = self
+                    .package
+                    .scripts()
+                    .filter(|(name, _)| call.selects(name));
+                return Some(
+                    chosen
+                        .map(|(name, _)| format!("pnpm run {}", quote(name)))
+                        .collect(),
+                );
             }
             [manager, "run" | "run-script", name] if MANAGERS.contains(&manager) => name,
             ["npm", name @ "test"] | ["pnpm" | "yarn", name] => name,

@@ -131,4 +131,9 @@ fn a_gitlab_job_counts_unless_it_may_fail_or_waits_for_a_person() {
         ["cargo test?"]
     );
     assert_eq!(lost_by("lint:\n", "clippy:\n"), [""; 0]);
+    assert_eq!(
+        lost_by("cargo test", "cargo hack test --each-feature"),
+        [""; 0]
+    );
+    assert_eq!(lost_by("cargo test", "cargo hack check"), ["cargo test"]);
 }

@@ -25,6 +25,7 @@ fn each_linter_is_a_check_and_the_rest_of_the_script_stays() {
     for (test, rest) in [
         (r#""test": "npm run lint && npm run unit""#, "npm run unit"),
         (r#""test": "mocha && yarn lint""#, "mocha"),
+        (r#""test": "pnpm run /^(unit|lint)$/""#, "pnpm run unit"),
         (r#""test": "run-s lint unit""#, "npm run unit"),
         (
             r#""test": "node make.js && eslint . && mocha""#,
