@@ -161,7 +161,7 @@ fn prove_names_each_file_and_its_own_verdicts_are_no_tests() {
 #[test]
 fn a_subtest_that_its_parent_closes_needs_no_plan() {
     let start = "TAP version 13\n    ok 1 - adds\n    not ok 2 - rounds\n";
-    let closed = printing(&format!("{start}not ok 1 - cart # time = 0.4ms\n1..1\n"));
+    let closed = printing(format!("{start}not ok 1 - cart # time = 0.4ms\n1..1\n"));
     assert_eq!(unfinished(&closed), [""; 0]);
     assert_eq!(
         outcomes(&closed),
