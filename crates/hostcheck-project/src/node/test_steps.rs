@@ -238,21 +238,19 @@ impl Reader<'_, '_> {
                 return names.iter().map(call).collect();
             }
             // pnpm starts these side by side, so none needs another.
-            ["pnpm", "run", pattern] if pattern.trim_matches(['"', '\'']).starts_with('/') => {
+            ["pnpm", "run", word]
+                if let pattern = word.trim_matches(['"', '\''])
+                    && pattern.starts_with('/') =>
+            {
                 let call = ScriptCall {
                     folder: self.package.folder.clone(),
                     in_workspaces: false,
-                    pattern: pattern.trim_matches(['"', '\'']).to_owned(),
+                    pattern: pattern.to_owned(),
                 };
-                let chosen = self
-                    .package
-                    .scripts()
-                    .filter(|(name, _)| call.selects(name));
-                return Some(
-                    chosen
-                        .map(|(name, _)| format!("pnpm run {}", quote(name)))
-                        .collect(),
-                );
+                let names = self.package.scripts().map(|(name, _)| name);
+                let chosen = names.filter(|name| call.selects(name));
+                let lines = chosen.map(|name| format!("pnpm run {}", quote(name)));
+                return Some(lines.collect());
             }
             [manager, "run" | "run-script", name] if MANAGERS.contains(&manager) => name,
             ["npm", name @ "test"] | ["pnpm" | "yarn", name] => name,

@@ -136,16 +136,13 @@ fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> 
         Condition::Not(operand) => feature_of(operand),
         _ => None,
     };
-    let off = ways
-        .iter()
-        .find_map(feature_of)
-        .map(UnbuiltCause::FeatureOff);
-    let on = || {
-        ways.iter()
-            .find_map(turned_off)
-            .map(UnbuiltCause::FeatureOn)
-    };
-    Some((off.or_else(on)).unwrap_or_else(|| UnbuiltCause::ConditionFalse(culprit.to_string())))
+    Some(if let Some(name) = ways.iter().find_map(feature_of) {
+        UnbuiltCause::FeatureOff(name)
+    } else if let Some(name) = ways.iter().find_map(turned_off) {
+        UnbuiltCause::FeatureOn(name)
+    } else {
+        UnbuiltCause::ConditionFalse(culprit.to_string())
+    })
 }
 
 fn feature_of(condition: &Condition) -> Option<String> {

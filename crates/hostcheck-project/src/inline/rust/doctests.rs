@@ -67,15 +67,16 @@ impl MovePlan<'_> {
             };
             let was = predecessors.get(&id).into_iter().flatten().find(has_these);
             // A review shows the restored text, so it is in the base's own words where it can be.
-            let written = was.filter(|&&was| marker(was) == marker(id));
-            let lines = written.map_or_else(
-                || {
-                    let lines = was.and_then(|&was| doc_lines(self.base, was));
+            let lines = match was.copied() {
+                Some(was) if marker(was) == marker(id) => {
+                    written_docs(self.base, was).map(String::from).collect()
+                }
+                was => {
+                    let lines = was.and_then(|was| doc_lines(self.base, was));
                     let lines = lines.unwrap_or_else(|| documentation(self.unit, id, &doctests));
                     Vec::from_iter(lines.iter().map(|line| format!("{}{line}", marker(id))))
-                },
-                |&was| written_docs(self.base, was).map(String::from).collect(),
-            );
+                }
+            };
             replace_docs(self.unit, id, &lines, &mut edits[id.0]);
         }
     }
