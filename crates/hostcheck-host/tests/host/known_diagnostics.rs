@@ -6,9 +6,9 @@ use hostcheck_testkit::{BASE, TestRepo, tools};
 
 use crate::support::{closeout, expect, expect_open, finding};
 
-const LINT: &str = "run_checks:lint";
+pub(crate) const LINT: &str = "run_checks:lint";
 
-fn verify(repo: &TestRepo, command: &str, path: &str) -> Outcome {
+pub(crate) fn verify(repo: &TestRepo, command: &str, path: &str) -> Outcome {
     repo.commit("Change");
     let project = ProjectOverride::new(".").with_check("lint", command);
     let closeout = closeout(repo, &["run_checks"]).env("PATH", path);
@@ -19,7 +19,7 @@ fn verify(repo: &TestRepo, command: &str, path: &str) -> Outcome {
 }
 
 /// Where the new diagnostics are.
-fn places(evidence: &Evidence) -> Vec<(&str, Option<u32>)> {
+pub(crate) fn places(evidence: &Evidence) -> Vec<(&str, Option<u32>)> {
     let new = evidence
         .findings
         .iter()
@@ -93,7 +93,7 @@ impl Case<'_> {
     }
 }
 
-fn own_path() -> String {
+pub(crate) fn own_path() -> String {
     std::env::var("PATH").unwrap()
 }
 
@@ -146,54 +146,6 @@ fn a_tool_whose_configuration_needs_a_missing_package_has_checked_nothing() {
     );
 }
 
-const UNREAD: &[&str] = &["at the base too", "before it reads the source"];
-
-/// Judges a harmless change to `source` in a repository of these files.
-fn with_a_comment(files: &[(&str, &str)], source: &str, command: &str, path: &str) -> Outcome {
-    let repo = TestRepo::new();
-    for (file, text) in files {
-        repo.write(file, text);
-    }
-    repo.commit_base();
-    let mark = if source.ends_with(".py") { "#" } else { "//" };
-    verify(
-        repo.append(source, &format!("{mark} More.\n")),
-        command,
-        path,
-    )
-}
-
-#[test]
-fn eslint_or_tsc_that_stops_at_its_configuration_has_checked_nothing() {
-    let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
-        return;
-    };
-    let path = tools::path_with(&modules.bin());
-    let judge = |command, source, files: &[(&str, &str)]| {
-        let files = [&[(source, "let a = 1;\n")], files].concat();
-        with_a_comment(&files, source, command, &path)
-    };
-    let config = "eslint.config.js";
-    let throws = (config, "throw new Error('no');\n");
-    let clash =
-        r#"{"compilerOptions":{"module":"commonjs","moduleResolution":"bundler","lib":["es5"]}}"#;
-    let crashes = "const r = { create: () => ({ Program() { throw new Error('no'); } }) };\n\
-        module.exports = [{ plugins: { p: { rules: { r } } }, rules: { 'p/r': 2 } }];\n";
-    for outcome in [
-        judge("eslint .", "a.js", &[(config, "module.exports = [{]\n")]),
-        // The crash names the line that the rule had got to.
-        judge("eslint a.js", "a.js", &[(config, crashes)]),
-        judge("echo Linting a.js; eslint .", "a.js", &[throws]),
-        judge("tsc --noEmit", "a.ts", &[("tsconfig.json", clash)]),
-    ] {
-        expect_open(&outcome, LINT, UNREAD);
-    }
-
-    let untidy = "var rules = { 'no-var': 'error' };\nmodule.exports = [{ rules }];\n";
-    let outcome = judge("eslint .", "a.js", &[(config, untidy)]);
-    finding(expect(&outcome, LINT, Pass), "known-failure", "");
-}
-
 #[test]
 fn a_file_in_the_echo_of_a_command_is_no_error_that_hides_new_warnings() {
     let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
@@ -219,57 +171,6 @@ fn a_file_in_the_echo_of_a_command_is_no_error_that_hides_new_warnings() {
         let outcome = verify(repo.write("a.js", "var a;\nvar b;\n"), command, &path);
         assert_eq!(places(expect(&outcome, LINT, Fail)), [("a.js", Some(2))]);
     }
-}
-
-#[test]
-fn clippy_that_cannot_read_its_settings_has_linted_nothing() {
-    let files = [
-        (
-            "Cargo.toml",
-            "[package]\nname = \"cart\"\nedition = \"2021\"\n",
-        ),
-        ("clippy.toml", "nope = 1\n"),
-        ("src/lib.rs", "pub fn a() {\n    let unused = 1;\n}\n"),
-        ("src/main.rs", "fn main() {}\n"),
-    ];
-    let outcome = with_a_comment(&files, "src/lib.rs", "cargo clippy", &own_path());
-    expect_open(&outcome, LINT, UNREAD);
-}
-
-#[test]
-fn ruff_or_mypy_that_stops_at_its_configuration_has_checked_nothing() {
-    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
-        return;
-    };
-    let path = tools::path_with(&venv.bin());
-    let files = [
-        (
-            "pyproject.toml",
-            "[tool.ruff]\nnope = 1\n[tool.mypy]\nplugins = ['os']\n",
-        ),
-        ("a.py", "a = 1\n"),
-    ];
-    for command in ["ruff check .", "mypy a.py"] {
-        let outcome = with_a_comment(&files, "a.py", command, &path);
-        expect_open(&outcome, LINT, UNREAD);
-    }
-
-    // Here the settings are one more file that ruff lints.
-    let untidy = "[project]\nname = 1\n[tool.ruff]\nlint.select = ['RUF200']\n";
-    let files = [("pyproject.toml", untidy), files[1]];
-    let outcome = with_a_comment(&files, "a.py", "ruff check .", &path);
-    finding(expect(&outcome, LINT, Pass), "known-failure", "");
-}
-
-#[test]
-fn a_tool_that_only_names_files_keeps_its_known_ones() {
-    let outcome = with_a_comment(
-        &[("src/a.js", "var a;\n")],
-        "src/a.js",
-        "! grep -rl var src",
-        &own_path(),
-    );
-    finding(expect(&outcome, LINT, Pass), "known-failure", "");
 }
 
 #[test]
@@ -332,9 +233,9 @@ fn go_vet() {
     vet.holds(&repo, &tools::path_with(go.parent().unwrap()));
 }
 
-const NO_VAR: &str = "! grep -rn var src";
+pub(crate) const NO_VAR: &str = "! grep -rn var src";
 
-fn with_a_known_fault() -> TestRepo {
+pub(crate) fn with_a_known_fault() -> TestRepo {
     let repo = TestRepo::new();
     repo.write("src/a.js", "var a;\n")
         .write("src/b.js", "1;\n")
@@ -440,48 +341,44 @@ fn a_fault_added_above_a_known_one_is_found_at_its_own_line() {
     }
 }
 
-fn with_no_fault() -> TestRepo {
-    let repo = TestRepo::new();
-    repo.write("src/a.js", "1;\n").commit_base();
-    repo
-}
-
 #[test]
-fn a_newly_red_command_has_its_diagnostics_located_and_said_once() {
-    let repo = with_no_fault();
-    repo.write("src/a.js", "1;\nvar a;\n")
-        .write("src/new.js", "2;\n");
-    let command = format!("ls src/* | sed 's/^/checking /'; echo 'src/a.js:1: old news'; {NO_VAR}");
-    let outcome = verify(&repo, &command, &own_path());
-    let evidence = expect(&outcome, LINT, Fail);
-    assert_eq!(evidence.findings[0].code, "command");
-    assert_eq!(places(evidence), [("src/a.js", Some(2))]);
-    let located = finding(evidence, "new-diagnostic", "var a");
-    assert!(located.restates && located.severity.blocks());
-    assert_eq!(located.snippet.as_deref(), Some("var a;"));
-    assert_eq!(outcome.repair_hint().matches("var a").count(), 1);
-}
-
-#[test]
-fn a_tool_that_only_names_files_has_the_changed_ones_marked() {
-    let repo = with_no_fault();
-    let outcome = verify(
-        repo.write("src/b.js", "var b;\n"),
-        "! grep -rl var src",
-        &own_path(),
+fn a_linter_that_nothing_runs_may_repeat_a_complaint_that_the_project_lives_with() {
+    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+        return;
+    };
+    let verdict = |more: &[(&str, &str)], added: &str| {
+        let repo = TestRepo::new();
+        repo.write(
+            "pyproject.toml",
+            "[project]\nname = 'shop'\nversion = '1'\n[tool.ruff]\nlint.select = ['S101', 'F821']\n",
+        )
+        .write("test_cart.py", "def test_total():\n    assert 2 + 3 == 5\n");
+        for (file, text) in more {
+            repo.write(file, text);
+        }
+        repo.commit_base();
+        repo.write("test_tax.py", added).commit("Work");
+        let closeout = closeout(&repo, &["run_checks"]).env("PATH", tools::path_with(&venv.bin()));
+        closeout.run().unwrap().evidence[0].verdict
+    };
+    let workflow = ".github/workflows/ci.yml";
+    let only_tests = (
+        workflow,
+        "on: push\njobs:\n  all:\n    steps: [run: pytest]\n",
     );
-    assert_eq!(places(expect(&outcome, LINT, Fail)), [("src/b.js", None)]);
-}
+    let lints = (
+        workflow,
+        "on: push\njobs:\n  all:\n    steps: [run: pytest, run: ruff check]\n",
+    );
+    let hook = (".pre-commit-config.yaml", "repos: [hooks: [id: ruff]]\n");
+    let asserts = "def test_tax():\n    assert 50 * 2 == 100\n";
 
-#[test]
-fn a_flood_of_diagnostics_is_cut_and_counted() {
-    for repo in [with_no_fault(), with_a_known_fault()] {
-        repo.write("src/c.js", "var c;\n".repeat(250));
-        let outcome = verify(&repo, NO_VAR, &own_path());
-        let evidence = expect(&outcome, LINT, Fail);
-        assert_eq!(
-            (places(evidence).len(), evidence.omitted_findings),
-            (200, 50)
-        );
-    }
+    assert_eq!(verdict(&[only_tests], asserts), Pass);
+    assert_eq!(
+        verdict(&[only_tests], "def test_tax():\n    assert tax\n"),
+        Fail
+    );
+    assert_eq!(verdict(&[lints], asserts), Fail);
+    assert_eq!(verdict(&[only_tests, hook], asserts), Fail);
+    assert_eq!(verdict(&[], asserts), Fail);
 }

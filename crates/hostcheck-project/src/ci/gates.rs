@@ -37,6 +37,8 @@ impl Gate {
 #[derive(Default)]
 pub(super) struct Reached {
     pub(super) gates: BTreeSet<Gate>,
+    /// All that it starts, whatever for.
+    pub(super) programs: Vec<Program>,
     /// Whether it may run more than we can see, as a shared workflow does.
     pub(super) is_unknown: bool,
 }
@@ -56,6 +58,7 @@ pub(super) fn reached_by(tree: &Files, step: &Step) -> Result<Reached, ReadError
                 .then(|| named(&step.command, Purpose::Checks))
                 .into_iter()
                 .collect(),
+            programs: Vec::new(),
             is_unknown: step.command.starts_with("./") || step.command.contains(".git"),
         });
     }
@@ -82,6 +85,7 @@ pub(super) fn reached_by(tree: &Files, step: &Step) -> Result<Reached, ReadError
     Ok(Reached {
         is_unknown: is_computed || is_unread && gates.is_empty(),
         gates,
+        programs: trace.programs,
     })
 }
 

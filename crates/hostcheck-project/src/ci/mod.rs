@@ -17,10 +17,13 @@ mod steps;
 
 use std::collections::BTreeSet;
 
+use hostcheck_tree::path::{ancestors, join};
 use hostcheck_tree::{Files, ReadError};
 
 use crate::commands::{Program, Trace};
 use crate::project::Purpose;
+use crate::python::pre_commit;
+use crate::runners::program_name;
 use gates::{Gate, Reached, is_same_tool, reached_by};
 pub use steps::is_ci_file;
 use steps::{EXPRESSION, Step, steps};
@@ -96,12 +99,24 @@ pub fn leaves_out(tree: &Files, folder: &str, command: &str) -> Result<bool, Rea
         }
         has_tests |=
             step.is_required && reached.gates.iter().any(|it| it.purpose == Purpose::Tests);
-        let started = Trace::new(tree, &step.folder, [&step.command])?.programs;
-        if (started.iter()).any(|it| tools.iter().any(|tool| is_same_tool(it, tool))) {
+        if (reached.programs.iter()).any(|it| tools.iter().any(|tool| is_same_tool(it, tool))) {
             return Ok(false);
         }
     }
     Ok(has_tests && !tools.is_empty())
+}
+
+/// Whether a file of pre-commit's in or above `folder` names a tool of `command`.
+pub fn may_be_a_hook(tree: &Files, folder: &str, command: &str) -> Result<bool, ReadError> {
+    let tools = Trace::new(tree, folder, [command])?.programs;
+    let names = || tools.iter().filter_map(|tool| tool.words.first());
+    for above in ancestors(folder) {
+        let hooks = tree.text(&join(above, pre_commit::CONFIG))?;
+        if hooks.is_some_and(|text| names().any(|name| text.contains(program_name(name)))) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// What the steps that must pass start, through any scripts.

@@ -9,7 +9,7 @@ mod leftovers;
 mod manifest;
 pub(crate) mod own_tests;
 pub(crate) mod parsed;
-mod pre_commit;
+pub(crate) mod pre_commit;
 pub mod requirements;
 pub(crate) mod roles;
 pub mod settings;

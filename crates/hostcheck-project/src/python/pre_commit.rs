@@ -11,6 +11,8 @@ use super::tasks::Step;
 use crate::commands::quote;
 use crate::yaml;
 
+pub(crate) const CONFIG: &str = ".pre-commit-config.yaml";
+
 /// The hooks that the tools publish: each one's id, its command, and its arguments unless the
 /// project gives others.
 const PUBLISHED: [(&str, &str, &str); 13] = [
@@ -42,7 +44,7 @@ pub(super) struct Hook {
 
 /// The hooks of the nearest configuration that are for files of the project in `root`.
 pub(super) fn hooks(tree: &Files, root: &str) -> Result<Vec<Hook>, ReadError> {
-    let path = |folder| join(folder, ".pre-commit-config.yaml");
+    let path = |folder| join(folder, CONFIG);
     let Some(home) = ancestors(root).find(|folder| tree.contains(&path(folder))) else {
         return Ok(Vec::new());
     };

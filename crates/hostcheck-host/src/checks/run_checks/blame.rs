@@ -1,6 +1,6 @@
 //! Whose fault it is that a command failed.
 
-use hostcheck_project::ci::leaves_out;
+use hostcheck_project::ci::{leaves_out, may_be_a_hook};
 use hostcheck_project::commands::Trace;
 use hostcheck_project::{CheckCommand, Project};
 use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
@@ -8,7 +8,7 @@ use hostcheck_runners::Diagnostic;
 use serde_json::json;
 
 use super::NAME;
-use super::known::{Compared, compare, has_checked_code, has_the_same_counts};
+use super::known::{Compared, are_familiar, compare, has_checked_code, has_the_same_counts};
 use super::located;
 use super::paths::ChangedPaths;
 use super::probe::reads_the_source;
@@ -121,6 +121,16 @@ impl Inquiry<'_> {
             compared => compared,
         };
         Ok(match compared {
+            Compared::New(new)
+                if are_familiar(&new, &base.diagnostics) && self.is_unheeded(&base)? =>
+            {
+                let more = format!(
+                    "{failure}; it gives {} of a kind that the base has, and neither CI nor a hook runs it",
+                    counted(new.len(), "new diagnostic")
+                );
+                let finding = self.output(Severity::Advisory, "known-failure", &more);
+                Evidence::pass(more).with_finding(finding)
+            }
             Compared::New(new) => self.newly_failing(&new),
             Compared::Known(known) => {
                 let known = counted(known.len(), "diagnostic");
@@ -157,6 +167,16 @@ impl Inquiry<'_> {
             && has_the_same_counts(&base.diagnostics, &self.ran.diagnostics)
             && !base.project.given_checks
             && leaves_out(files, &base.project.root, &base.check.command)?)
+    }
+
+    /// Whether we only inferred the check, and nothing holds the project's own commits to it.
+    fn is_unheeded(&self, base: &CheckRun) -> Result<bool, CheckError> {
+        let files = self.setting.context.base()?.files()?;
+        let (root, command) = (&base.project.root, &base.check.command);
+        Ok(base.check.is_inferred
+            && base.run.ending == self.ran.run.ending
+            && leaves_out(files, root, command)?
+            && !may_be_a_hook(files, root, command)?)
     }
 
     fn reads_the_source(&mut self, paths: &ChangedPaths<'_>) -> Result<bool, CheckError> {

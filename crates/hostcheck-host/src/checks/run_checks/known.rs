@@ -99,6 +99,13 @@ pub(super) fn known_and_new<'d>(
     (those(true), those(false))
 }
 
+/// Whether the base has each of these complaints too, about whichever file.
+pub(super) fn are_familiar(new: &[&Diagnostic], base: &Diagnostics) -> bool {
+    let familiar: HashSet<_> = base.located.iter().map(|it| words(&it.message)).collect();
+    new.iter()
+        .all(|it| it.line.is_some() && familiar.contains(&words(&it.message)))
+}
+
 /// Whether the output has a diagnostic, which shows that the tool itself did start.
 fn names_a_fault(output: &Diagnostics, paths: &dyn Paths) -> bool {
     let mut located = output.located.iter();

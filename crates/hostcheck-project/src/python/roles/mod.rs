@@ -26,7 +26,7 @@ use test_files::is_package;
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "tox.ini"];
 const TASK_FILES: [&str; 2] = ["noxfile.py", "tox.toml"];
 const TEST_CONFIG: [&str; 3] = ["conftest.py", ".coveragerc", ".coveragerc.toml"];
-const CHECK_CONFIG: [&str; 3] = [".gitignore", ".ignore", ".pre-commit-config.yaml"];
+const CHECK_CONFIG: [&str; 3] = [".gitignore", ".ignore", super::pre_commit::CONFIG];
 /// What the runners and common plugins import. A new top-level module of such a name would be loaded.
 const RUNNER_IMPORTS: &str = "\
     __init__ _hypothesis_pytestplugin _pytest anyio argparse ast bdb code coverage dataclasses \
