@@ -18,6 +18,13 @@ const MISSING: &[&str] = &[
     "no such command",
 ];
 
+/// How GNU's, LLVM's and Apple's linkers say that a library of the system is not installed.
+const NO_LIBRARY: [&str; 3] = [
+    "cannot find -l",
+    "unable to find library -l",
+    "ld: library ",
+];
+
 /// The line in which a failed command says that something it needs is missing.
 pub(crate) fn missing(run: &Execution) -> Option<&str> {
     let RunEnding::Exited(status @ 1..) = run.ending else {
@@ -82,8 +89,11 @@ impl LoadError {
         };
         // After npm's echo comes all that a script printed, and it stopped at the end.
         let is_a_script = lines().next().is_some_and(|line| line.starts_with("> "));
+        // A compiler says only that linking failed, and the linker's reason comes further down.
+        let lacks_a_library = |line: &&str| NO_LIBRARY.iter().any(|words| line.contains(words));
         lines()
-            .find(names_a_fault)
+            .find(lacks_a_library)
+            .or_else(|| lines().find(names_a_fault))
             .or_else(|| lines().next_back().filter(|_| is_a_script))
             // Go names the package on a line of its own.
             .or_else(|| lines().find(|line| !line.starts_with('#')))

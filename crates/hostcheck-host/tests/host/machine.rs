@@ -244,3 +244,18 @@ fn a_new_project_may_configure_a_linter_that_is_not_installed() {
 
     expect(&outcome, "run_checks:isort", Skipped);
 }
+
+#[test]
+fn a_library_that_the_linker_lacks_is_named() {
+    let Some(sample) = Sample::cargo() else {
+        return;
+    };
+    let linked = "#[link(name = \"absent_blas\")]\nextern \"C\" {}\n";
+    sample.repo.append(sample.source, linked);
+    let outcome = sample.green().touch_the_source().verify(BOTH);
+    expect_open(
+        &outcome,
+        "run_tests",
+        &["at the base either", "-labsent_blas"],
+    );
+}
