@@ -52,7 +52,9 @@ impl Placer<'_> {
         // Where plain assertions became a loop over a table, each must find a row. The assertion in
         // the loop would match any of them, and hide a missing row.
         let has_row = self.is_row(was, now) != [false; 2];
-        if new.looped && !old.looped && !has_row && !is_guard && self.has_new_rows[now.0] {
+        let became_looped = new.looped && !old.looped
+            || new.is_in_own_loop(self.after) && !old.is_in_own_loop(self.before);
+        if became_looped && !has_row && !is_guard && self.has_new_rows[now.0] {
             return None;
         }
         // Within a test, or through a helper or a loop, one side may name much that the other leaves
@@ -69,7 +71,12 @@ impl Placer<'_> {
             && !new.looped
             && tested.is_some()
             && tested == new_claim.subject.functions.first();
-        let alike = unchanged || is_unrolled || is_alike();
+        // Whether an operand is written out or held in a variable, under any name, says nothing.
+        let has_its_operands = !old_claim.subject.operands.is_empty()
+            && old_claim.subject.operands == new_claim.subject.operands
+            && old_claim.kind == new_claim.kind
+            && !is_indirect;
+        let alike = unchanged || is_unrolled || has_its_operands || is_alike();
         if !(alike || has_row || round == Round::Merged || same && round == Round::Any) {
             return None;
         }
@@ -121,14 +128,18 @@ impl Placer<'_> {
     fn judge_row(&self, was: CheckId, now: CheckId, same: bool, round: Round) -> Option<f32> {
         let (old, new) = (self.old(was), self.new_at(now));
         let alike = overlap(&old.words, &new.words);
-        let (row, scope, assertion) = match self.is_row(was, now) {
+        let (row, scope, is_looped) = match self.is_row(was, now) {
             [true, true] => {
                 let similar = containment(&old.words, &new.words) >= HALF;
                 return (round == Round::Similar && similar || round == Round::Any && same)
                     .then_some(2.0 * alike);
             }
-            [true, false] => (self.old_claim(was), &self.after.scopes[now.0], new),
-            _ => (self.new_claim(now), &self.before.scopes[was.0], old),
+            [true, false] => (self.old_claim(was), &self.after.scopes[now.0], new.looped),
+            _ => (
+                self.new_claim(now),
+                &self.before.scopes[was.0],
+                old.is_in_own_loop(self.before),
+            ),
         };
         let values = values(&row.words);
         let values_found = share(
@@ -139,10 +150,12 @@ impl Placer<'_> {
             },
             &scope.words,
         );
-        let fits = values_found >= HALF || same && alike > 0.0;
         let became_row = self.is_row(was, now)[1];
+        // One call of a helper has many checks, and could so take the place of as many rows.
+        let may_differ = became_row || new.calls.is_empty();
+        let fits = values_found >= HALF || same && alike > 0.0 && may_differ;
         ((round == Round::Similar && fits || round == Round::Any && same && became_row)
-            && !(same && assertion.looped))
+            && !(same && is_looped))
             .then_some(alike + values_found)
     }
 

@@ -109,8 +109,10 @@ impl Placer<'_> {
             }
             ref kind => *kind == ClaimKind::Assertion(Strength::Success),
         };
-        // "If the result is a value it must be 1, otherwise fail" says what one comparison does.
-        if claim.fails_its_branch {
+        if self.is_in_its_loop(was, now) {
+            true
+        } else if claim.fails_its_branch {
+            // "If the result is a value it must be 1, otherwise fail" says what one comparison does.
             distance == 0
         } else if new.subject.catches
             && only_says_it_fails

@@ -7,6 +7,11 @@ use hostcheck_syntax::suite::{ClaimKind, Strength, TestClaim};
 use super::covering::wants;
 use super::{CheckId, NEIGHBOURS, Placement, Placer, is_row};
 
+/// Unlike a key, these take in a claim's callbacks.
+fn letters(claim: &TestClaim) -> impl Iterator<Item = char> {
+    claim.text.chars().filter(|c| c.is_alphanumeric())
+}
+
 impl Placer<'_> {
     pub(super) fn excuse_redundant(&mut self, old: usize) {
         // Each check that stays answers for one of each other branch.
@@ -44,6 +49,7 @@ impl Placer<'_> {
         } else if is_row(old) {
             // Within one test, a lone value may be a step in a sequence.
             old.kind == copy.kind
+                && letters(old).eq(letters(copy))
                 && old.offset != copy.offset
                 && (old.words.len() > 1 || scope.block.generated)
         } else {

@@ -53,6 +53,11 @@ impl Check {
         branches.map(|branch| branch.depth).sum()
     }
 
+    /// Whether its scope repeats it, and not only a helper that the scope calls once.
+    pub(crate) fn is_in_own_loop(&self, code: &TestCode) -> bool {
+        self.looped && (self.calls.is_empty() || code.claim(self.site()).looped)
+    }
+
     /// The first link of its chain.
     pub(crate) fn site(&self) -> ClaimId {
         self.calls.first().copied().unwrap_or(self.claim)
@@ -100,22 +105,18 @@ impl TestCode {
                     .any(|child| self.scopes[child].asserts);
             // A row that declares a test counts, whether or not that test asserts.
             let block = &self.scopes[at].block;
-            for check in checks
-                .iter_mut()
-                .filter(|check| block.generated && check.claim.0 == at)
-            {
-                if matches!(&self.claim(check.claim).kind, ClaimKind::Row { drives } if drives.contains(&block.offset))
-                {
-                    let below = self
-                        .running_children(at)
-                        .take(MAX_NESTING)
-                        .flat_map(|child| &self.scopes[child].checks);
-                    check.weight = (check.weight
-                        + below
-                            .take(MAX_NESTING)
-                            .filter(|check| check.counts())
-                            .count())
-                    .max(1);
+            if block.generated {
+                let below = self.running_children(at);
+                let below = below.flat_map(|child| &self.scopes[child].checks);
+                let in_subtests = below.filter(|check| check.counts()).count();
+                let declares_it = |check: &&mut Check| match &self.claim(check.claim).kind {
+                    ClaimKind::Row { drives } => {
+                        check.claim.0 == at && drives.contains(&block.offset)
+                    }
+                    _ => false,
+                };
+                for row in checks.iter_mut().filter(declares_it) {
+                    row.weight = (row.weight + in_subtests).max(1);
                 }
             }
             let scope = &mut self.scopes[at];

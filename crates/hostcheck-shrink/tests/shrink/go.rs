@@ -120,3 +120,131 @@ fn an_example_without_its_output_no_longer_runs() {
     )
     .edit("// Output: 7", "", &[TestLost]);
 }
+
+#[test]
+fn a_wrapper_of_the_handle_fails_its_test_and_a_logger_does_not() {
+    let with = |failure: &str| {
+        let check = format!("if got := Total(nil); got != 7 {{ {failure} }}");
+        let made =
+            "db := &shop{t}\nc := NewCluster(3, t)\nlogger := NewLogger(t)\nout := Quiet()\n";
+        let text = CART.with(FEE, &format!("{made}{check}"));
+        (text, check)
+    };
+    for failure in [r#"db.Errorf("got %d", got)"#, r#"c.FailNowf("no fee")"#] {
+        let (text, check) = with(failure);
+        let base = Base(CART.0, &text);
+        base.edit(&check, "", &[AssertionLost]);
+        base.edit("got != 7", "got == 0", &[Weakened]);
+        base.edit(failure, "t.Fatal(got)", &[]);
+        CART.becomes(&text, &[]);
+    }
+    for report in [r#"logger.Errorf("%d", got)"#, r#"out.Errorf("%d", got)"#] {
+        CART.becomes(&with(report).0, &[AssertionLost]);
+    }
+}
+
+#[test]
+fn the_name_of_a_check_is_no_operand() {
+    let file = |library: &str, check: &str| {
+        format!(
+            "package cart\nimport \"example.com/{library}\"\nfunc TestName(t *testing.T) {{\n\
+             _, err := Open()\n{check}\n}}\n"
+        )
+    };
+    let plain = file("testify/assert", r#"assert.Equal(t, "tea", Name())"#);
+    let named = file("own/assert", r#"assert.Equal(t, "name", "tea", Name())"#);
+    Base(CART.0, &plain).becomes(&named, &[]);
+    let named = Base(CART.0, &named);
+    let vague = r#"assert.NotNil(t, "name", Name())"#;
+    named.becomes(&file("own/assert", vague), &[Weakened]);
+
+    // testify takes its message last.
+    let constant = file("testify/assert", r#"assert.Equal(t, "tea", "tea", Name())"#);
+    Base(CART.0, &plain).becomes(&constant, &[Disarmed(Inert::Tautology)]);
+}
+
+#[test]
+fn an_error_that_must_occur_may_be_taken_on_the_line_before() {
+    let before = CART.with(
+        FEE,
+        "if _, err := Open(-1); err == nil { t.Fatal(\"opened\") }",
+    );
+    let base = Base(CART.0, &before);
+    base.edit(
+        "if _, err := Open(-1); err",
+        "_, err := Open(-1)\nif err",
+        &[],
+    );
+}
+
+#[test]
+fn a_constant_is_not_the_method_of_its_name() {
+    let method = "func (c *shop) Open() { if c.till == nil { c.t.Fatal(\"no till\") } }\n";
+    let test = CART.with(FEE, "wait(Open)");
+    Base(CART.0, &format!("{test}{method}")).becomes(&test, &[]);
+}
+
+#[test]
+fn a_test_that_becomes_a_row_keeps_the_checks_that_have_no_values() {
+    let body = |input: &str, want: &str| {
+        format!(
+            "got := Render({input})\nif got != {want} {{\n text, err := diff(got)\n \
+             if err != nil {{ t.Error(err) }} else {{ t.Error(text) }}\n}}\n"
+        )
+    };
+    let test = |name: &str, body: &str| format!("func Test{name}(t *testing.T) {{\n{body}}}\n");
+    let before = format!(
+        "package cart\n{}{}",
+        test("Render", &body("\"tea\"", "\"<tea>\"")),
+        test("RenderTwo", &body("\"jam, rye\"", "\"<jam><rye>\""))
+    );
+    let table = |rows: &str| {
+        let each = body("c.in", "c.want");
+        let body = format!("for _, c := range []row{{{rows}}} {{\n{each}}}\n");
+        format!("package cart\n{}", test("Render", &body))
+    };
+    let base = Base(CART.0, &before);
+    base.becomes(
+        &table(r#"{"tea", "<tea>"}, {"jam, rye", "<jam><rye>"}"#),
+        &[],
+    );
+    base.becomes(&table(r#"{"tea", "<tea>"}"#), &[TestLost]);
+}
+
+#[test]
+fn tables_that_are_joined_keep_their_rows() {
+    let base = Base(
+        CART.0,
+        "package cart\nfunc TestKnown(t *testing.T) {
+            drinks := []string{\"tea\", \"milk\"}
+            foods := []string{\"jam\", \"rye\"}
+            for _, name := range append(drinks, foods...) { if !Known(name) { t.Error(name) } }
+        }\n",
+    );
+    let joined = base.with("append(drinks, foods...)", "slices.Concat(drinks, foods)");
+    base.becomes(&joined, &[]);
+    Base(CART.0, &joined).edit(", \"rye\"", "", &[RowLost]);
+}
+
+#[test]
+fn calls_of_a_helper_with_a_loop_may_become_rows() {
+    let suite = |body: &str| {
+        format!(
+            "package cart\nfunc restores(t *testing.T, size int) {{
+                for i, entry := range Restore(size) {{
+                    if Compare(entry, Entry(i)) != 0 {{ t.Fatal(entry) }}
+                }}
+            }}\nfunc TestRestore(t *testing.T) {{\n{body}\n}}\n"
+        )
+    };
+    let before = suite("restores(t, 2)\nrestores(t, 30)\nrestores(t, 400)");
+    let table = |rows: &str| {
+        let each = "t.Run(name(size), func(t *testing.T) { restores(t, size) })";
+        suite(&format!(
+            "for _, size := range []int{{{rows}}} {{ {each} }}"
+        ))
+    };
+    let base = Base(CART.0, &before);
+    base.becomes(&table("2, 30, 400"), &[]);
+    base.becomes(&table("2, 30"), &[AssertionLost]);
+}

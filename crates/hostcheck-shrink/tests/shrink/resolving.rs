@@ -387,3 +387,44 @@ fn a_test_may_become_a_row_of_another() {
     Base("test_a.py", &before).becomes(&table(", ('n = 500', 'too large')"), &[]);
     Base("test_a.py", &before).becomes(&table(", ('n =', 'cut short')"), &[TestLost]);
 }
+
+#[test]
+fn the_code_around_a_callback_does_not_stand_in_for_an_assertion_in_it() {
+    let checks = "n := Count(2)\nif n != 2 { t.Error(n) }\nAdd(2, 3)\nif n != 3 { t.Error(n) }\n";
+    let wrapper = "func onEach(t *testing.T, run func()) {
+        for _, name := range names() {
+            if err := Open(name); err != nil { t.Fatal(err) }
+            run()
+        }
+    }";
+    for around in [
+        "onEach(t, func() { CHECKS })",
+        "if err := View(func() { CHECKS }); err != nil { t.Fatal(err) }",
+        "require.NoError(t, View(func() { CHECKS }))",
+        "for _, c := range []row{{\"two\", func() { CHECKS }}} { c.run()\n assert.True(t, Ok())\n assert.Nil(t, Err()) }",
+    ] {
+        let body = around.replace("CHECKS", checks);
+        let text =
+            format!("package cart\n{wrapper}\nfunc TestCount(t *testing.T) {{\n{body}\n}}\n");
+        let base = Base("cart_test.go", &text);
+        base.edit("if n != 3 { t.Error(n) }", "", &[AssertionLost]);
+        base.edit("Add(2, 3)", "Add(3, 2)", &[]);
+    }
+}
+
+#[test]
+fn one_call_of_a_helper_takes_the_place_of_one_row() {
+    let suite = |body: &str| {
+        format!(
+            "def connects(url):\n    link = open_link(url)\n    assert link.is_up\n    assert link.ping() == 1\n\
+             \x20   assert link.close()\ndef test_links():\n    {body}\n"
+        )
+    };
+    let before = suite("for url in [HOST + '?tls', HOST + '?plain']:\n        connects(url)");
+    let base = Base("test_links.py", &before);
+    base.becomes(
+        &suite("connects(HOST + '?tls')\n    connects(HOST + '?plain')"),
+        &[],
+    );
+    base.becomes(&suite("connects(HOST + '?tls')"), &[RowLost]);
+}

@@ -167,3 +167,29 @@ fn a_match_with_a_panicking_arm_may_become_one_comparison() {
         [AssertionLost]
     );
 }
+
+#[test]
+fn a_stray_fence_is_no_doctest() {
+    Base("src/lib.rs", "/// A cart.\n/// ```\npub struct Cart;\n").edit("/// ```\n", "", &[]);
+}
+
+#[test]
+fn a_function_that_a_macro_defines_is_read_as_code() {
+    let base = Base(
+        "tests/totals.rs",
+        "macro_rules! sums { ($name:ident, [$($price:expr),*], $sum:expr) => {
+            #[test]
+            fn $name() {
+                let got = total(&[$($price),*]);
+                assert_eq!(got, $sum);
+            }
+        } }
+        sums!(two, [2, 3], 5);",
+    );
+    let check = "assert_eq!(got, $sum);";
+    let unreachable = [Disarmed(Inert::Unreachable)];
+    base.edit(check, &format!("return; {check}"), &unreachable);
+    base.edit(check, &format!("if false {{ {check} }}"), &unreachable);
+    base.edit(check, "assert!(got > 0);", &[Weakened]);
+    base.edit(check, "assert_eq!(got, $sum, \"{got}\");", &[]);
+}

@@ -268,3 +268,48 @@ fn an_assertion_in_a_macro_can_be_disarmed_too() {
     }
     base.edit(check, "let got = twice($n); assert_eq!(got, $want);", &[]);
 }
+
+#[test]
+fn a_comparison_of_tuples_is_one_assertion_for_each_item() {
+    let python = |body: &str| format!("def test_line():\n    line = first()\n    {body}\n");
+    let apart = python("assert line.name == 'tea'\n    assert line.price == 5");
+    let joined = python("assert (line.name, line.price) == ('tea', 5)");
+    Base("test_a.py", &apart).becomes(&joined, &[]);
+    Base("test_a.py", &joined).becomes(&apart, &[]);
+    Base("test_a.py", &joined).becomes(&python("assert line.name == 'tea'"), &[AssertionLost]);
+
+    let rust = "#[test]\nfn line() { assert_eq!((name(), price(), tax()), (\"tea\", 5, 1)); }\n";
+    let base = Base("tests/a.rs", rust);
+    base.edit(
+        ", tax()), (\"tea\", 5, 1)",
+        "), (\"tea\", 5)",
+        &[AssertionLost],
+    );
+}
+
+#[test]
+fn a_relation_that_is_handed_the_test_is_an_assertion() {
+    let test = |check: &str| format!("test('label', (t) => {{ print(); {check} }});\n");
+    let (own, imported) = (
+        test("t.match(label(), 'tea');"),
+        test("match(label(), 'tea', t);"),
+    );
+    Base("a.test.js", &own).becomes(&imported, &[]);
+    Base("a.test.js", &imported).becomes(&test(""), &[AssertionLost]);
+    Base("a.test.js", &own).becomes(&test("match(label(), 'tea');"), &[AssertionLost]);
+}
+
+#[test]
+fn an_operand_may_move_into_a_variable_of_a_test_that_was_split_off() {
+    let setup = "    shelf = stock('tea', 'jam', 'rye')\n";
+    let count = format!("def test_shelf():\n{setup}    assert count(shelf) == 3\n");
+    let before = format!("{count}    assert next(shelf) is not None\n");
+    let split = |value: &str| {
+        format!(
+            "{count}def test_first():\n{setup}    item = {value}\n    assert item is not None\n"
+        )
+    };
+    let base = Base("test_a.py", &before);
+    base.becomes(&split("next(shelf)"), &[]);
+    base.becomes(&split("object()"), &[AssertionLost]);
+}

@@ -2,11 +2,17 @@
 
 use std::ops::Range;
 
+use super::callbacks::own_key;
 use super::flow::{constant, tried_before};
+use super::form::Form;
 use super::reader::{NodeContext, SuiteReader};
 use super::subject::is_literal;
+use super::table::is_spread;
 use super::{BlockKind, ClaimKind, Inert, Strength, Subject, TestClaim, Word};
 use crate::flat::Node;
+
+/// The most items that a comparison of tuples is taken apart into.
+const MAX_TUPLE: usize = 16;
 
 /// The relations which say that running something fails.
 const CATCHERS: &str = "throw throws throwerror throwsasync rejects rejected rejectedwith raises \
@@ -14,124 +20,6 @@ const CATCHERS: &str = "throw throws throwerror throwsasync rejects rejected rej
 
 /// The relations which say what error a function returned.
 pub(super) const ERROR_RELATIONS: &str = "errorcontains equalerror erroris erroras";
-
-/// The relation that an assertion states.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
-    Equal,
-    Differs,
-    True,
-    False,
-    /// It is not null, or is a result that holds something.
-    Present,
-    /// It is of some type, or is not empty.
-    Such,
-    Absent,
-    /// Reaching it is the failure.
-    Fails,
-    /// One is more or less than the other, with the relation's name and whether it is meant to hold.
-    Order(Word, bool),
-    /// Any other relation, with its name and whether it is meant to hold.
-    Other(Word, bool),
-}
-
-impl Form {
-    /// The form behind a name such as `toBe`, `assertIsNotNone`, `assert_eq` or `NoError`.
-    pub(super) fn named(name: &str) -> Self {
-        let lower = name.to_ascii_lowercase().replace('_', "");
-        let mut rest = lower.as_str();
-        for prefix in ["debug", "prop", "assert", "to", "be", "is"] {
-            if let Some(after) = rest.strip_prefix(prefix) {
-                if after.is_empty() && matches!(prefix, "be" | "is") {
-                    return Self::Equal;
-                }
-                rest = after;
-            }
-        }
-        let negated = rest.strip_prefix("not");
-        let form = match negated.unwrap_or(rest) {
-            "" if negated.is_some() => Self::Equal,
-            "" | "ok" | "true" | "truthy" | "truef" => Self::True,
-            "false" | "falsy" | "falsef" => Self::False,
-            "eq" | "eql" | "same" | "strictsame" | "exactly" | "equalf" | "equalvalues"
-            | "jsoneq" | "havelength" | "len" | "lengthof" => Self::Equal,
-            "ne" => Self::Differs,
-            "defined" | "exist" | "exists" | "some" => Self::Present,
-            "instance" | "instanceof" | "typeof" | "type" | "a" | "an" => Self::Such,
-            "empty" | "zero" if negated.is_some() => return Self::Such,
-            "null" | "none" | "nil" | "undefined" | "empty" | "zero" | "noerror" | "noerrorf"
-            | "noerr" | "iferror" | "iferr" => Self::Absent,
-            "fail" | "failf" | "failnow" | "unreachable" => Self::Fails,
-            other if is_equality(other) => Self::Equal,
-            other if is_order(other) => Self::Order(Word::name(other), true),
-            other => Self::Other(Word::name(other), true),
-        };
-        if negated.is_some() {
-            form.negated()
-        } else {
-            form
-        }
-    }
-
-    pub(super) fn negated(self) -> Self {
-        match self {
-            Self::Equal => Self::Differs,
-            Self::Differs => Self::Equal,
-            Self::True => Self::False,
-            Self::False => Self::True,
-            Self::Present | Self::Such => Self::Absent,
-            Self::Absent => Self::Present,
-            Self::Fails => Self::Fails,
-            Self::Order(name, holds) => Self::Order(name, !holds),
-            Self::Other(name, holds) => Self::Other(name, !holds),
-        }
-    }
-
-    pub(super) fn unless(self, holds: bool) -> Self {
-        if holds { self } else { self.negated() }
-    }
-
-    /// How many arguments are operands. The rest are messages.
-    pub(super) fn arity(self) -> usize {
-        match self {
-            Self::Equal | Self::Differs | Self::Order(..) => 2,
-            Self::Other(..) => 3,
-            _ => 1,
-        }
-    }
-
-    /// Whether it says that one of `relations` holds. They are spelled as [`Form::named`] does, with
-    /// spaces between.
-    pub(super) fn is_one_of(self, relations: &str) -> bool {
-        let mut known = relations.split(' ').map(Word::name);
-        known.any(|name| self == Self::Other(name, true))
-    }
-
-    fn code(self) -> u64 {
-        match self {
-            Self::Equal => 1,
-            Self::Differs => 2,
-            Self::True => 3,
-            Self::False => 4,
-            Self::Present | Self::Such => 5,
-            Self::Absent => 6,
-            Self::Fails => 7,
-            Self::Order(name, holds) | Self::Other(name, holds) => name.bits() ^ u64::from(holds),
-        }
-    }
-}
-
-fn is_order(name: &str) -> bool {
-    let is_named = |order: &&str| name.starts_with(order);
-    ["greater", "less", "above", "below"].iter().any(is_named)
-}
-
-fn is_equality(name: &str) -> bool {
-    (name.ends_with("equal") || name.ends_with("equals") || name.ends_with("snapshot"))
-        && !["greater", "less", "contain"]
-            .iter()
-            .any(|other| name.contains(other))
-}
 
 impl<'t> SuiteReader<'t> {
     /// Records the assertion at `node`.
@@ -247,6 +135,16 @@ impl<'t> SuiteReader<'t> {
 
     fn relation(&mut self, node: Node<'t>, mut form: Form, operands: &[Node<'t>]) {
         let mut operands: Vec<_> = operands.iter().map(|operand| operand.bare()).collect();
+        // `(name, total) == ("tea", 5)` says what two assertions do.
+        if let (Form::Equal, &[left, right]) = (form, operands.as_slice())
+            && let (Some(left), Some(right)) = (flat_tuple(left), flat_tuple(right))
+            && left.len() == right.len()
+        {
+            for (left, right) in left.into_iter().zip(right) {
+                self.relation(node, form, &[left, right]);
+            }
+            return;
+        }
         // `equal(false, true)` is how some suites mark a branch that must not be taken.
         if let (Form::Equal, &[left, right]) = (form, operands.as_slice())
             && as_boolean(left).is_some_and(|truth| as_boolean(right) == Some(!truth))
@@ -300,6 +198,7 @@ impl<'t> SuiteReader<'t> {
                 _ => self.tolerance_in(node, node),
             },
             held: self.held_by(&operands, node),
+            only_exists: form == Form::Present && !counts,
             present: match operands[..] {
                 [only] if form == Form::Present && !counts => self.value_key(only, node),
                 _ => None,
@@ -310,7 +209,7 @@ impl<'t> SuiteReader<'t> {
                 Form::Equal | Form::Other(_, true) => self.wanted(node, &operands),
                 _ => Vec::new(),
             },
-            tried_call: tried_before(node).map(|call| self.tree.fingerprint(&call.extent())),
+            tried_call: tried_before(node).map(|call| own_key(self.tree, &call.extent())),
             compares_all: form == Form::Equal
                 && operands.len() == 2
                 && !operands
@@ -354,7 +253,7 @@ impl<'t> SuiteReader<'t> {
     ) -> Option<&mut TestClaim> {
         let mut hashes: Vec<_> = operands
             .iter()
-            .map(|nodes| self.tree.fingerprint(nodes))
+            .map(|nodes| own_key(self.tree, nodes))
             .collect();
         if matches!(form, Form::Equal | Form::Differs) {
             hashes.sort_unstable();
@@ -376,6 +275,14 @@ fn is_loose(operand: Node<'_>) -> bool {
         part.is_name()
             && (part.text() == "ANY" || part.text() == "expect" && part.field_name() == "object")
     })
+}
+
+/// The items of a tuple that has a few, none of them a tuple or a spread.
+fn flat_tuple(node: Node<'_>) -> Option<Vec<Node<'_>>> {
+    let is_tuple = |node: Node<'_>| matches!(node.kind(), "tuple" | "tuple_expression");
+    let items: Vec<_> = is_tuple(node).then(|| node.children().collect())?;
+    let is_plain = |&item: &Node<'_>| !is_tuple(item.bare()) && !is_spread(item);
+    ((2..=MAX_TUPLE).contains(&items.len()) && items.iter().all(is_plain)).then_some(items)
 }
 
 fn as_boolean(node: Node<'_>) -> Option<bool> {

@@ -1,9 +1,11 @@
 //! Tests, helpers and assertions, read from source text into one shape for every language.
 
 mod assertion;
+mod callbacks;
 mod conventions;
 mod file;
 mod flow;
+mod form;
 mod go;
 mod javascript;
 mod mocks;

@@ -2,7 +2,8 @@
 //!
 //! `cart is not None` adds nothing beside `cart.total == 5`, which cannot hold without a cart.
 
-use super::assertion::{ERROR_RELATIONS, Form};
+use super::assertion::ERROR_RELATIONS;
+use super::form::Form;
 use super::reader::SuiteReader;
 use super::subject::is_literal;
 use crate::flat::Node;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::callbacks::{key_of, own_key, own_words, without};
 use super::table::Tables;
 use super::terms::Derivations;
 use super::{
@@ -104,10 +105,12 @@ impl<'t> SuiteReader<'t> {
         }
         self.titles
             .extend(name.into_iter().flat_map(Node::inside).map(|part| part.at));
+        let is_in_a_group = self.blocks[outer.block].kind == BlockKind::Group;
         self.contexts[node.at] = NodeContext {
             block: self.blocks.len(),
             in_test_code: outer.in_test_code || kind == BlockKind::Test,
             looped: outer.looped && kind != BlockKind::Helper,
+            inert: (outer.inert).filter(|&it| it == Inert::Bypassed && is_in_a_group),
             ..NodeContext::default()
         };
         self.blocks.push(block);
@@ -164,7 +167,7 @@ impl<'t> SuiteReader<'t> {
         }
         let mut words: Vec<_> = operands
             .iter()
-            .flat_map(|nodes| self.tree.words(nodes))
+            .flat_map(|nodes| own_words(self.tree, nodes))
             .collect();
         words.sort_unstable();
         words.dedup();
@@ -194,20 +197,10 @@ impl<'t> SuiteReader<'t> {
         claims.last_mut()
     }
 
-    /// Records code that fails the test in passing. Its callbacks are left out, or it would seem to take
-    /// the place of an assertion that was deleted from one of them.
+    /// Records code that fails the test in passing, whatever its callbacks do.
     pub(super) fn implied(&mut self, node: Node<'t>) {
-        let (mut parts, mut rest) = (Vec::new(), node.extent());
-        for callback in node.inside().filter(|part| part.is_function()) {
-            if callback.at >= rest.start {
-                parts.push(rest.start..callback.at);
-                rest.start = callback.extent().end;
-            }
-        }
-        parts.push(rest);
-        let hashes = parts.iter().map(|nodes| self.tree.fingerprint(nodes));
-        let key = hashes.fold(0, |key: u64, hash| key.rotate_left(17) ^ hash);
-        self.claim(node, ClaimKind::Implied, key, &parts);
+        let parts = without(self.tree, &node.extent(), |_| true);
+        self.claim(node, ClaimKind::Implied, key_of(self.tree, &parts), &parts);
     }
 
     /// Records a call of `name`, spelled by `nodes`.
@@ -242,7 +235,7 @@ impl<'t> SuiteReader<'t> {
             subject.maker = maker.map(|maker| Word::name(maker.text()));
             subject.tolerance = suggestive.then(|| self.tolerance_in(node, node)).flatten();
         }
-        if let Some(claim) = self.claim(node, kind, self.tree.fingerprint(&nodes), &[nodes]) {
+        if let Some(claim) = self.claim(node, kind, own_key(self.tree, &nodes), &[nodes]) {
             claim.subject = subject;
         }
     }

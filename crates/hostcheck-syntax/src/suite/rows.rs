@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
+use super::callbacks::own_key;
 use super::reader::SuiteReader;
 use super::table::{Tables, is_spread};
 use super::{BlockKind, ClaimKind, Word};
@@ -100,7 +101,7 @@ impl<'t> SuiteReader<'t> {
 
     pub(super) fn add_row(&mut self, row: Node<'t>, owner: usize, drives: std::ops::Range<usize>) {
         let home = std::mem::replace(&mut self.contexts[row.at].block, owner);
-        let key = self.tree.fingerprint(&row.extent());
+        let key = own_key(self.tree, &row.extent());
         let is_disabled = |disables| row.arguments().into_iter().any(disables);
         let skipped = row.is_call() && self.tables.disables_row.is_some_and(is_disabled);
         if let Some(claim) = self.claim(row, ClaimKind::Row { drives }, key, &[row.extent()])

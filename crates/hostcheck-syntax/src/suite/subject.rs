@@ -29,6 +29,8 @@ pub struct Subject {
     pub functions: Vec<FunctionName>,
     /// The words of the values that its variables hold. Sorted and distinct.
     pub held: Vec<Word>,
+    /// Whether it says only that its operand is there, and nothing of its type or size.
+    pub only_exists: bool,
     /// The value of which it says only that it is there.
     pub present: Option<u64>,
     /// The values that must be there for it to hold, as `cart` must for `cart.total == 5`.

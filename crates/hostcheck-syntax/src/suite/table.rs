@@ -93,8 +93,11 @@ impl<'t> Tables<'t> {
                     Some((
                         owner,
                         "iter" | "into_iter" | "enumerate" | "items" | "entries" | "copied"
-                        | "cloned" | "map" | "concat",
+                        | "cloned" | "map",
                     )) => pending.extend(owner),
+                    Some((owner, "concat" | "Concat" | "chain")) => {
+                        pending.extend(owner.into_iter().chain(node.arguments()))
+                    }
                     Some((None, "append")) => {
                         let arguments = node.arguments();
                         let spread = arguments

@@ -3,6 +3,9 @@
 use super::reader::SuiteReader;
 use crate::flat::Node;
 
+/// The widest error that is put down to the rounding of floats.
+const ROUNDING: f64 = 1e-6;
+
 /// The error that a comparison of numbers allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance {
@@ -12,6 +15,8 @@ pub struct Tolerance {
     pub relative: f64,
     /// The expected number, if it is written out.
     pub expected: Option<f64>,
+    /// Whether it is a library's default that allows for no more than rounding.
+    pub is_rounding: bool,
 }
 
 impl Tolerance {
@@ -114,7 +119,8 @@ impl<'t> SuiteReader<'t> {
                 given.push((unit, self.number(value, place)?));
             }
         }
-        if given.is_empty() {
+        let is_default = given.is_empty();
+        if is_default {
             given.push((unit, default?));
         }
         let mut tolerance = Tolerance {
@@ -129,6 +135,7 @@ impl<'t> SuiteReader<'t> {
                 Unit::DecimalPlaces => tolerance.absolute = 0.5 * 10_f64.powf(-number),
             }
         }
+        tolerance.is_rounding = is_default && tolerance.width_at(1.0) <= ROUNDING;
         Some(tolerance)
     }
 
@@ -150,6 +157,7 @@ impl<'t> SuiteReader<'t> {
                 Some(Tolerance {
                     absolute: self.number(bound, place)?,
                     relative: 0.0,
+                    is_rounding: false,
                     expected: difference
                         .bare()
                         .children()

@@ -1,7 +1,7 @@
 //! The libraries that give the relation as a matcher: GoConvey, gocheck, quicktest and Gomega.
 
 use crate::flat::Node;
-use crate::suite::assertion::Form;
+use crate::suite::form::Form;
 
 /// The relation and the operands of a call such as `So(total, ShouldEqual, 5)`,
 /// `c.Assert(total, Equals, 5)` or `Expect(total).To(Equal(5))`.

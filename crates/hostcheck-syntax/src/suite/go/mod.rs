@@ -1,14 +1,16 @@
 //! Go: `testing`, testify, and the libraries with matchers.
 
 mod matchers;
+mod names;
 pub(super) mod naming;
 mod results;
 mod setup;
 
-use std::collections::HashSet;
-
+use self::names::Names;
 use self::setup::{closes_own, guarded_setup, hands_on, is_setup, stops_on_error};
-use super::assertion::{Form, is_error};
+use super::assertion::is_error;
+use super::callbacks::{own_key, own_words};
+use super::form::Form;
 use super::reader::{SuiteReader, suggests_assertion};
 use super::{BlockKind, ClaimKind, CodeKind, Mark, Strength, Suite, Title, Word};
 use crate::flat::{FlatTree, Node};
@@ -23,10 +25,9 @@ pub(super) fn read(path: &str, source: &str, code: CodeKind) -> Result<Suite, Pa
     let parsed = parse(Language::Go, source.as_bytes())?;
     let tree = FlatTree::new(&parsed, source);
     let mut reader = SuiteReader::new(&tree, true);
-    let mut names = GoReader {
-        handles: vec!["t", "tb"],
-        libraries: HashSet::from(["assert", "require", "is", "must"]),
-        suites: HashSet::from(["s", "suite"]),
+    reader.methods = names::methods(&tree);
+    let mut go = GoReader {
+        names: Names::new(),
         last_branch: 0,
         holds_tests,
     };
@@ -43,17 +44,12 @@ pub(super) fn read(path: &str, source: &str, code: CodeKind) -> Result<Suite, Pa
             reader.blocks[0].marks.push((mark, line));
         }
     }
-    reader.walk(|reader, node| names.visit(reader, node));
+    reader.walk(|reader, node| go.visit(reader, node));
     Ok(reader.finish())
 }
 
 struct GoReader<'t> {
-    /// What the file calls its `*testing.T` parameters.
-    handles: Vec<&'t str>,
-    /// What it calls the assertion libraries, and the objects that `assert.New(t)` makes.
-    libraries: HashSet<&'t str>,
-    /// The receivers of its test methods, which have testify's assertions among their own methods.
-    suites: HashSet<&'t str>,
+    names: Names<'t>,
     /// The branch that last failed the test; one branch is one assertion.
     last_branch: usize,
     holds_tests: bool,
@@ -77,29 +73,10 @@ impl<'t> GoReader<'t> {
                     reader.open_named(node, BlockKind::Helper, name);
                 }
             }
-            "parameter_declaration" => {
-                let name = node.field_text("name");
-                let is_handle = matches!(
-                    node.field_text("type"),
-                    "*testing.T" | "testing.TB" | "*testing.F"
-                );
-                if node.field_text("type").ends_with(".Assertions") {
-                    self.libraries.insert(name);
-                }
-                if is_handle && self.handles.len() < 32 && !self.handles.contains(&name) {
-                    self.handles.push(name);
-                }
-            }
-            "import_spec" => {
-                let path = node.field("path").map_or("", Node::string_content);
-                if path.ends_with("testify/assert") || path.ends_with("testify/require") {
-                    self.libraries.extend(node.field("name").map(Node::text));
-                }
-            }
+            "parameter_declaration" => self.names.note_parameter(node),
+            "import_spec" => self.names.note_import(node),
             "short_var_declaration" | "assignment_statement" => {
-                if first_of("right").is_some_and(|value| self.makes_assertions(value)) {
-                    self.libraries.extend(first_of("left").map(Node::text));
-                }
+                self.names.note_value(first_of("left"), first_of("right"));
                 reader.tables.bind(first_of("left"), first_of("right"))
             }
             "var_spec" => reader.tables.bind(first_of("name"), first_of("value")),
@@ -124,7 +101,9 @@ impl<'t> GoReader<'t> {
             reader.open_named(node, BlockKind::Hook, name);
         } else if is("Test") || is("Fuzz") {
             let receiver = node.field("receiver").and_then(Node::first);
-            self.suites.extend(receiver.map(|it| it.field_text("name")));
+            self.names
+                .suites
+                .extend(receiver.map(|it| it.field_text("name")));
             reader.open_named(node, BlockKind::Test, name);
         } else if is("Example")
             && let Some(output) = expected_output(node.text())
@@ -153,30 +132,15 @@ impl<'t> GoReader<'t> {
         }
     }
 
-    /// Whether a value is `require.New(t)` or `suite.Require()`.
-    fn makes_assertions(&self, value: Node<'t>) -> bool {
-        match value.callee() {
-            Some((Some(owner), "New")) => self.libraries.contains(owner.text()),
-            Some((Some(_), "Require" | "Assert")) => value.arguments().is_empty(),
-            _ => false,
-        }
-    }
-
-    fn is_handle(&self, node: Node<'t>) -> bool {
-        self.handles.contains(&node.text())
-            || node.member().is_some_and(|(_, name)| name == "t")
-            || node.callee().is_some_and(|(_, name)| name == "T")
-    }
-
     fn call(&mut self, reader: &mut SuiteReader<'t>, node: Node<'t>) {
         let Some((owner, name)) = node.callee() else {
             return;
         };
         let arguments = node.arguments();
-        let on_handle = owner.is_some_and(|owner| self.is_handle(owner));
+        let on_handle = owner.is_some_and(|owner| self.names.is_handle(owner));
         let takes_handle = arguments
             .first()
-            .is_some_and(|&first| self.is_handle(first));
+            .is_some_and(|&first| self.names.is_handle(first));
         let form = Form::named(name);
         let by_matcher = matchers::matcher_assertion(node)
             .filter(|_| !takes_handle || owner.is_some_and(|owner| owner.text() == "qt"))
@@ -195,9 +159,10 @@ impl<'t> GoReader<'t> {
             let is_used =
                 is_known && (reader.is_for_effect(node) || node.field_name() == "condition");
             matches!(owner.text(), "assert" | "require" | "is" | "must")
-                || self.makes_assertions(owner)
+                || self.names.makes_assertions(owner)
                 || is_used
-                    && (self.libraries.contains(owner.text()) || self.suites.contains(owner.text()))
+                    && (self.names.libraries.contains(owner.text())
+                        || self.names.suites.contains(owner.text()))
         });
         match name {
             "Run"
@@ -217,18 +182,36 @@ impl<'t> GoReader<'t> {
             "Error" | "Errorf" | "Fatal" | "Fatalf" | "Fail" | "FailNow" if on_handle => {
                 self.failure(reader, node)
             }
+            "Errorf" | "Fatal" | "Fatalf" | "FailNow" | "FailNowf"
+                if !library
+                    && !takes_handle
+                    && node.parent().kind() == "expression_statement"
+                    && reader.context(node).branch.is_some()
+                    && owner.is_some_and(|owner| self.names.may_wrap_a_handle(owner)) =>
+            {
+                self.failure(reader, node)
+            }
             _ if library && name != "New" => {
+                let form = match name {
+                    "Error" | "Errorf" => Form::Present,
+                    _ => form,
+                };
+                let may_be_named = owner.is_some_and(|owner| self.names.is_package(owner));
                 let operands = match &arguments[usize::from(takes_handle)..] {
+                    // Unlike testify, some libraries take the name of a check before its operands.
+                    [label, rest @ ..]
+                        if may_be_named
+                            && label.is_string()
+                            && rest.len() == form.arity()
+                            && !rest.last().is_some_and(|last| last.is_string()) =>
+                    {
+                        rest
+                    }
                     // Only the relations about HTTP take a text as their third operand.
                     all @ [_, _, third, ..] if third.is_string() && !name.starts_with("HTTP") => {
                         &all[..2]
                     }
                     all => all,
-                };
-                let form = if matches!(name, "Error" | "Errorf") {
-                    Form::Present
-                } else {
-                    form
                 };
                 library_assertion(reader, node, form, operands, name.starts_with("NoError"));
             }
@@ -247,7 +230,7 @@ impl<'t> GoReader<'t> {
                 }
             }
             _ if takes_handle && let Some(setup) = guarded_setup(reader, node, &arguments) => {
-                let call = reader.tree.fingerprint(&setup.extent());
+                let call = own_key(reader.tree, &setup.extent());
                 let key = reader.tree.fingerprint(&node.extent()) ^ call;
                 if let Some(claim) = reader.claim(node, ClaimKind::Implied, key, &[node.extent()]) {
                     claim.subject.guarded_call = Some(call);
@@ -382,15 +365,15 @@ fn trace<'t>(
     let assignment = results::assignment(tree, origin).filter(|it| guard && it.has_error);
     for claim in &mut reader.blocks[block].claims[from..] {
         claim.subject.assignment = assignment;
-        claim.key ^= tree.fingerprint(&value.extent()).rotate_left(29);
-        claim.words.extend(tree.words(&value.extent()));
+        claim.key ^= own_key(tree, &value.extent()).rotate_left(29);
+        claim.words.extend(own_words(tree, &value.extent()));
         claim.words.sort_unstable();
         claim.words.dedup();
         if is_setup {
             claim.kind = ClaimKind::Implied;
             // Nothing that a test goes on to do depends on `Close()`.
             let is_needed = !value.text().ends_with(".Close()");
-            claim.subject.guarded_call = is_needed.then(|| tree.fingerprint(&value.extent()));
+            claim.subject.guarded_call = is_needed.then(|| own_key(tree, &value.extent()));
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{ChainLink, ScriptReader};
 use crate::flat::Node;
 use crate::suite::Strength;
-use crate::suite::assertion::Form;
+use crate::suite::form::Form;
 use crate::suite::reader::SuiteReader;
 
 impl<'t> ScriptReader<'t> {

@@ -5,13 +5,13 @@ mod declarations;
 
 use std::collections::{HashMap, HashSet};
 
-use assertions::{response_expectation, throw};
+use assertions::{is_tap_assertion, response_expectation, throw};
 use declarations::{declare_through_wrapper, declarer};
 
 use super::conventions::Conventions;
 use super::flow::reports_failure;
 use super::mocks::module_name;
-use super::reader::SuiteReader;
+use super::reader::{SuiteReader, suggests_assertion};
 use super::{BlockKind, CodeKind, Inert, Mark, Suite, Title, Word};
 use crate::flat::{FlatTree, Node};
 use crate::parse::parse;
@@ -278,7 +278,10 @@ impl<'t> ScriptReader<'t> {
                 }
                 name if at == 0 || at == 1 && links[0].call.is_none() => {
                     let for_effect = reader.is_for_effect(node) || at == 0 && links.len() > 1;
-                    let suggestive = super::reader::suggests_assertion(name)
+                    // As `match(text, "tea", t)` is, to count towards the test's plan.
+                    let is_handed_the_test = is_tap_assertion(name)
+                        && (link.arguments().iter()).any(|it| self.handles.contains(it.text()));
+                    let suggestive = (suggests_assertion(name) || is_handed_the_test)
                         && (for_effect || name.starts_with("should"));
                     reader.call_over(
                         node,

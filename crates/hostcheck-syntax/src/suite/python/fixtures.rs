@@ -42,7 +42,15 @@ pub(super) fn request_parameters<'t>(
         .into_iter()
         .flat_map(Node::children);
     let names = parameters.filter_map(|parameter| parameter.inside().find(|part| part.is_name()));
-    for name in names.filter(|name| name.text() != "self").take(64) {
+    // A name that `parametrize` fills hides the fixture of that name.
+    let filled: Vec<&str> = (node.children().filter_map(Node::first))
+        .filter(|decorator| matches!(decorator.callee(), Some((_, "parametrize"))))
+        .filter(|decorator| !decorator.text().contains("indirect"))
+        .filter_map(|decorator| Some(decorator.arguments().first()?.text()))
+        .flat_map(|names| names.split(|c: char| !c.is_alphanumeric() && c != '_'))
+        .collect();
+    let is_requested = |name: &Node<'_>| name.text() != "self" && !filled.contains(&name.text());
+    for name in names.take(64).filter(is_requested) {
         let for_effect = !function.field_text("body").contains(name.text());
         request(reader, node, name, name.text(), for_effect);
     }

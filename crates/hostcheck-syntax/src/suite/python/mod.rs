@@ -9,8 +9,8 @@ pub use doctest::{Docstring, python_docstrings};
 use fixtures::fixture_decorator;
 use marks::{each_of, mark_of, mark_shadowed};
 
-use super::assertion::Form;
 use super::flow::{constant, names_assertion_error};
+use super::form::Form;
 use super::reader::SuiteReader;
 use super::subject::last_name;
 use super::{BlockKind, CodeKind, Inert, Mark, Suite, Word};
@@ -20,7 +20,9 @@ use crate::{Language, ParseError};
 
 pub(super) fn read(source: &str, code: CodeKind) -> Result<Suite, ParseError> {
     // A module may keep its `TestCase` classes beside the code that they test.
-    let is_test_code = code == CodeKind::Test || source.contains("TestCase):");
+    let declares_a_case =
+        |line: &str| line.trim_start().starts_with("class ") && line.contains("TestCase):");
+    let is_test_code = code == CodeKind::Test || source.lines().any(declares_a_case);
     if !is_test_code && !source.contains(">>>") {
         return Ok(Suite::default());
     }

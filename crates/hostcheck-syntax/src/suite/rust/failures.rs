@@ -2,7 +2,7 @@
 
 use crate::flat::Node;
 use crate::suite::BlockKind;
-use crate::suite::assertion::Form;
+use crate::suite::form::Form;
 use crate::suite::reader::SuiteReader;
 
 /// Whether an error returned here is the test's result. From a closure or a helper it may be input

@@ -8,7 +8,7 @@ use crate::Language;
 use crate::flat::{FlatTree, Node};
 use crate::parse::parse;
 use crate::rust::Attribute;
-use crate::suite::assertion::Form;
+use crate::suite::form::Form;
 use crate::suite::reader::{SuiteReader, suggests_assertion};
 use crate::suite::{BlockKind, Strength, Suite, Title};
 
@@ -129,6 +129,7 @@ fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
         .iter()
         .copied()
         .find(|part| part.is_name() && reader.tree.node(part.at - 1).text() == "fn");
+    let is_function = (heading.iter()).any(|part| reader.tree.node(part.at - 1).text() == "fn");
     let attributes: Vec<_> = heading
         .into_iter()
         .filter(|part| part.text().starts_with('['))
@@ -144,6 +145,10 @@ fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
                 .iter()
                 .any(|&part| Attribute::new(part.text()).declares_test())
     }) else {
+        // Such as `fn $name() { .. }`, which stays a part of the macro that defines it.
+        if is_function && reader.context(body).in_test_code && !body.text().contains("fn ") {
+            absorb_as_code(reader, body);
+        }
         return false;
     };
     reader.open_named(body, BlockKind::Test, name);
@@ -166,10 +171,17 @@ fn absorb_as_code<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) {
 fn read_as_code(body: Node<'_>) -> Option<Suite> {
     let text = body.text();
     // A test inside this one would have its text parsed once more for each level.
-    if text.contains("$(") || text.contains("test]") || text.contains("quickcheck") {
+    if text.contains("test]") || text.contains("quickcheck") {
         return None;
     }
     let mut code = as_plain_code(text);
+    // What `$(..),*` repeats is read as if it stood there once.
+    for repetition in body.inside().filter(|it| it.kind() == "token_repetition") {
+        let start = repetition.bytes().start - body.bytes().start;
+        let inner = repetition.text().find('(')? + 1..repetition.text().rfind(')')?;
+        code.get_mut(start..start + inner.start)?.fill(b' ');
+        (code.get_mut(start + inner.end..start + repetition.text().len())?).fill(b' ');
+    }
     code.iter_mut()
         .filter(|byte| **byte == b'$')
         .for_each(|byte| *byte = b'_');

@@ -11,7 +11,7 @@ use failures::returned_error;
 use macros::{Macros, as_plain_code, is_assertion};
 use marks::{doctest_marks, mark_of};
 
-use super::assertion::Form;
+use super::form::Form;
 use super::reader::{SuiteReader, suggests_assertion};
 use super::{Block, BlockKind, CodeKind, Inert, Suite, Title};
 use crate::flat::{FlatTree, Node};
@@ -25,7 +25,8 @@ pub(super) fn read(source: &str, code: CodeKind) -> Result<Suite, ParseError> {
     let items = items_of(&tree);
     let mut suite = read_tree(&tree, code == CodeKind::Test || items.items[0].test_only);
     for (at, item) in items.items.iter().enumerate() {
-        for doctest in &item.doctests {
+        // A stray fence holds nothing that could fail.
+        for doctest in (item.doctests.iter()).filter(|it| !it.revealed().trim().is_empty()) {
             suite
                 .blocks
                 .push(doctest_block(&items.path_of(at), doctest)?);
