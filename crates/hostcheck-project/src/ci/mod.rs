@@ -21,7 +21,7 @@ use hostcheck_tree::path::{ancestors, join};
 use hostcheck_tree::{Files, ReadError};
 
 use crate::commands::{Program, Trace};
-use crate::project::Purpose;
+use crate::project::{CheckCommand, Purpose};
 use crate::python::pre_commit;
 use crate::runners::program_name;
 use gates::{Gate, Reached, is_same_tool, reached_by};
@@ -106,13 +106,15 @@ pub fn leaves_out(tree: &Files, folder: &str, command: &str) -> Result<bool, Rea
     Ok(has_tests && !tools.is_empty())
 }
 
-/// Whether a file of pre-commit's in or above `folder` names a tool of `command`.
-pub fn may_be_a_hook(tree: &Files, folder: &str, command: &str) -> Result<bool, ReadError> {
-    let tools = Trace::new(tree, folder, [command])?.programs;
-    let names = || tools.iter().filter_map(|tool| tool.words.first());
+/// Whether a file of pre-commit's in or above `folder` names the check or one of its programs.
+pub fn may_be_a_hook(tree: &Files, folder: &str, check: &CheckCommand) -> Result<bool, ReadError> {
+    let tools = Trace::new(tree, folder, [&check.command])?.programs;
+    let programs = tools.iter().filter_map(|tool| tool.words.first());
+    let mut names: Vec<_> = programs.map(|it| program_name(it)).collect();
+    names.push(&check.name);
     for above in ancestors(folder) {
         let hooks = tree.text(&join(above, pre_commit::CONFIG))?;
-        if hooks.is_some_and(|text| names().any(|name| text.contains(program_name(name)))) {
+        if hooks.is_some_and(|text| names.iter().any(|name| text.contains(name))) {
             return Ok(true);
         }
     }

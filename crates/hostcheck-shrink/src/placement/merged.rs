@@ -109,10 +109,8 @@ impl Placer<'_> {
             }
             ref kind => *kind == ClaimKind::Assertion(Strength::Success),
         };
-        if self.is_in_its_loop(was, now) {
-            true
-        } else if claim.fails_its_branch {
-            // "If the result is a value it must be 1, otherwise fail" says what one comparison does.
+        // "If the result is a value it must be 1, otherwise fail" says what one comparison does.
+        if claim.fails_its_branch {
             distance == 0
         } else if new.subject.catches
             && only_says_it_fails
@@ -138,6 +136,7 @@ impl Placer<'_> {
                 let arguments = site.words.iter().filter(|&word| word != name);
                 claim.kind == EXACT && new.calls.is_empty() && arguments.eq(&new.words)
             }
+            _ if site.subject.is_item && self.joins_the_items(was, now) => true,
             _ => {
                 let own = values(&site.words);
                 claim.kind == EXACT && site.kind != EXACT
@@ -147,6 +146,16 @@ impl Placer<'_> {
                     || self.covers(was, now)
             }
         }
+    }
+
+    /// Whether `now` compares two whole values, neither of which is an item of the tuples of `was`.
+    fn joins_the_items(&self, was: CheckId, now: CheckId) -> bool {
+        let (old, new) = (self.old_claim(was), &self.new_claim(now).subject);
+        let claims = &self.before.scopes[self.old(was).claim.0].block.claims;
+        let from = claims.partition_point(|it| it.offset < old.offset);
+        let items = (claims[from..].iter()).take_while(|it| it.offset == old.offset);
+        let mut compared = items.flat_map(|it| &it.subject.operands);
+        new.compares_all && !new.is_item && !compared.any(|it| new.operands.contains(it))
     }
 
     /// A table's rows may choose their branch. Any other new `if` may pass a check by.

@@ -37,18 +37,6 @@ impl Placer<'_> {
         }
     }
 
-    /// Whether `now` is a row, and its loop makes the very check `was`.
-    pub(super) fn is_in_its_loop(&self, was: CheckId, now: CheckId) -> bool {
-        let (old, row) = (self.old(was), self.new_claim(now));
-        let scope = &self.after.scopes[now.0];
-        let scopes = scope.children.iter().map(|&it| &self.after.scopes[it]);
-        let checks = scopes.chain([scope]).flat_map(|it| &it.checks);
-        !old.looped
-            && values(&old.words).is_empty()
-            && (checks.take(MAX_CLAIMS))
-                .any(|new| new.key == old.key && new.counts() && drives(row, self.after, new))
-    }
-
     /// Keeps the cases of a test that now hands a table to a loop somewhere else. That table cannot be
     /// taken apart, so a case is kept if the test still has its values.
     pub(super) fn place_in_unread_table(&mut self, old: usize) {

@@ -144,8 +144,6 @@ impl Placer<'_> {
         };
         let old = tolerance(self.before, self.old(was)).filter(|old| old.width_at(number) > 0.0);
         let old = old.or((was_exact && new.expected.is_some()).then_some(exact));
-        // A change of library brings another default, which nobody chose.
-        let old = old.filter(|old| !(old.is_rounding && new.is_rounding));
         old.is_some_and(|old| new.width_at(number) >= TOO_WIDE * old.width_at(number))
     }
 

@@ -185,33 +185,6 @@ fn a_constant_is_not_the_method_of_its_name() {
 }
 
 #[test]
-fn a_test_that_becomes_a_row_keeps_the_checks_that_have_no_values() {
-    let body = |input: &str, want: &str| {
-        format!(
-            "got := Render({input})\nif got != {want} {{\n text, err := diff(got)\n \
-             if err != nil {{ t.Error(err) }} else {{ t.Error(text) }}\n}}\n"
-        )
-    };
-    let test = |name: &str, body: &str| format!("func Test{name}(t *testing.T) {{\n{body}}}\n");
-    let before = format!(
-        "package cart\n{}{}",
-        test("Render", &body("\"tea\"", "\"<tea>\"")),
-        test("RenderTwo", &body("\"jam, rye\"", "\"<jam><rye>\""))
-    );
-    let table = |rows: &str| {
-        let each = body("c.in", "c.want");
-        let body = format!("for _, c := range []row{{{rows}}} {{\n{each}}}\n");
-        format!("package cart\n{}", test("Render", &body))
-    };
-    let base = Base(CART.0, &before);
-    base.becomes(
-        &table(r#"{"tea", "<tea>"}, {"jam, rye", "<jam><rye>"}"#),
-        &[],
-    );
-    base.becomes(&table(r#"{"tea", "<tea>"}"#), &[TestLost]);
-}
-
-#[test]
 fn tables_that_are_joined_keep_their_rows() {
     let base = Base(
         CART.0,

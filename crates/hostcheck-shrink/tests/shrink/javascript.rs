@@ -371,15 +371,3 @@ fn assertions_behind_an_inherited_condition_still_count() {
         &[Disarmed(Inert::Unreachable)],
     );
 }
-
-#[test]
-fn a_return_at_the_top_of_a_group_passes_its_tests_by() {
-    let suite = |in_group: &str, in_test: &str| {
-        format!(
-            "describe('cart', () => {{ {in_group} it('sums', () => {{ {in_test} assert.equal(total(), 5); }}); }});"
-        )
-    };
-    let guard = "if (!browser) return;";
-    Base("a.test.js", &suite(guard, "")).becomes(&suite("", guard), &[]);
-    Base("a.test.js", &suite("", "")).becomes(&suite(guard, ""), &[Disarmed(Inert::Bypassed)]);
-}

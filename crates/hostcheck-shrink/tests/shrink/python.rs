@@ -173,7 +173,7 @@ fn source_that_only_names_a_test_case_is_no_test_code() {
     let source =
         "def wrap(kind):\n    assert kind\n    if issubclass(kind, TestCase):\n        pass\n";
     Base("src/wrap.py", source).edit("    assert kind\n", "", &[]);
-    let case = "class Totals(TestCase):\n    def test_it(self):\n        run()\n        assert total() == 5\n";
+    let case = "class Totals(Mixin,\n        TestCase):\n    def test_it(self):\n        run()\n        assert total() == 5\n";
     Base("src/cart.py", case).edit("        assert total() == 5\n", "", &[AssertionLost]);
 }
 
@@ -190,16 +190,4 @@ fn a_parameter_hides_the_fixture_of_its_name() {
     let plain = "def test_price(item):\n    assert price(item) == 5\n";
     Base("test_a.py", &format!("{fixture}{plain}"))
         .becomes(&format!("{fixture}{}", test("")), &[RowLost]);
-}
-
-#[test]
-fn one_default_tolerance_may_give_way_to_another() {
-    let test =
-        |check: &str| format!("class T(TestCase):\n    def test_ttl(self):\n        {check}\n");
-    let before = test("self.assertAlmostEqual(ttl(), 12)");
-    let base = Base("test_a.py", &before);
-    base.becomes(&test("assert ttl() == approx(12)"), &[]);
-    base.becomes(&test("assert ttl() == approx(12, rel=1e-3)"), &[Weakened]);
-    let chosen = test("self.assertAlmostEqual(ttl(), 12, places=12)");
-    Base("test_a.py", &chosen).becomes(&test("assert ttl() == approx(12)"), &[Weakened]);
 }

@@ -278,6 +278,10 @@ fn a_comparison_of_tuples_is_one_assertion_for_each_item() {
     Base("test_a.py", &joined).becomes(&apart, &[]);
     Base("test_a.py", &joined).becomes(&python("assert line.name == 'tea'"), &[AssertionLost]);
 
+    Base("test_a.py", &joined).becomes(&python("assert line == Line('tea', 5)"), &[]);
+    let labelled = python("assert (line, price(line)) == (line, 5)");
+    Base("test_a.py", &labelled).becomes(&python("assert price(line) == 5, line"), &[]);
+
     let rust = "#[test]\nfn line() { assert_eq!((name(), price(), tax()), (\"tea\", 5, 1)); }\n";
     let base = Base("tests/a.rs", rust);
     base.edit(

@@ -140,10 +140,7 @@ impl<'t> SuiteReader<'t> {
             && let (Some(left), Some(right)) = (flat_tuple(left), flat_tuple(right))
             && left.len() == right.len()
         {
-            for (left, right) in left.into_iter().zip(right) {
-                self.relation(node, form, &[left, right]);
-            }
-            return;
+            return self.items(node, left.into_iter().zip(right).collect());
         }
         // `equal(false, true)` is how some suites mark a branch that must not be taken.
         if let (Form::Equal, &[left, right]) = (form, operands.as_slice())
@@ -239,6 +236,24 @@ impl<'t> SuiteReader<'t> {
                 claim.words.push(Word::value("0".bytes()));
                 claim.words.sort_unstable();
                 claim.words.dedup();
+            }
+        }
+    }
+
+    /// Records that the items of two tuples are equal.
+    fn items(&mut self, node: Node<'t>, mut pairs: Vec<(Node<'t>, Node<'t>)>) {
+        // An item that both sides have only labels the failure.
+        let differ = |(left, right): &(Node<'_>, Node<'_>)| left.text() != right.text();
+        if pairs.iter().any(differ) {
+            pairs.retain(differ);
+        }
+        let block = self.context(node).block;
+        for (left, right) in pairs {
+            let from = self.blocks[block].claims.len();
+            self.relation(node, Form::Equal, &[left, right]);
+            let tolerance = (self.tolerance_in(left, node)).or(self.tolerance_in(right, node));
+            for claim in &mut self.blocks[block].claims[from..] {
+                (claim.subject.is_item, claim.subject.tolerance) = (true, tolerance);
             }
         }
     }

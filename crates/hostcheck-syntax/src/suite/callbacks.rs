@@ -54,12 +54,14 @@ pub(super) fn key_of(tree: &FlatTree<'_>, parts: &[Range<usize>]) -> u64 {
 
 /// The walk has not reached the callback yet, so its names must tell.
 fn may_assert(callback: Node<'_>) -> bool {
-    let asserts = |name: &str| {
-        matches!(name, "t" | "expect" | "should")
-            || name.starts_with("assert")
-            || name.starts_with("Fatal")
+    let asserts = |name: Node<'_>| match name.text() {
+        // The handle may also be passed to something that only prepares the test.
+        "t" => !matches!(name.parent().kind(), "argument_list" | "arguments"),
+        "require" => name.field_name() == "operand",
+        "expect" | "should" => true,
+        other => other.starts_with("assert") || other.starts_with("Fatal"),
     };
     let body = callback.field("body");
     body.is_some_and(|body| body.kind().ends_with("block"))
-        && (callback.inside()).any(|it| it.is_name() && asserts(it.text()))
+        && (callback.inside()).any(|it| it.is_name() && asserts(it))
 }

@@ -133,7 +133,7 @@ impl<'t> SuiteReader<'t> {
         }
     }
 
-    /// Whether `if (condition) return` ends a test or a group without failing or skipping it.
+    /// Whether `if (condition) return` ends a test without failing or skipping it.
     fn is_silent_skip(&self, branch: Node<'t>, condition: Node<'t>, exit: Node<'t>) -> bool {
         let context = self.context(branch);
         let alone = exit
@@ -148,10 +148,8 @@ impl<'t> SuiteReader<'t> {
                     || name == "Failed"
                     || name == "assert")
         });
-        matches!(
-            self.block_kind_at(branch),
-            BlockKind::Test | BlockKind::Group
-        ) && context.functions == 1
+        self.block_kind_at(branch) == BlockKind::Test
+            && context.functions == 1
             && !context.looped
             && exit.kind().starts_with("return")
             && exit

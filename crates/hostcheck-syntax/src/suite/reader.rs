@@ -105,12 +105,10 @@ impl<'t> SuiteReader<'t> {
         }
         self.titles
             .extend(name.into_iter().flat_map(Node::inside).map(|part| part.at));
-        let is_in_a_group = self.blocks[outer.block].kind == BlockKind::Group;
         self.contexts[node.at] = NodeContext {
             block: self.blocks.len(),
             in_test_code: outer.in_test_code || kind == BlockKind::Test,
             looped: outer.looped && kind != BlockKind::Helper,
-            inert: (outer.inert).filter(|&it| it == Inert::Bypassed && is_in_a_group),
             ..NodeContext::default()
         };
         self.blocks.push(block);

@@ -42,6 +42,8 @@ pub struct Subject {
     /// Whether it says that two values are equal in every part. A snapshot, a matcher or a number
     /// leaves that open.
     pub compares_all: bool,
+    /// Whether it compares one item of two tuples.
+    pub is_item: bool,
     /// Whether it says that running something fails.
     pub catches: bool,
     /// For a call of a variable, the function or class that made the variable's value. For a row,

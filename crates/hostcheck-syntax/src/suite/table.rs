@@ -93,9 +93,9 @@ impl<'t> Tables<'t> {
                     Some((
                         owner,
                         "iter" | "into_iter" | "enumerate" | "items" | "entries" | "copied"
-                        | "cloned" | "map",
+                        | "cloned" | "map" | "concat",
                     )) => pending.extend(owner),
-                    Some((owner, "concat" | "Concat" | "chain")) => {
+                    Some((owner, "Concat" | "chain")) => {
                         pending.extend(owner.into_iter().chain(node.arguments()))
                     }
                     Some((None, "append")) => {

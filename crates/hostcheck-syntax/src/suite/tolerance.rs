@@ -3,9 +3,6 @@
 use super::reader::SuiteReader;
 use crate::flat::Node;
 
-/// The widest error that is put down to the rounding of floats.
-const ROUNDING: f64 = 1e-6;
-
 /// The error that a comparison of numbers allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance {
@@ -15,8 +12,6 @@ pub struct Tolerance {
     pub relative: f64,
     /// The expected number, if it is written out.
     pub expected: Option<f64>,
-    /// Whether it is a library's default that allows for no more than rounding.
-    pub is_rounding: bool,
 }
 
 impl Tolerance {
@@ -119,8 +114,7 @@ impl<'t> SuiteReader<'t> {
                 given.push((unit, self.number(value, place)?));
             }
         }
-        let is_default = given.is_empty();
-        if is_default {
+        if given.is_empty() {
             given.push((unit, default?));
         }
         let mut tolerance = Tolerance {
@@ -135,7 +129,6 @@ impl<'t> SuiteReader<'t> {
                 Unit::DecimalPlaces => tolerance.absolute = 0.5 * 10_f64.powf(-number),
             }
         }
-        tolerance.is_rounding = is_default && tolerance.width_at(1.0) <= ROUNDING;
         Some(tolerance)
     }
 
@@ -157,7 +150,6 @@ impl<'t> SuiteReader<'t> {
                 Some(Tolerance {
                     absolute: self.number(bound, place)?,
                     relative: 0.0,
-                    is_rounding: false,
                     expected: difference
                         .bare()
                         .children()

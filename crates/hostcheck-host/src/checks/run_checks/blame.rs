@@ -122,10 +122,12 @@ impl Inquiry<'_> {
         };
         Ok(match compared {
             Compared::New(new)
-                if are_familiar(&new, &base.diagnostics) && self.is_unheeded(&base)? =>
+                if are_familiar(&new, &base.diagnostics, &ran.diagnostics)
+                    && self.is_unheeded(&base)?
+                    && self.reads_the_source(&paths)? =>
             {
                 let more = format!(
-                    "{failure}; it gives {} of a kind that the base has, and neither CI nor a hook runs it",
+                    "{failure}; it gives {} of a kind that the base has, and neither CI nor pre-commit runs it",
                     counted(new.len(), "new diagnostic")
                 );
                 let finding = self.output(Severity::Advisory, "known-failure", &more);
@@ -169,14 +171,18 @@ impl Inquiry<'_> {
             && leaves_out(files, &base.project.root, &base.check.command)?)
     }
 
-    /// Whether we only inferred the check, and nothing holds the project's own commits to it.
+    /// Whether we only inferred the check, and neither tree holds its commits to it.
     fn is_unheeded(&self, base: &CheckRun) -> Result<bool, CheckError> {
-        let files = self.setting.context.base()?.files()?;
-        let (root, command) = (&base.project.root, &base.check.command);
+        let context = self.setting.context;
+        let is_left_out = |tree: &Snapshot, run: &CheckRun| -> Result<bool, CheckError> {
+            let (files, root) = (tree.files()?, &run.project.root);
+            Ok(leaves_out(files, root, &run.check.command)?
+                && !may_be_a_hook(files, root, &run.check)?)
+        };
         Ok(base.check.is_inferred
             && base.run.ending == self.ran.run.ending
-            && leaves_out(files, root, command)?
-            && !may_be_a_hook(files, root, command)?)
+            && is_left_out(context.base()?, base)?
+            && is_left_out(&context.revision, self.ran)?)
     }
 
     fn reads_the_source(&mut self, paths: &ChangedPaths<'_>) -> Result<bool, CheckError> {

@@ -99,11 +99,15 @@ pub(super) fn known_and_new<'d>(
     (those(true), those(false))
 }
 
-/// Whether the base has each of these complaints too, about whichever file.
-pub(super) fn are_familiar(new: &[&Diagnostic], base: &Diagnostics) -> bool {
-    let familiar: HashSet<_> = base.located.iter().map(|it| words(&it.message)).collect();
-    new.iter()
-        .all(|it| it.line.is_some() && familiar.contains(&words(&it.message)))
+/// Whether the base has each of the `new` complaints too, about whichever file, and nothing else
+/// went wrong.
+pub(super) fn are_familiar(new: &[&Diagnostic], base: &Diagnostics, unit: &Diagnostics) -> bool {
+    let complaint = |it: &Diagnostic| {
+        Some(words(&it.message)).filter(|words| it.line.is_some() && !words.is_empty())
+    };
+    let familiar: HashSet<_> = base.located.iter().filter_map(complaint).collect();
+    let is_familiar = |it: &&Diagnostic| complaint(it).is_some_and(|it| familiar.contains(&it));
+    new.iter().all(is_familiar) && !has_another_error(base, unit)
 }
 
 /// Whether the output has a diagnostic, which shows that the tool itself did start.

@@ -203,6 +203,7 @@ impl<'t> GoReader<'t> {
                         if may_be_named
                             && label.is_string()
                             && rest.len() == form.arity()
+                            && rest.iter().all(|it| it.text() != label.text())
                             && !rest.last().is_some_and(|last| last.is_string()) =>
                     {
                         rest

@@ -36,13 +36,12 @@ impl<'t> Names<'t> {
         let name = parameter.field_text("name");
         match parameter.field_text("type") {
             "*testing.T" | "testing.TB" | "*testing.F" => {
-                if self.handles.len() < MAX_HANDLES && !self.handles.contains(&name) {
-                    self.handles.push(name);
-                }
+                let has_room = self.handles.len() < MAX_HANDLES && !self.handles.contains(&name);
+                self.handles.extend(has_room.then_some(name));
             }
             other if other.ends_with(".Assertions") => self.libraries.extend([name]),
-            // A type of another package is a logger, a benchmark or the like.
-            other if !other.contains('.') => self.holders.extend([name]),
+            // A type of another package is a benchmark or the like.
+            other if !other.contains('.') && !is_for_logging(other) => self.holders.extend([name]),
             _ => {}
         }
     }
@@ -51,10 +50,12 @@ impl<'t> Names<'t> {
         let (Some(name), Some(value)) = (name, value) else {
             return;
         };
-        let mut parts = value.inside().take(MAX_NODES);
+        let names = || value.inside().take(MAX_NODES).filter(|it| it.is_name());
         if self.makes_assertions(value) {
             self.libraries.insert(name.text());
-        } else if parts.any(|part| self.handles.contains(&part.text())) {
+        } else if names().any(|it| self.handles.contains(&it.text()))
+            && !names().any(|it| is_for_logging(it.text()))
+        {
             self.holders.insert(name.text());
         }
     }
@@ -87,13 +88,17 @@ impl<'t> Names<'t> {
     /// Whether a variable with the methods of `*testing.T` may be a test's own wrapper of one. Its
     /// type is often in another file.
     pub(super) fn may_wrap_a_handle(&self, owner: Node<'t>) -> bool {
-        let name = owner.text();
-        self.holders.contains(name) && !name.to_ascii_lowercase().contains("log")
+        self.holders.contains(owner.text())
     }
 
     pub(super) fn is_package(&self, owner: Node<'t>) -> bool {
         self.packages.contains(owner.text())
     }
+}
+
+/// A logger has `Errorf` too, and fails nothing.
+fn is_for_logging(name: &str) -> bool {
+    name.to_ascii_lowercase().contains("logger")
 }
 
 /// The names that only methods have.

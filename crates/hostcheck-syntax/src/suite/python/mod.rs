@@ -20,9 +20,14 @@ use crate::{Language, ParseError};
 
 pub(super) fn read(source: &str, code: CodeKind) -> Result<Suite, ParseError> {
     // A module may keep its `TestCase` classes beside the code that they test.
-    let declares_a_case =
-        |line: &str| line.trim_start().starts_with("class ") && line.contains("TestCase):");
-    let is_test_code = code == CodeKind::Test || source.lines().any(declares_a_case);
+    let declares_a_case = |(at, _)| {
+        let header = source[..at].rsplit(':').next().unwrap_or_default();
+        header
+            .lines()
+            .any(|it| it.trim_start().starts_with("class "))
+    };
+    let is_test_code =
+        code == CodeKind::Test || source.match_indices("TestCase):").any(declares_a_case);
     if !is_test_code && !source.contains(">>>") {
         return Ok(Suite::default());
     }
