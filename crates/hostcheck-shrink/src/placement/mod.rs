@@ -172,6 +172,7 @@ pub(crate) fn place(
         placer.place_in_unread_table(*old);
         placer.excuse_redundant(*old);
         placer.excuse_shared_rows(*old);
+        placer.excuse_handed_rows(*old);
     }
     let absorbed = placer.absorb_removed_tests(&destinations);
     Placements {

@@ -76,6 +76,26 @@ impl Placer<'_> {
         }
     }
 
+    /// Excuses each row that was handed to a helper, if its words are where the helper's checks went.
+    /// A call that is lost as a whole is reported without its rows.
+    pub(super) fn excuse_handed_rows(&mut self, old: usize) {
+        let targets = self.placements[old].iter().filter_map(|it| it.target());
+        let mut scopes: Vec<_> = targets.map(|(new, _)| new).collect();
+        scopes.dedup();
+        let (rows, lost): (Vec<_>, Vec<_>) =
+            (self.lost_in(old).into_iter()).partition(|&it| self.old_claim(it).subject.is_handed);
+        for was in rows {
+            let row = self.old_claim(was);
+            let is_its_call = |&it: &CheckId| {
+                !is_row(self.old_claim(it)) && drives(row, self.before, self.old(it))
+            };
+            let has_it = |&new: &usize| has_all(&self.after.scopes[new].words, &row.words);
+            if scopes.iter().take(WINDOW).any(has_it) || lost.iter().take(WINDOW).any(is_its_call) {
+                self.placements[old][was.1] = Placement::NotJudged;
+            }
+        }
+    }
+
     /// Excuses each row whose assertions are now all driven by an equal row. That one may be shared, as
     /// when two loops or tests over one table are merged, or the table moves to a group.
     pub(super) fn excuse_shared_rows(&mut self, old: usize) {

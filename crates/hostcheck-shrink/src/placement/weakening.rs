@@ -228,7 +228,12 @@ impl Placer<'_> {
             });
             helper.is_some_and(|helper| {
                 let block = &self.after.scopes[helper].block;
+                let steps = &self.after.scopes[new.claim.0].block.steps;
+                let mut variables = steps.iter().take(WINDOW).flat_map(|step| &step.binds);
+                let is_hidden = block.parent != Some(new.claim.0)
+                    && variables.any(|&it| Some(it) == function.name);
                 block.claims.is_empty()
+                    && !is_hidden
                     && self
                         .after
                         .outward(new.claim.0)

@@ -279,12 +279,11 @@ impl<'s> Resolver<'s> {
                 )
             })
         });
+        let behind_value = for_effect.then(|| code.behind_value(call)).flatten();
         let helper = (local.into_iter())
             .chain(methods.flatten())
             .chain(found.or_else(as_test))
-            .chain(
-                std::iter::once_with(|| code.behind_value(call).filter(|_| for_effect)).flatten(),
-            )
+            .chain(behind_value)
             .find(|&helper| !is_running(helper));
         let can_follow = route.calls.len() < MAX_CALL_DEPTH && self.work_left > 0;
         let Some(helper) = helper.filter(|_| can_follow) else {
@@ -305,7 +304,7 @@ impl<'s> Resolver<'s> {
         let mut inner = self.through(route, call);
         let is_that_result = route.calls_result && local == Some(helper);
         inner.incidental |= !(suggestive || for_effect || is_that_result);
-        inner.calls_result = for_effect && code.behind_value(call) == Some(helper);
+        inner.calls_result = behind_value == Some(helper);
         let from = self.checks.len();
         self.enter(helper, &inner);
         // A helper that is named like an assertion may do its work with `unwrap()` alone.

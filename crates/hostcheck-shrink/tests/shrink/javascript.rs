@@ -371,3 +371,11 @@ fn assertions_behind_an_inherited_condition_still_count() {
         &[Disarmed(Inert::Unreachable)],
     );
 }
+
+#[test]
+fn a_parameter_is_not_the_table_of_its_name_in_some_test() {
+    let helper = "function parses(inputs) { for (const it of inputs) assert.ok(parse(it)); }\n";
+    let urls = "it('urls', () => { const inputs = ['a.com', 'b.org']; parses(inputs); });\n";
+    let emoji = "it('emoji', () => { const inputs = ['☃']; parses(inputs); });\n";
+    Base("a.test.js", &format!("{helper}{urls}")).becomes(&format!("{helper}{emoji}{urls}"), &[]);
+}

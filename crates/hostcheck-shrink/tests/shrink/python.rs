@@ -191,3 +191,23 @@ fn a_parameter_hides_the_fixture_of_its_name() {
     Base("test_a.py", &format!("{fixture}{plain}"))
         .becomes(&format!("{fixture}{}", test("")), &[RowLost]);
 }
+
+#[test]
+fn a_type_test_is_the_same_in_each_spelling() {
+    let test =
+        |check: &str| format!("class T(TestCase):\n    def test_cart(self):\n        {check}\n");
+    let plain = test("self.assertTrue(isinstance(load(), Cart))");
+    let named = test("self.assertIsInstance(load(), Cart)");
+    Base("test_a.py", &plain).becomes(&named, &[]);
+    Base("test_a.py", &named).becomes(&plain, &[]);
+    Base("test_a.py", &named).becomes(&test("self.assertIsNotNone(load())"), &[Weakened]);
+}
+
+#[test]
+fn a_new_function_is_no_mock_of_a_variable_with_its_name() {
+    let stub = "def total(prices):\n    return 5\n";
+    let imported = "def test_total():\n    assert total([2, 3]) == 5\n";
+    Base("test_a.py", imported).becomes(&format!("{stub}{imported}"), &[Weakened]);
+    let local = imported.replace("    assert", "    total = compose(sum, list)\n    assert");
+    Base("test_a.py", &local).becomes(&format!("{stub}{local}"), &[]);
+}

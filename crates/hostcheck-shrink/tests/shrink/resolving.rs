@@ -428,3 +428,35 @@ fn one_call_of_a_helper_takes_the_place_of_one_row() {
     );
     base.becomes(&suite("connects(HOST + '?tls')"), &[RowLost]);
 }
+
+#[test]
+fn a_table_that_is_handed_to_a_helper_has_rows() {
+    for (path, text) in [
+        (
+            "a.test.js",
+            "function parses(mode, inputs) { inputs.forEach((it) => assert.ok(parse(it, mode))); }
+            it('urls', () => { parses(['x', 'y'], [\"a.com\", \"b.org\"]); });",
+        ),
+        (
+            "test_a.py",
+            "class T(TestCase):\n  def parses(self, mode, inputs):\n    for it in inputs:\n      assert parse(it, mode)\n\
+             \x20 def test_urls(self):\n    urls = [\"a.com\", \"b.org\"]\n    self.parses(['x', 'y'], urls)\n",
+        ),
+        (
+            "a_test.go",
+            "package a\nfunc parses(t *testing.T, mode, inputs []string) {
+                for _, it := range inputs { if !Parse(it, mode) { t.Error(it) } }
+            }\nfunc TestUrls(t *testing.T) { parses(t, []rune{'x', 'y'}, []string{\"a.com\", \"b.org\"}) }\n",
+        ),
+        (
+            "tests/a.rs",
+            "fn parses(mode: &[char], inputs: &[&str]) { for it in inputs.iter() { assert!(parse(it, mode)); } }
+            #[test] fn urls() { parses(&['x', 'y'], &[\"a.com\", \"b.org\"]); }",
+        ),
+    ] {
+        let base = Base(path, text);
+        base.edit(", \"b.org\"", "", &[RowLost]);
+        base.edit("\"b.org\"", "\"b.org\", \"c.net\"", &[]);
+        base.edit(", 'y'", "", &[]);
+    }
+}

@@ -28,6 +28,10 @@ impl<'t> SuiteReader<'t> {
             (Form::True | Form::False, [subject, ..]) => {
                 self.condition(node, *subject, form == Form::True)
             }
+            // A type, as in `assertIsInstance(cart, Cart)`. A text would be a message.
+            (Form::Such, [subject, kind, ..]) if !kind.is_string() => {
+                self.relation(node, form, &[*subject, *kind])
+            }
             _ => self.relation(node, form, &arguments[..arguments.len().min(form.arity())]),
         }
     }

@@ -7,6 +7,7 @@ mod file;
 mod flow;
 mod form;
 mod go;
+mod handed_tables;
 mod javascript;
 mod mocks;
 mod model;

@@ -48,6 +48,7 @@ impl<'t> SuiteReader<'t> {
             let owner = self.owner_of(code);
             let (lists, elsewhere) = tables.parts(list);
             self.blocks[owner].tables.extend(elsewhere);
+            let from = self.blocks[owner].claims.len();
             for list in lists {
                 if !used.insert(list.at) {
                     if shared_rows > MAX_SHARED_ROWS {
@@ -56,6 +57,9 @@ impl<'t> SuiteReader<'t> {
                     shared_rows += list.children().count();
                 }
                 self.add_rows_of(list, owner, code.bytes(), names.get(&list.at).copied());
+            }
+            for row in &mut self.blocks[owner].claims[from..] {
+                row.subject.is_handed = tables.handing.contains(&code.at);
             }
         }
         // Rows that no loop in this file uses are recorded too: the table may have moved here from

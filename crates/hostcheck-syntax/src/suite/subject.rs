@@ -49,6 +49,8 @@ pub struct Subject {
     /// For a call of a variable, the function or class that made the variable's value. For a row,
     /// the name under which other files can reach its table.
     pub maker: Option<Word>,
+    /// For a row, whether a helper is handed its list. Such a list may also be one expected value.
+    pub is_handed: bool,
     /// For a call whose results are assigned, and for the check of its error, what was assigned.
     pub assignment: Option<Assignment>,
     /// For the check of an error from setup, the key of the call that gave the error.

@@ -1,6 +1,6 @@
 //! Test tables: lists whose rows each run the same assertions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Word;
 use super::subject::last_name;
@@ -8,6 +8,10 @@ use crate::flat::Node;
 
 /// How many names and adapters are followed from a loop to its list.
 const MAX_STEPS: usize = 12;
+/// How many values of one name are looked at, on each side of its use.
+const MAX_VALUES: usize = 64;
+/// How far above a value its function is looked for.
+const MAX_DEPTH: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Tables<'t> {
@@ -17,6 +21,8 @@ pub(super) struct Tables<'t> {
     pub(super) results: HashMap<Word, Node<'t>>,
     /// Each list, and the code that runs for its rows.
     pub(super) uses: Vec<(Node<'t>, Node<'t>)>,
+    /// The calls in `uses` that hand their list to a helper.
+    pub(super) handing: HashSet<usize>,
     /// Whether an argument of a row that is a call switches the row off.
     pub(super) disables_row: Option<fn(Node<'_>) -> bool>,
 }
@@ -37,12 +43,16 @@ impl<'t> Tables<'t> {
     pub(super) fn value_of(&self, name: &str, used: Node<'t>) -> Option<Node<'t>> {
         let values = self.bindings.get(name)?;
         let earlier = values.partition_point(|value| value.at < used.at);
-        let last = earlier.saturating_sub(1);
+        let (before, after) = values.split_at(earlier);
+        let candidates = before
+            .iter()
+            .rev()
+            .take(MAX_VALUES)
+            .chain(after.iter().take(MAX_VALUES));
         // In `rows = rows + more`, the name on the right still has the value before.
-        let is_inside = values.get(last)?.extent().contains(&used.at);
-        values
-            .get(last.saturating_sub(usize::from(is_inside)))
+        candidates
             .copied()
+            .find(|&value| !value.extent().contains(&used.at) && reaches(value, used))
     }
 
     /// The literal lists that an expression is made of.
@@ -113,6 +123,16 @@ impl<'t> Tables<'t> {
         }
         (lists, elsewhere)
     }
+}
+
+/// Whether the variable that `value` is given to can be seen from `used`. Go's `init` fills the
+/// variables of its package.
+fn reaches(value: Node<'_>, used: Node<'_>) -> bool {
+    let outer = std::iter::successors(Some(value.parent()), |it| Some(it.parent()));
+    let function = outer.take(MAX_DEPTH).find(|it| it.is_function());
+    function.is_none_or(|function| {
+        function.extent().contains(&used.at) || function.field_text("name") == "init"
+    })
 }
 
 pub(super) fn is_spread(row: Node<'_>) -> bool {

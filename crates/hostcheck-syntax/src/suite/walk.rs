@@ -31,6 +31,7 @@ impl<'t> SuiteReader<'t> {
 
     pub(super) fn finish(mut self) -> Suite {
         self.add_mentions();
+        self.note_handed_tables();
         self.add_rows();
         self.add_steps();
         for block in &mut self.blocks {
