@@ -20,4 +20,5 @@ mod rewrites;
 mod rust;
 mod spellings;
 mod support;
+mod tables;
 mod weakening;

@@ -314,21 +314,6 @@ fn assertions_may_become_a_helper_that_says_yes_or_no() {
 }
 
 #[test]
-fn a_row_may_become_a_call_of_its_test() {
-    let text = "@pytest.mark.parametrize('unit', ['inch', 'foot', 'mile'])\ndef test_unit(unit):\n    assert convert(unit).ok\n";
-    let shorter = text.replace(", 'mile'", "");
-
-    Base("test_a.py", text).becomes(
-        &format!("{shorter}def test_mile():\n    test_unit('mile')\n"),
-        &[],
-    );
-    Base("test_a.py", text).becomes(
-        &format!("{shorter}def test_yard():\n    test_unit('yard')\n"),
-        &[RowLost],
-    );
-}
-
-#[test]
 fn a_bare_name_is_not_the_method_of_that_name() {
     let base = Base(
         "tests/a.rs",
@@ -359,36 +344,6 @@ fn a_test_may_be_split_into_larger_ones() {
 }
 
 #[test]
-fn a_table_may_be_handed_to_a_helper_that_loops() {
-    let base = Base(
-        "test_a.py",
-        "def test_units():\n    for unit, size in [('inch', 25), ('foot', 305)]:\n        assert mm(unit) == size\n",
-    );
-    let with = |rows: &str| {
-        format!(
-            "def each(table):\n    for unit, size in table.rows:\n        assert mm(unit) == size\n\ndef test_units():\n    each(Table(rows=[{rows}]))\n"
-        )
-    };
-
-    base.becomes(&with("('inch', 25), ('foot', 305)"), &[]);
-    assert!(!base.against(&with("('inch', 25)")).losses().is_empty());
-}
-
-#[test]
-fn a_test_may_become_a_row_of_another() {
-    let table = |rows: &str| {
-        format!(
-            "@pytest.mark.parametrize('text, fault', [('', 'empty'){rows}])\ndef test_faults(text, fault):\n    assert read(text).fault == fault\n"
-        )
-    };
-    let before = table("")
-        + "def test_overflow():\n    outcome = decode_small('n = 500')\n    assert outcome.problem == 'too large'\n";
-
-    Base("test_a.py", &before).becomes(&table(", ('n = 500', 'too large')"), &[]);
-    Base("test_a.py", &before).becomes(&table(", ('n =', 'cut short')"), &[TestLost]);
-}
-
-#[test]
 fn the_code_around_a_callback_does_not_stand_in_for_an_assertion_in_it() {
     let checks = "n := Count(2)\nif n != 2 { t.Error(n) }\nAdd(2, 3)\nif n != 3 { t.Error(n) }\n";
     let wrapper = "func onEach(t *testing.T, run func()) {
@@ -409,54 +364,5 @@ fn the_code_around_a_callback_does_not_stand_in_for_an_assertion_in_it() {
         let base = Base("cart_test.go", &text);
         base.edit("if n != 3 { t.Error(n) }", "", &[AssertionLost]);
         base.edit("Add(2, 3)", "Add(3, 2)", &[]);
-    }
-}
-
-#[test]
-fn one_call_of_a_helper_takes_the_place_of_one_row() {
-    let suite = |body: &str| {
-        format!(
-            "def connects(url):\n    link = open_link(url)\n    assert link.is_up\n    assert link.ping() == 1\n\
-             \x20   assert link.close()\ndef test_links():\n    {body}\n"
-        )
-    };
-    let before = suite("for url in [HOST + '?tls', HOST + '?plain']:\n        connects(url)");
-    let base = Base("test_links.py", &before);
-    base.becomes(
-        &suite("connects(HOST + '?tls')\n    connects(HOST + '?plain')"),
-        &[],
-    );
-    base.becomes(&suite("connects(HOST + '?tls')"), &[RowLost]);
-}
-
-#[test]
-fn a_table_that_is_handed_to_a_helper_has_rows() {
-    for (path, text) in [
-        (
-            "a.test.js",
-            "function parses(mode, inputs) { inputs.forEach((it) => assert.ok(parse(it, mode))); }
-            it('urls', () => { parses(['x', 'y'], [\"a.com\", \"b.org\"]); });",
-        ),
-        (
-            "test_a.py",
-            "class T(TestCase):\n  def parses(self, mode, inputs):\n    for it in inputs:\n      assert parse(it, mode)\n\
-             \x20 def test_urls(self):\n    urls = [\"a.com\", \"b.org\"]\n    self.parses(['x', 'y'], urls)\n",
-        ),
-        (
-            "a_test.go",
-            "package a\nfunc parses(t *testing.T, mode, inputs []string) {
-                for _, it := range inputs { if !Parse(it, mode) { t.Error(it) } }
-            }\nfunc TestUrls(t *testing.T) { parses(t, []rune{'x', 'y'}, []string{\"a.com\", \"b.org\"}) }\n",
-        ),
-        (
-            "tests/a.rs",
-            "fn parses(mode: &[char], inputs: &[&str]) { for it in inputs.iter() { assert!(parse(it, mode)); } }
-            #[test] fn urls() { parses(&['x', 'y'], &[\"a.com\", \"b.org\"]); }",
-        ),
-    ] {
-        let base = Base(path, text);
-        base.edit(", \"b.org\"", "", &[RowLost]);
-        base.edit("\"b.org\"", "\"b.org\", \"c.net\"", &[]);
-        base.edit(", 'y'", "", &[]);
     }
 }

@@ -86,9 +86,19 @@ impl<'t> Node<'t> {
 
     /// Itself and what is in it, as far as one expression is read.
     pub(crate) fn inside(self) -> impl Iterator<Item = Self> {
-        self.extent()
-            .take(MAX_EXPRESSION_NODES)
-            .map(move |at| self.tree.node(at))
+        self.all_inside().take(MAX_EXPRESSION_NODES)
+    }
+
+    /// The same, however much that is.
+    pub(crate) fn all_inside(self) -> impl Iterator<Item = Self> {
+        self.extent().map(move |at| self.tree.node(at))
+    }
+
+    /// The nearest function around it, unless that is far above.
+    pub(crate) fn enclosing_function(self) -> Option<Self> {
+        const MAX_DEPTH: usize = 16;
+        let outer = std::iter::successors(Some(self.parent()), |it| Some(it.parent()));
+        outer.take(MAX_DEPTH).find(|it| it.is_function())
     }
 
     pub(crate) fn is_name(self) -> bool {

@@ -193,15 +193,16 @@ impl<'t> SuiteReader<'t> {
                 }
             }
         }
+        let only_exists = form == Form::Present && !counts;
         let subject = Subject {
             tolerance: match form {
                 Form::Order(..) => self.tolerance_of_distance(&operands, node),
                 _ => self.tolerance_in(node, node),
             },
             held: self.held_by(&operands, node),
-            only_exists: form == Form::Present && !counts,
+            only_exists,
             present: match operands[..] {
-                [only] if form == Form::Present && !counts => self.value_key(only, node),
+                [only] if only_exists => self.value_key(only, node),
                 _ => None,
             },
             needs: self.needed_by(node, form, &operands),

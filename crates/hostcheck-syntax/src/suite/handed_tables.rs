@@ -15,19 +15,14 @@ use super::reader::SuiteReader;
 use super::{BlockKind, Word};
 use crate::flat::Node;
 
-/// How far above a loop its function is looked for.
-const MAX_DEPTH: usize = 16;
-
 impl SuiteReader<'_> {
     pub(super) fn note_handed_tables(&mut self) {
         // For each helper, the positions of the parameters that it loops over.
         let mut looped: HashMap<&str, BTreeSet<usize>> = HashMap::new();
         for &(list, code) in &self.tables.uses {
             let block = &self.blocks[self.context(code).block];
-            let outer = std::iter::successors(Some(code.parent()), |it| Some(it.parent()));
-            let function = outer.take(MAX_DEPTH).find(|it| it.is_function());
             let is_helper = block.kind == BlockKind::Helper && self.context(code).functions == 1;
-            let Some(function) = function.filter(|_| is_helper) else {
+            let Some(function) = code.enclosing_function().filter(|_| is_helper) else {
                 continue;
             };
             let names = self.tables.parts(list).1;

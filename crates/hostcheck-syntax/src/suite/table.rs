@@ -10,8 +10,6 @@ use crate::flat::Node;
 const MAX_STEPS: usize = 12;
 /// How many values of one name are looked at, on each side of its use.
 const MAX_VALUES: usize = 64;
-/// How far above a value its function is looked for.
-const MAX_DEPTH: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Tables<'t> {
@@ -128,9 +126,7 @@ impl<'t> Tables<'t> {
 /// Whether the variable that `value` is given to can be seen from `used`. Go's `init` fills the
 /// variables of its package.
 fn reaches(value: Node<'_>, used: Node<'_>) -> bool {
-    let outer = std::iter::successors(Some(value.parent()), |it| Some(it.parent()));
-    let function = outer.take(MAX_DEPTH).find(|it| it.is_function());
-    function.is_none_or(|function| {
+    value.enclosing_function().is_none_or(|function| {
         function.extent().contains(&used.at) || function.field_text("name") == "init"
     })
 }

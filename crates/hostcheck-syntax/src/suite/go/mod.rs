@@ -364,17 +364,19 @@ fn trace<'t>(
     let is_setup = guard && is_setup(value) && !closes_own(reader, node, value);
     let (tree, block) = (reader.tree, reader.context(node).block);
     let assignment = results::assignment(tree, origin).filter(|it| guard && it.has_error);
+    let key = own_key(tree, &value.extent());
+    let words = own_words(tree, &value.extent());
     for claim in &mut reader.blocks[block].claims[from..] {
         claim.subject.assignment = assignment;
-        claim.key ^= own_key(tree, &value.extent()).rotate_left(29);
-        claim.words.extend(own_words(tree, &value.extent()));
+        claim.key ^= key.rotate_left(29);
+        claim.words.extend(&words);
         claim.words.sort_unstable();
         claim.words.dedup();
         if is_setup {
             claim.kind = ClaimKind::Implied;
             // Nothing that a test goes on to do depends on `Close()`.
             let is_needed = !value.text().ends_with(".Close()");
-            claim.subject.guarded_call = is_needed.then(|| own_key(tree, &value.extent()));
+            claim.subject.guarded_call = is_needed.then_some(key);
         }
     }
 }

@@ -125,11 +125,9 @@ fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
         .take(24)
         .take_while(|part| !part.text().starts_with('{'))
         .collect();
-    let name = heading
-        .iter()
-        .copied()
-        .find(|part| part.is_name() && reader.tree.node(part.at - 1).text() == "fn");
-    let is_function = (heading.iter()).any(|part| reader.tree.node(part.at - 1).text() == "fn");
+    let follows_fn = |part: &Node<'t>| reader.tree.node(part.at - 1).text() == "fn";
+    let is_function = heading.iter().any(follows_fn);
+    let name = (heading.iter().copied()).find(|part| part.is_name() && follows_fn(part));
     let attributes: Vec<_> = heading
         .into_iter()
         .filter(|part| part.text().starts_with('['))
@@ -148,7 +146,7 @@ fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
         // Such as `fn $name() { .. }`, which stays a part of the macro that defines it.
         if is_function
             && reader.context(body).in_test_code
-            && !all_in(reader.tree, body).any(|it| it.text() == "fn")
+            && !body.all_inside().any(|it| it.text() == "fn")
         {
             absorb_as_code(reader, body);
         }
@@ -162,7 +160,7 @@ fn function_body<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) -> bool {
 
 /// Gives the current block the code in `body`, if that can be read. Otherwise it stays tokens.
 fn absorb_as_code<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) {
-    if let Some(code) = read_as_code(reader.tree, body) {
+    if let Some(code) = read_as_code(body) {
         let block = reader.context(body).block;
         reader.blocks[block].absorb(code, body.line() - 1, body.bytes().start);
         reader.contexts[body.at].in_test_code = false;
@@ -171,7 +169,7 @@ fn absorb_as_code<'t>(reader: &mut SuiteReader<'t>, body: Node<'t>) {
 
 /// A block inside a macro, where it is plain Rust apart from variables such as `$input`.
 /// As tokens it would show no control flow.
-fn read_as_code<'t>(tree: &'t FlatTree<'t>, body: Node<'t>) -> Option<Suite> {
+fn read_as_code(body: Node<'_>) -> Option<Suite> {
     let text = body.text();
     // A test inside this one would have its text parsed once more for each level.
     if text.contains("test]") || text.contains("quickcheck") {
@@ -179,7 +177,10 @@ fn read_as_code<'t>(tree: &'t FlatTree<'t>, body: Node<'t>) -> Option<Suite> {
     }
     let mut code = as_plain_code(text);
     // What `$(..),*` repeats is read as if it stood there once.
-    for repetition in all_in(tree, body).filter(|it| it.kind() == "token_repetition") {
+    for repetition in body
+        .all_inside()
+        .filter(|it| it.kind() == "token_repetition")
+    {
         let start = repetition.bytes().start - body.bytes().start;
         let inner = repetition.text().find('(')? + 1..repetition.text().rfind(')')?;
         code.get_mut(start..start + inner.start)?.fill(b' ');
@@ -226,11 +227,6 @@ fn macro_call<'t>(reader: &mut SuiteReader<'t>, node: Node<'t>, name: &str, toke
         let suggestive = suggests_assertion(name) && name != "expect" && name != "expect_file";
         reader.call_over(node, tokens.extent(), name, suggestive, true);
     }
-}
-
-/// Every node of a body, however long it is.
-fn all_in<'t>(tree: &'t FlatTree<'t>, body: Node<'t>) -> impl Iterator<Item = Node<'t>> {
-    body.extent().map(move |at| tree.node(at))
 }
 
 /// The first `count` comma-separated runs of tokens.
