@@ -129,6 +129,18 @@ fn a_moved_module_is_followed_in_imports_only() {
 }
 
 #[test]
+fn a_moved_modules_path_is_followed_into_any_loader_but_not_into_an_assertion() {
+    let body = "line one\nline two\n";
+    let script = "it('it', (t) => {\n  const it = proxyquire('../cart.js', {});\n  const want = './cart.js';\n  t.equal(resolve('./cart.js'), it.file);\n});\n";
+    takes_only(
+        &[("cart.js", body, ""), ("basket.js", "", body)],
+        ("test/t.js", script),
+        &[("../cart", "../basket")],
+        &[("'./cart", "'./basket")],
+    );
+}
+
+#[test]
 fn a_test_file_moves_with_its_module_and_keeps_its_expectations() {
     let text = "import { f } from './cart.js';\nimport { g } from './util.js';\nit('it', () => {\n  expect(f(g)).toBe(1);\n});\n";
     let wired = text.replace("./util", "../util");
