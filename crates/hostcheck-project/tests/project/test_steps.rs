@@ -112,6 +112,20 @@ fn a_type_checker_is_a_check_and_still_builds_what_it_may() {
 }
 
 #[test]
+fn a_script_that_declares_tests_is_a_runner_beside_a_type_checker() {
+    let rest = |script: &str| {
+        let manifest = r#"{"scripts": {"test": "tsc --noEmit && node check.js"}}"#;
+        let files = Files::new(&[("package.json", manifest), ("check.js", script)]).listed();
+        let project = discover(&files, &[]).unwrap().remove(0);
+        let checks = Vec::from_iter(project.checks.iter().map(|it| it.command.clone()));
+        without_checkers(&files, &project, &checks, Apart::AllCheckers).unwrap()
+    };
+    let tests = "import test from 'node:test';\ntest('adds', () => {});\n";
+    assert_eq!(rest(tests).as_deref(), Some("node check.js"));
+    assert_eq!(rest("console.log('typed');\n"), None);
+}
+
+#[test]
 fn any_one_program_that_the_project_calls_lint_is_a_linter() {
     let rest = |lint: &str| {
         apart(&format!(
