@@ -2,6 +2,7 @@
 
 mod declarations;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
@@ -92,6 +93,13 @@ impl<'s> Regions<'s> {
     /// The names that the file declares for other code to use, without local variables.
     pub fn declarations(&self) -> Vec<Declaration> {
         declarations::read(self.language, self.source, self.tree.root_node())
+    }
+
+    /// The types that its code names, each as it is written.
+    pub fn type_names(&self) -> HashSet<&'s str> {
+        let named =
+            self.outermost(|node| matches!(node.kind(), "type_identifier" | "qualified_type"));
+        named.into_iter().map(|bytes| &self.source[bytes]).collect()
     }
 
     fn outermost(&self, is_wanted: impl Fn(Node<'_>) -> bool) -> Vec<Range<usize>> {

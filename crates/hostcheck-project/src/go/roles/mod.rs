@@ -4,6 +4,8 @@ mod manifests;
 
 use std::sync::Arc;
 
+use hostcheck_syntax::Language;
+use hostcheck_syntax::regions::{DeclarationKind, Regions};
 use hostcheck_syntax::usage::Usage;
 use hostcheck_tree::ReadError;
 use hostcheck_tree::path::{ancestors, join, relative, split};
@@ -73,6 +75,25 @@ impl<'a> GoFacts<'a> {
         let is_named = hint_of(name) == Hint::TestAid
             || ["helper.go", "helpers.go", "testing.go"].contains(&name);
         Ok(is_named || tags.any(|tag| tag.starts_with("test")))
+    }
+
+    /// A plainly named file of the same package whose code names a type that `path` declares.
+    fn production_user(&self, path: &str) -> Result<Option<String>, ReadError> {
+        let tree = self.trees.deciding(path);
+        let text = tree.text(path)?;
+        let declared = Regions::new(Language::Go, &text).map(|it| it.declarations());
+        let mut declared = declared.unwrap_or_default();
+        declared.retain(|it| it.kind == DeclarationKind::Type);
+        let is_plain = |file: &&str| self.is_own_code(file) && hint_of(split(file).1) == Hint::None;
+        for sibling in tree.files_in(split(path).0).into_iter().filter(is_plain) {
+            let text = tree.text(sibling)?;
+            let names = Regions::new(Language::Go, &text).map(|it| it.type_names());
+            let names = names.unwrap_or_default();
+            if declared.iter().any(|it| names.contains(&*it.name)) {
+                return Ok(Some(sibling.to_owned()));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether `path` is a `go.mod` that the unit put above inherited tests, where `./...` stops.
@@ -154,7 +175,10 @@ impl EcosystemFacts for GoFacts<'_> {
             found(FileRole::Support, Reason::ImportsFramework)
         } else if hint_of(split(own).0) == Hint::None && hint_of(split(own).1) > Hint::Helper {
             // `store/fake.go` is imported with its package, so imports do not show who uses it.
-            Ok(Some(Convention::of_compiled_helper()))
+            match self.production_user(path)? {
+                Some(user) => found(FileRole::Source, Reason::UsedByProduction(user)),
+                None => Ok(Some(Convention::of_compiled_helper())),
+            }
         } else {
             Ok(None)
         }
