@@ -41,6 +41,11 @@ pub trait Allowances {
     fn was_flaky(&self, _test: &TestResult) -> bool {
         false
     }
+
+    /// Whether it is a case that another run of the same tree need not have.
+    fn was_drawn_by_chance(&self, _test: &TestResult) -> bool {
+        false
+    }
 }
 
 /// Given two runs' tests, the positions in the second that continue a position in the first under

@@ -95,8 +95,12 @@ pub fn compare<'r>(
     let (mut unreported_in_inherited, mut unreported_in_own) = (Vec::new(), Vec::new());
     for history in histories {
         let judged = judge_test(history, inherited_ending, own_ending);
-        let is_allowed = |problem| {
-            problem == TestProblem::NoLongerRuns && allowances.may_stop_running(history.test)
+        let is_allowed = |problem| match problem {
+            TestProblem::NoLongerRuns if allowances.may_stop_running(history.test) => true,
+            TestProblem::NoLongerRuns | TestProblem::PassStopped => {
+                allowances.was_drawn_by_chance(history.test)
+            }
+            _ => false,
         };
         if let Some((problem, test)) = judged.problem.filter(|(problem, _)| !is_allowed(*problem)) {
             comparison.problems.push(Problem::Test {

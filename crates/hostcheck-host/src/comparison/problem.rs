@@ -107,7 +107,23 @@ pub enum Problem<'r> {
     CommandDropped,
 }
 
-impl Problem<'_> {
+impl<'r> Problem<'r> {
+    /// The test that passed in one run and has no result in the next, with that next run.
+    pub fn missing_test(&self) -> Option<(Run, &'r TestId)> {
+        let Self::Test {
+            problem, history, ..
+        } = self
+        else {
+            return None;
+        };
+        let run = match problem {
+            TestProblem::PassStopped if history.inherited.is_empty() => Run::Inherited,
+            TestProblem::NoLongerRuns if history.own.is_empty() => Run::Own,
+            _ => return None,
+        };
+        Some((run, &history.test.id))
+    }
+
     /// What it means for the verdict.
     pub fn weight(&self) -> Weight {
         match self {

@@ -6,8 +6,8 @@ use hostcheck_testkit::{TestRepo, tools};
 
 use crate::samples::Sample;
 use crate::support::{
-    BOTH, INHERITED, assert_ready, closeout, expect, finding, testing_with, with_scripts,
-    write_package,
+    BOTH, INHERITED, assert_ready, closeout, expect, expect_open, finding, testing_with,
+    with_scripts, write_package,
 };
 
 #[test]
@@ -165,4 +165,62 @@ fn a_configured_linter_that_is_not_installed_is_skipped() {
         "isort",
     );
     assert_ready(&outcome);
+}
+
+#[test]
+fn a_file_that_does_not_load_at_the_base_either_is_named_with_the_way_to_let_it_be() {
+    let Some(sample) = Sample::pytest() else {
+        return;
+    };
+    sample
+        .repo
+        .write("tests/test_old.py", "raise TypeError('too old')\n");
+    let sample = sample.green();
+    let closeout = sample.touch_the_source().commit(BOTH);
+    let words = ["2 tests passed", "too old", "--allow-known-failures"];
+    expect_open(&closeout.run().unwrap(), "run_tests", &words);
+    assert_ready(&closeout.allow_known_failures().run().unwrap());
+}
+
+const RANDOM_NAMES: &str = "[__import__('uuid').uuid4().hex for _ in source.SIZES]";
+
+/// A suite with a test whose parameters are `cases`, which may use `run`: 1 in its first run, then 2.
+fn with_cases(cases: &str) -> Option<Sample> {
+    let sample = Sample::pytest()?;
+    let runs = sample.repo.beside("runs");
+    let test = format!(
+        "\nimport clamp as source\n
+with open({runs:?}, 'a') as runs:\n    runs.write('.')\n    run = runs.tell()\n
+@pytest.mark.parametrize('case', {cases})\ndef test_drawn(case):\n    assert clamp(3) == 3\n"
+    );
+    sample.repo.append(sample.tests, &test);
+    sample.repo.append(sample.source, "SIZES = [1, 2, 3]\n");
+    Some(sample.green())
+}
+
+#[test]
+fn cases_that_the_base_draws_by_chance_too_may_be_missing() {
+    for cases in ["range(20 - run)", RANDOM_NAMES] {
+        let Some(sample) = with_cases(cases) else {
+            return;
+        };
+        let outcome = sample.touch_the_source().verify(&[INHERITED]);
+        finding(expect(&outcome, INHERITED, Pass), "flaky", "by chance");
+    }
+}
+
+#[test]
+fn cases_that_only_the_unit_leaves_out_are_blamed() {
+    for cases in ["source.SIZES", RANDOM_NAMES] {
+        let Some(sample) = with_cases(cases) else {
+            return;
+        };
+        sample.repo.replace(sample.source, "2, 3]", "2]");
+        let outcome = sample.verify(&[INHERITED]);
+        finding(
+            expect(&outcome, INHERITED, Fail),
+            "regression",
+            "test_drawn",
+        );
+    }
 }

@@ -1,10 +1,13 @@
 //! Running one form of the inherited suite, and judging the unit by it.
 
+use std::collections::HashSet;
+
 use hostcheck_project::Roles;
 use hostcheck_protocol::{Evidence, EvidenceVerdict, Severity};
 use hostcheck_review::{Concern, Fate};
 use hostcheck_runners::{CoverageFloor, Status};
 
+use super::chance::MissingCases;
 use super::grounds::Grounds;
 use super::rules::Rules;
 use super::{coverage, must_pass, review, second_reading, text_changes, three_runs};
@@ -114,7 +117,21 @@ impl Attempt<'_, '_> {
         };
         let rounds = suites.run_until_settled(request, reruns(options), would_blame)?;
 
-        let compared = three_runs::summarise(&rules, &tested, &rounds, &own)?;
+        let compare = |drawn: &_| three_runs::summarise(&rules, &tested, &rounds, &own, drawn);
+        let mut compared = compare(&HashSet::new())?;
+        let missing = MissingCases::new(compared.missing.iter().copied(), &rounds.folded, &own);
+        let base_again = (reruns(options) > 0 && !missing.is_empty())
+            .then(|| suites.base_again())
+            .transpose()?;
+        // A run that broke off lacks cases too.
+        let is_whole = |run: &&TreeRun| run.projects.iter().all(ProjectRun::reached_its_end);
+        if let Some(again) = base_again
+            .as_deref()
+            .filter(is_whole)
+            .filter(|_| is_whole(&base))
+        {
+            compared = compare(&missing.drawn_by_chance([base, again]))?;
+        }
         summary.add(compared.summary);
         let required = must_pass::summarise(&rules, &rounds.folded, &own)?;
         let grounds = match required.passes() {
@@ -166,6 +183,8 @@ impl Attempt<'_, '_> {
         let mut evidence = summary.into_evidence(pass);
         evidence.changes = changes;
         cite(&mut evidence, "base", &base.projects);
+        let again = base_again.iter().flat_map(|run| &run.projects);
+        cite(&mut evidence, "base, rerun", again);
         cite_rounds(&mut evidence, label, &rounds, |_| true);
         cite(&mut evidence, "unit", &own.projects);
         cite(

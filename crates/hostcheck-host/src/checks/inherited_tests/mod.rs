@@ -7,6 +7,7 @@
 //! for review.
 
 mod attempt;
+mod chance;
 mod concerns;
 mod coverage;
 mod cut_scripts;

@@ -15,7 +15,7 @@ use super::rules::{Rules, exempting_files};
 use super::summary::Summary;
 use super::{concerns, problems};
 use crate::check_error::CheckError;
-use crate::comparison::{Allowances, Problem, ThreeRuns, Weight, compare, line_up};
+use crate::comparison::{Allowances, Problem, Run, ThreeRuns, Weight, compare, line_up};
 use crate::findings::counted;
 use crate::runs::{ProjectRun, Rounds, TreeRun};
 
@@ -27,6 +27,8 @@ pub(super) struct Compared<'r> {
     pub(super) grounds: Grounds,
     /// The tests that passed against the unit's source.
     pub(super) passed: Vec<&'r TestId>,
+    /// The tests that passed in one run and that the next lacks, where their file's text lost nothing.
+    pub(super) missing: Vec<(Run, &'r TestId)>,
 }
 
 /// Whether there is anything to inherit. Some runners take an empty suite for an error.
@@ -41,13 +43,17 @@ pub(super) fn has_tests(base: &ProjectRun, roles: &Roles<'_>) -> Result<bool, Ch
 }
 
 /// Compares the base's `tested` projects with their inherited runs and with the unit's `own`.
+/// The cases that were `drawn` by chance may be missing.
 pub(super) fn summarise<'r>(
     rules: &Rules<'_>,
     tested: &[&'r ProjectRun],
     inherited: &'r Rounds,
     own: &'r TreeRun,
+    drawn: &HashSet<TestId>,
 ) -> Result<Compared<'r>, CheckError> {
-    let allowed = Allowed::new(rules, &inherited.flaky);
+    let allowed = Allowed::new(rules, &inherited.flaky, drawn);
+    let losses = rules.text_changes().filter(|change| change.kind.is_loss());
+    let shrunk: HashSet<_> = losses.map(|change| &change.base.path).collect();
     let inline = &rules.inherited.inline;
     let restored = LazyLock::new(|| compare_suites(&inline.base_files, &inline.restored_files));
     let to_inherited = |before: &[TestName], after: &[TestName]| follow(&restored, before, after);
@@ -98,6 +104,8 @@ pub(super) fn summarise<'r>(
                 }
                 _ => {}
             }
+            let missing = problem.missing_test();
+            (compared.missing).extend(missing.filter(|(_, test)| !shrunk.contains(&test.file)));
             compared.grounds.add(Grounds::of(problem));
             compared
                 .summary
@@ -122,6 +130,13 @@ pub(super) fn summarise<'r>(
     summary
         .findings
         .extend(inherited.flaky.iter().map(|test| rules.places.flaky(test)));
+    if let Some(first) = drawn.iter().min() {
+        let message = format!(
+            "the suite draws cases by chance, at the base too, so the absence of {} such as {first} is not blamed",
+            counted(drawn.len(), "case")
+        );
+        summary.findings.push(Finding::advisory("flaky", message));
+    }
     if known > 0 {
         summary
             .remarks
@@ -165,13 +180,14 @@ fn folder_is_gone(rules: &Rules<'_>, root: &str) -> Option<Finding> {
 struct Allowed<'a> {
     rules: &'a Rules<'a>,
     flaky: HashSet<&'a TestId>,
+    drawn: &'a HashSet<TestId>,
     /// The tests that the text shows to be gone or switched off, which have their finding already.
     lost_in_text: HashSet<&'a TestName>,
     removed_helpers: HashSet<&'a str>,
 }
 
 impl<'a> Allowed<'a> {
-    fn new(rules: &'a Rules<'a>, flaky: &'a [TestResult]) -> Self {
+    fn new(rules: &'a Rules<'a>, flaky: &'a [TestResult], drawn: &'a HashSet<TestId>) -> Self {
         let lost = rules.text_changes().filter(|change| {
             change.kind.is_loss()
                 && matches!(
@@ -186,6 +202,7 @@ impl<'a> Allowed<'a> {
         Self {
             rules,
             flaky: flaky.iter().map(|test| &test.id).collect(),
+            drawn,
             lost_in_text: lost.flat_map(|change| &change.test).collect(),
             removed_helpers: removed.map(|file| file.path.as_str()).collect(),
         }
@@ -211,5 +228,9 @@ impl Allowances for Allowed<'_> {
 
     fn was_flaky(&self, test: &TestResult) -> bool {
         self.flaky.contains(&test.id)
+    }
+
+    fn was_drawn_by_chance(&self, test: &TestResult) -> bool {
+        self.drawn.contains(&test.id)
     }
 }

@@ -8,6 +8,8 @@ use hostcheck_runners::{LoadError, Status, TestId, TestResult};
 use crate::findings::{Inconclusive, Places, counted, runner_names, some_of};
 use crate::runs::{ProjectRun, found_a_port_taken};
 
+pub(super) const LET_IT_BE: &str = "if mending what fails at the base is not the unit's task, the caller can let it be with `allow_known_failures` (`--allow-known-failures`)";
+
 /// `base` is the same project's run there, if there is one. `allows_known` lets be what it fails too.
 pub(super) fn judge_failures(
     run: &ProjectRun,
@@ -92,8 +94,7 @@ pub(super) fn judge_failures(
     if allows_known {
         return evidence.with_findings(findings(Severity::Advisory));
     }
-    let remedy = "if mending what fails at the base is not the unit's task, the caller can let it be with `allow_known_failures` (`--allow-known-failures`)";
-    let remedy = (!known.is_empty()).then(|| Finding::advisory("known-failure", remedy));
+    let remedy = (!known.is_empty()).then(|| Finding::advisory("known-failure", LET_IT_BE));
     evidence.with_findings(findings(Severity::Blocking).chain(remedy))
 }
 

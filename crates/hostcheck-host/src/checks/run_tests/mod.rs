@@ -17,7 +17,7 @@ use crate::findings::{
 };
 use crate::runs::{ProjectRun, TreeRun};
 use crate::unit::Unit;
-use failures::{judge_failures, lack_of_the_machine};
+use failures::{LET_IT_BE, judge_failures, lack_of_the_machine};
 
 pub(crate) const NAME: &str = "run_tests";
 
@@ -151,9 +151,13 @@ fn judge(
     let lack = base.and_then(|base| lack_of_the_machine(run, base));
     let lack = lack.map(|lack| format!("; {lack}")).unwrap_or_default();
     if let Some(fault) = failed_to_load {
-        let open = Inconclusive::new(format!(
-            "the suite cannot start or load, at the base either: {fault}{lack}"
-        ));
+        let open = Inconclusive::new(match passed > 0 && run.reports_trouble() {
+            true => format!(
+                "{} passed, and a part of the suite does not load, at the base either: {fault}{lack}; {LET_IT_BE}",
+                counted(passed, "test")
+            ),
+            false => format!("the suite cannot start or load, at the base either: {fault}{lack}"),
+        });
         return open
             .into_evidence()
             .with_findings(load_errors(Severity::Advisory));

@@ -31,6 +31,25 @@ impl<'a> Suites<'a> {
         self.base()
     }
 
+    /// A second run of the base, which shows what its suite does by chance.
+    pub(crate) fn base_again(self) -> Result<Arc<TreeRun>, CheckError> {
+        let request = self.base_request()?;
+        let key = Key::new(self.context, request, 1);
+        let request = Request {
+            projects: &key.projects,
+            ..request
+        };
+        self.as_the_unit_names_it(self.memo.get_or_run(&key, || self.run_the_base(request))?)
+    }
+
+    fn as_the_unit_names_it(self, run: Arc<TreeRun>) -> Result<Arc<TreeRun>, CheckError> {
+        let moves = self.context.moves()?;
+        Ok(match moves.is_empty() {
+            true => run,
+            false => Arc::new(run.moved(moves)),
+        })
+    }
+
     /// A run of the base that is fresh as far as these tests go.
     pub(crate) fn base_fresh_for(
         self,
@@ -169,12 +188,7 @@ impl<'a> Suites<'a> {
             }
             Ok(ran)
         })?;
-        let moves = context.moves()?;
-        let run = if moves.is_empty() {
-            run
-        } else {
-            Arc::new(run.moved(moves))
-        };
+        let run = self.as_the_unit_names_it(run)?;
         self.memo.log.note(request, &Rounds::new(Arc::clone(&run)));
         Ok(run)
     }
