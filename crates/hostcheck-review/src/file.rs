@@ -1,16 +1,17 @@
 //! The changed files, and one side of a file read into its tests and the code around them.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use hostcheck_syntax::Language;
 use hostcheck_syntax::regions::{Declaration, Regions};
-use hostcheck_syntax::suite::{Block, BlockKind, ClaimKind, CodeKind, SuiteFile, can_hold_tests};
+use hostcheck_syntax::suite::{Block, BlockKind, CodeKind, SuiteFile, can_hold_tests};
 
 use crate::diff::Line;
 
-/// With these, a test names code in a string, as in `patch("cart.total")` or `spyOn(cart, 'total')`.
-const PATCHING_WORDS: [&str; 6] = ["etattr", "import(", "mock", "patch", "spy", "stub"];
+/// With these, a test names code in a string, as in `patch("cart.total")` or `proxyquire('./cart')`.
+const PATCHING_WORDS: [&str; 8] = [
+    "etattr", "import(", "mock", "patch", "quire(", "rewire(", "spy", "stub",
+];
 
 /// One file on both sides.
 #[derive(Clone, Debug)]
@@ -55,8 +56,6 @@ pub(crate) struct Parsed<'t> {
     strings: Vec<Range<usize>>,
     /// The lines that hold the title of a test or a group.
     titles: Vec<u32>,
-    /// The lines on which an assertion starts.
-    assertions: HashSet<u32>,
     line_starts: Vec<usize>,
 }
 
@@ -84,9 +83,6 @@ impl<'t> Parsed<'t> {
             .filter(|it| matches!(it.kind, BlockKind::Test | BlockKind::Group));
         parsed.titles = titled.map(|block| block.line).collect();
         parsed.titles.sort_unstable();
-        let claims = blocks.iter().flat_map(|block| &block.claims);
-        let assertions = claims.filter(|claim| matches!(claim.kind, ClaimKind::Assertion(_)));
-        parsed.assertions = assertions.map(|claim| claim.line).collect();
         parsed.declarations = regions.declarations();
         (parsed.imports, parsed.strings) = (regions.imports(), regions.strings());
         parsed.is_code = true;
@@ -133,23 +129,11 @@ impl<'t> Parsed<'t> {
     }
 
     pub(crate) fn is_in_an_import(&self, offset: usize) -> bool {
-        holder(&self.imports, offset).is_some()
+        holds(&self.imports, offset)
     }
 
     pub(crate) fn is_in_a_string(&self, offset: usize) -> bool {
-        holder(&self.strings, offset).is_some()
-    }
-
-    /// Whether `offset` is in a relative path that a call outside any assertion takes first, as every
-    /// loader of modules does.
-    pub(crate) fn is_in_a_loaded_path(&self, offset: usize) -> bool {
-        holder(&self.strings, offset).is_some_and(|string| {
-            let path = self.text[string.clone()].trim_start_matches(['"', '\'', '`']);
-            let statement = self.text[..string.start].trim_end();
-            (path.starts_with("./") || path.starts_with("../"))
-                && statement.ends_with('(')
-                && !self.assertions.contains(&self.line_at(statement.len() - 1))
-        })
+        holds(&self.strings, offset)
     }
 
     /// Whether a word at `offset` can be the name of some code. In a string it is as a rule data,
@@ -177,9 +161,11 @@ pub(crate) fn regions<'t>(path: &str, text: &'t str) -> Option<Regions<'t>> {
     Regions::new(language, text).ok()
 }
 
-fn holder(sorted: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
+fn holds(sorted: &[Range<usize>], offset: usize) -> bool {
     let next = sorted.partition_point(|range| range.end <= offset);
-    sorted.get(next).filter(|range| range.contains(&offset))
+    sorted
+        .get(next)
+        .is_some_and(|range| range.contains(&offset))
 }
 
 /// The statements that hold the blocks of one kind. A test inside another is part of that one.
