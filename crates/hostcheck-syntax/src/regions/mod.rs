@@ -95,11 +95,25 @@ impl<'s> Regions<'s> {
         declarations::read(self.language, self.source, self.tree.root_node())
     }
 
-    /// The types that its code names, each as it is written.
-    pub fn type_names(&self) -> HashSet<&'s str> {
-        let named =
-            self.outermost(|node| matches!(node.kind(), "type_identifier" | "qualified_type"));
-        named.into_iter().map(|bytes| &self.source[bytes]).collect()
+    /// The types that Go code uses and does not declare, each as it is written. A line such as
+    /// `var _ Store = &Fake{}` only has the compiler check a type, and uses none.
+    pub fn used_types(&self) -> HashSet<&'s str> {
+        let (mut used, mut declared) = (HashSet::new(), HashSet::new());
+        let text = |node: Node<'_>| &self.source[node.byte_range()];
+        descend(self.tree.root_node(), |node, _| {
+            let name = || node.child_by_field_name("name").map(text);
+            match node.kind() {
+                "var_spec" => return name() != Some("_"),
+                "type_spec" | "type_alias" => declared.extend(name()),
+                "type_identifier" | "qualified_type" => {
+                    used.insert(text(node));
+                    return false;
+                }
+                _ => {}
+            }
+            true
+        });
+        &used - &declared
     }
 
     fn outermost(&self, is_wanted: impl Fn(Node<'_>) -> bool) -> Vec<Range<usize>> {

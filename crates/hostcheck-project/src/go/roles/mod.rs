@@ -77,7 +77,7 @@ impl<'a> GoFacts<'a> {
         Ok(is_named || tags.any(|tag| tag.starts_with("test")))
     }
 
-    /// A plainly named file of the same package whose code names a type that `path` declares.
+    /// A plainly named file of the same package whose code uses a type that `path` declares.
     fn production_user(&self, path: &str) -> Result<Option<String>, ReadError> {
         let tree = self.trees.deciding(path);
         let text = tree.text(path)?;
@@ -87,7 +87,7 @@ impl<'a> GoFacts<'a> {
         let is_plain = |file: &&str| self.is_own_code(file) && hint_of(split(file).1) == Hint::None;
         for sibling in tree.files_in(split(path).0).into_iter().filter(is_plain) {
             let text = tree.text(sibling)?;
-            let names = Regions::new(Language::Go, &text).map(|it| it.type_names());
+            let names = Regions::new(Language::Go, &text).map(|it| it.used_types());
             let names = names.unwrap_or_default();
             if declared.iter().any(|it| names.contains(&*it.name)) {
                 return Ok(Some(sibling.to_owned()));

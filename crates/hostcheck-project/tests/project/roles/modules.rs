@@ -207,9 +207,13 @@ fn a_go_package_goes_by_its_importers_and_a_file_in_one_by_its_name() {
         ("spec/parse_test.go", &go_file(&["spec"])),
         (
             "store/store.go",
-            "package store\n// Tests use Fake.\ntype Store struct { clock *Mock; log logs.Fake }\n",
+            "package store\n// Tests use Fake.\ntype Store struct { clock *Mock; log logs.Fake }\nvar _ Backend = &Fake{}\ntype clock struct{}\n",
         ),
         ("store/fake.go", "package store\ntype Fake struct{}\n"),
+        (
+            "store/clock_fake.go",
+            "package store\ntype clock struct{}\n",
+        ),
         ("store/mock.go", "package store\ntype Mock struct{}\n"),
         ("store/store_test.go", ""),
     ]);
@@ -222,6 +226,7 @@ fn a_go_package_goes_by_its_importers_and_a_file_in_one_by_its_name() {
         "spec/parse.go: source? TestedBy(spec/parse_test.go)",
         "store/store.go: source Shipped",
         "store/fake.go: source? Shipped",
+        "store/clock_fake.go: source? Shipped",
         "store/mock.go: source UsedByProduction(store/store.go)",
     ]);
     let question = question.written_by_unit("internal/testutil/init.go", "package testutil\n");
