@@ -191,10 +191,13 @@ fn with_cases(cases: &str) -> Option<Sample> {
     let test = format!(
         "\nimport clamp as source\n
 with open({runs:?}, 'a') as runs:\n    runs.write('.')\n    run = runs.tell()\n
-@pytest.mark.parametrize('case', {cases})\ndef test_drawn(case):\n    assert clamp(3) == 3\n"
+@pytest.mark.parametrize('case', {cases})\ndef test_drawn(case):\n    if not source.OPEN:\n        pytest.skip()\n    assert source.SOUND\n"
     );
     sample.repo.append(sample.tests, &test);
-    sample.repo.append(sample.source, "SIZES = [1, 2, 3]\n");
+    sample.repo.append(
+        sample.source,
+        "SIZES = [1, 2, 3]\nOPEN = True\nSOUND = True\n",
+    );
     Some(sample.green())
 }
 
@@ -210,17 +213,21 @@ fn cases_that_the_base_draws_by_chance_too_may_be_missing() {
 }
 
 #[test]
-fn cases_that_only_the_unit_leaves_out_are_blamed() {
-    for cases in ["source.SIZES", RANDOM_NAMES] {
+fn cases_that_the_unit_leaves_out_skips_or_breaks_are_blamed() {
+    let beside_a_series = "['s' * size for size in source.SIZES] + list(range(20 - run))";
+    for (cases, old, new) in [
+        ("source.SIZES", "2, 3]", "2]"),
+        (beside_a_series, "2, 3]", "2]"),
+        (RANDOM_NAMES, "2, 3]", "2]"),
+        (RANDOM_NAMES, "OPEN = True", "OPEN = False"),
+        (RANDOM_NAMES, "SOUND = True", "SOUND = False"),
+    ] {
         let Some(sample) = with_cases(cases) else {
             return;
         };
-        sample.repo.replace(sample.source, "2, 3]", "2]");
+        sample.repo.replace(sample.source, old, new);
         let outcome = sample.verify(&[INHERITED]);
-        finding(
-            expect(&outcome, INHERITED, Fail),
-            "regression",
-            "test_drawn",
-        );
+        let evidence = expect(&outcome, INHERITED, Fail);
+        finding(evidence, "regression", "test_drawn");
     }
 }

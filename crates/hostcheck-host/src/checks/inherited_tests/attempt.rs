@@ -120,16 +120,13 @@ impl Attempt<'_, '_> {
         let compare = |drawn: &_| three_runs::summarise(&rules, &tested, &rounds, &own, drawn);
         let mut compared = compare(&HashSet::new())?;
         let missing = MissingCases::new(compared.missing.iter().copied(), &rounds.folded, &own);
-        let base_again = (reruns(options) > 0 && !missing.is_empty())
-            .then(|| suites.base_again())
-            .transpose()?;
-        // A run that broke off lacks cases too.
+        // A run that broke off lacks cases too, and a cached one may be of another machine. A
+        // missing case has this judged again with a fresh base.
         let is_whole = |run: &&TreeRun| run.projects.iter().all(ProjectRun::reached_its_end);
-        if let Some(again) = base_again
-            .as_deref()
-            .filter(is_whole)
-            .filter(|_| is_whole(&base))
-        {
+        let may_be_chance =
+            reruns(options) > 0 && !missing.is_empty() && !base.is_cached() && is_whole(&base);
+        let base_again = may_be_chance.then(|| suites.base_again()).transpose()?;
+        if let Some(again) = base_again.as_deref().filter(is_whole) {
             compared = compare(&missing.drawn_by_chance([base, again]))?;
         }
         summary.add(compared.summary);

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hostcheck_runners::TestId;
+use hostcheck_runners::{Mode, Status, TestId, TestResult};
 
 use crate::comparison::Run;
 use crate::runs::TreeRun;
@@ -33,17 +33,58 @@ impl<'r> Family<'r> {
     }
 }
 
-/// The tests that a run reported, by family.
-fn families(run: &TreeRun) -> HashMap<Family<'_>, HashSet<&TestId>> {
+/// The tests that passed in a run, by family. A family with a failure is left out.
+fn passed_cases(run: &TreeRun) -> HashMap<Family<'_>, HashSet<&TestId>> {
     let mut families: HashMap<_, HashSet<_>> = HashMap::new();
-    for test in run.tests() {
+    let passed = |test: &&TestResult| (test.status, test.mode) == (Status::Passed, Mode::Normal);
+    for test in run.tests().filter(passed) {
         let family = families.entry(Family::of(&test.id)).or_default();
         family.insert(&test.id);
+    }
+    for test in run.tests().filter(|test| test.status == Status::Failed) {
+        families.remove(&Family::of(&test.id));
     }
     families
 }
 
-/// The missing tests whose run has other cases of the same family, each with how many.
+/// What varies between two runs of one family at the base.
+struct Draw<'r> {
+    /// The cases that both runs have.
+    steady: HashSet<&'r TestId>,
+    /// How many cases each run has, if they agree on that.
+    count: Option<usize>,
+    /// The names of the cases that only one run has, without their digits.
+    series: HashSet<String>,
+}
+
+impl<'r> Draw<'r> {
+    fn between(one: &HashSet<&'r TestId>, other: &HashSet<&'r TestId>) -> Option<Self> {
+        (one != other).then(|| Self {
+            steady: one & other,
+            count: (one.len() == other.len()).then_some(one.len()),
+            series: one
+                .symmetric_difference(other)
+                .map(|it| series(it))
+                .collect(),
+        })
+    }
+
+    /// Whether a run with `left` cases may lack this one. A series of numbered cases whose length
+    /// varies may end earlier than it did in either run.
+    fn may_lack(&self, test: &TestId, left: usize) -> bool {
+        let varies = !self.steady.contains(test);
+        match self.count {
+            Some(count) => varies && left >= count,
+            None => varies || self.series.contains(&series(test)),
+        }
+    }
+}
+
+fn series(test: &TestId) -> String {
+    test.name.replace(char::is_numeric, "")
+}
+
+/// The missing tests whose run passed other cases of the same family, each with how many.
 pub(super) struct MissingCases<'r>(Vec<(&'r TestId, usize)>);
 
 impl<'r> MissingCases<'r> {
@@ -57,7 +98,7 @@ impl<'r> MissingCases<'r> {
         if missing.peek().is_none() {
             return Self(Vec::new());
         }
-        let (inherited, own) = (families(inherited), families(own));
+        let (inherited, own) = (passed_cases(inherited), passed_cases(own));
         let with_the_count_left = |(run, test)| {
             let cases = match run {
                 Run::Inherited => &inherited,
@@ -72,24 +113,17 @@ impl<'r> MissingCases<'r> {
         self.0.is_empty()
     }
 
-    /// Those whose family has other cases in one run of the base than in another. Where only the
-    /// names differ there, the unit must have kept the number.
+    /// Those that two runs of the base show to be drawn by chance.
     pub(super) fn drawn_by_chance(&self, base: [&'r TreeRun; 2]) -> HashSet<TestId> {
-        let [first, second] = base.map(families);
-        let differing = first.iter().filter_map(|(family, cases)| {
-            let others = second.get(family).filter(|others| *others != cases)?;
-            let least = if cases.len() == others.len() {
-                cases.len()
-            } else {
-                1
-            };
-            Some((family, least))
-        });
-        let least: HashMap<_, _> = differing.collect();
+        let [first, second] = base.map(passed_cases);
+        let draws: HashMap<_, _> = (first.iter())
+            .filter_map(|(family, cases)| {
+                Some((family, Draw::between(cases, second.get(family)?)?))
+            })
+            .collect();
         let is_drawn = |&&(test, left): &&(&TestId, usize)| {
-            least
-                .get(&Family::of(test))
-                .is_some_and(|&least| left >= least)
+            let draw = draws.get(&Family::of(test));
+            draw.is_some_and(|draw| draw.may_lack(test, left))
         };
         let drawn = self.0.iter().filter(is_drawn);
         drawn.map(|&(test, _)| test.clone()).collect()
