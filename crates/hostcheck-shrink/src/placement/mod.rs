@@ -156,6 +156,7 @@ pub(crate) fn place(
         .map(|old| (old, destinations.of(old)))
         .collect();
     placer.keep_in_distant_tables(&open);
+    placer.keep_in_destinations(&open);
     placer.keep_moved(&open);
     for (old, _) in &open {
         placer.excuse_errors_that_are_gone(*old);

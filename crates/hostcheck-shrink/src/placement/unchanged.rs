@@ -67,54 +67,73 @@ impl Placer<'_> {
         );
     }
 
-    /// Matches the checks that stand unchanged in another scope.
-    pub(super) fn keep_moved(&mut self, open: &[(usize, Vec<(usize, Relation)>)]) {
-        let mut new_checks: HashMap<u64, Vec<CheckId>> = HashMap::new();
-        let mut in_scope: HashMap<(usize, u64), VecDeque<usize>> = HashMap::new();
-        for (new, scope) in self.after.scopes.iter().enumerate() {
-            for (at, check) in scope.checks.iter().enumerate() {
-                if self.is_new[new][at] && check.is_live() {
-                    in_scope.entry((new, check.key)).or_default().push_back(at);
-                    // A row that nothing loops over takes no other's place.
-                    let is_idle = check.weight == 0 && is_row(self.after.claim(check.claim));
-                    if !scope.is_building_block() && !is_idle {
-                        new_checks.entry(check.key).or_default().push((new, at));
+    /// Matches the checks that stand unchanged in one of their scope's destinations.
+    pub(super) fn keep_in_destinations(&mut self, open: &[(usize, Vec<(usize, Relation)>)]) {
+        let mut waiting: HashMap<(usize, u64), VecDeque<usize>> = HashMap::new();
+        for ((new, at), check) in self.new_live_checks() {
+            waiting.entry((new, check.key)).or_default().push_back(at);
+        }
+        // A test's new subtests are for its own checks first. Another test may have the very same.
+        for relation in [Relation::Same, Relation::Related] {
+            for (old, destinations) in open {
+                for was in self.lost_in(*old) {
+                    let key = self.old(was).key;
+                    let mut scopes = destinations.iter().filter(|it| it.1 == relation);
+                    let found = scopes.find_map(|&(new, _)| {
+                        Some((new, waiting.get_mut(&(new, key))?.pop_front()?))
+                    });
+                    if let Some(now) = found {
+                        self.keep(was, now);
                     }
                 }
+            }
+        }
+    }
+
+    /// Matches the checks that stand unchanged in any other scope.
+    pub(super) fn keep_moved(&mut self, open: &[(usize, Vec<(usize, Relation)>)]) {
+        let mut waiting: HashMap<u64, Vec<CheckId>> = HashMap::new();
+        for (now, check) in self.new_live_checks() {
+            // A row that nothing loops over takes no other's place.
+            let is_idle = check.weight == 0 && is_row(self.new_claim(now));
+            if !self.after.scopes[now.0].is_building_block() && !is_idle {
+                waiting.entry(check.key).or_default().push(now);
             }
         }
         let mut uses: HashMap<u64, usize> = HashMap::new();
         for check in self.before.scopes.iter().flat_map(|scope| &scope.checks) {
             *uses.entry(check.key).or_default() += 1;
         }
-        for (old, destinations) in open {
-            for was in self.lost_in(*old) {
+        for &(old, _) in open {
+            let scope = &self.before.scopes[old];
+            for was in self.lost_in(old) {
                 let check = self.old(was);
-                let in_destination = destinations.iter().find_map(|&(new, _)| {
-                    Some((new, in_scope.get_mut(&(new, check.key))?.pop_front()?))
-                });
                 // In an unrelated test, a common assertion such as `assert.ok(result)` is a
                 // coincidence. Only a distinctive one is taken to have moved there.
                 let distinctive = uses[&check.key] == 1
                     && check.words.len() >= 3
-                    && self.pairs.forward[*old].is_some();
-                let may_move_anywhere = distinctive
-                    || is_row(self.old_claim(was))
-                    || !self.before.scopes[*old].is_test();
-                let anywhere = || {
-                    let waiting = new_checks
-                        .get_mut(&check.key)
-                        .filter(|_| may_move_anywhere)?;
-                    std::iter::from_fn(|| waiting.pop()).find(|&(new, at)| {
-                        self.capacity[new][at] > 0
-                            && can_hold(&self.after.scopes[new], &self.before.scopes[*old])
-                    })
+                    && self.pairs.forward[old].is_some();
+                let may_move = distinctive || is_row(self.old_claim(was)) || !scope.is_test();
+                let Some(equals) = waiting.get_mut(&check.key).filter(|_| may_move) else {
+                    continue;
                 };
-                if let Some(now) = in_destination.or_else(anywhere) {
+                let found = std::iter::from_fn(|| equals.pop()).find(|&(new, at)| {
+                    self.capacity[new][at] > 0 && can_hold(&self.after.scopes[new], scope)
+                });
+                if let Some(now) = found {
                     self.keep(was, now);
                 }
             }
         }
+    }
+
+    fn new_live_checks(&self) -> impl Iterator<Item = (CheckId, &Check)> {
+        let scopes = self.after.scopes.iter().enumerate();
+        let checks = scopes.flat_map(|(new, scope)| {
+            let numbered = scope.checks.iter().enumerate();
+            numbered.map(move |(at, check)| ((new, at), check))
+        });
+        checks.filter(|&((new, at), check)| self.is_new[new][at] && check.is_live())
     }
 }
 

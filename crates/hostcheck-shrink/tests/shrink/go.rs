@@ -221,3 +221,19 @@ fn calls_of_a_helper_with_a_loop_may_become_rows() {
     base.becomes(&table("2, 30, 400"), &[]);
     base.becomes(&table("2, 30"), &[AssertionLost]);
 }
+
+#[test]
+fn a_new_subtest_keeps_its_tests_assertion_although_another_test_had_the_same() {
+    let check = "caught := Try(pass)\nassert.False(t, caught)";
+    let file = |first: &str, second: &str| {
+        format!(
+            "package a\nfunc TestTry(t *testing.T) {{\n{first}\n}}
+func TestAgain(t *testing.T) {{\nReset(till)\n{second}\n}}\n"
+        )
+    };
+    let before = file(check, check);
+    let subtest = format!("t.Run(\"passes\", func(t *testing.T) {{\n{check}\n}})");
+    let base = Base("a_test.go", &before);
+    base.becomes(&file("assert.False(t, Try(pass))", &subtest), &[]);
+    base.becomes(&file("Try(pass)", &subtest), &[AssertionLost]);
+}
