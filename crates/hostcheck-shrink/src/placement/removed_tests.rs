@@ -37,10 +37,12 @@ impl Placer<'_> {
 /// Each removed test that did no more than one which stays, with that one.
 fn duplicates(before: &TestCode, after: &TestCode, pairs: &Pairs) -> Vec<(usize, usize)> {
     let (mut staying, mut in_file) = (HashMap::new(), HashMap::new());
+    let key = |old: usize| Some((setting(before, old), code_of(before, old)?));
+    for old in (0..before.scopes.len()).filter(|&old| is_plain(before, old)) {
+        staying.extend(pairs.forward[old].and_then(|new| Some((key(old)?, new))));
+    }
     for new in (0..after.scopes.len()).filter(|&new| is_plain(after, new)) {
         let file = after.files[after.scopes[new].file].scopes.start;
-        let setting = setting(after, new, Some);
-        staying.insert((file, setting, code_of(after, new)), new);
         if after.scopes[new].block.kind == BlockKind::Test && after.marks(new).next().is_none() {
             in_file.entry(file).or_insert(new);
         }
@@ -59,9 +61,7 @@ fn duplicates(before: &TestCode, after: &TestCode, pairs: &Pairs) -> Vec<(usize,
         {
             return in_file.get(&file).or(anywhere).copied();
         }
-        let setting = setting(before, old, |group| pairs.forward[group]);
-        let code = Some(code_of(before, old)?);
-        staying.get(&(file, setting, code)).copied()
+        staying.get(&key(old)?).copied()
     };
     removed
         .filter_map(|old| Some((old, original(old)?)))
@@ -78,13 +78,8 @@ fn code_of(code: &TestCode, at: usize) -> Option<(u64, ScopeCode<'_>)> {
     Some((code.scopes[at].block.key, code.scopes[at].body()?))
 }
 
-/// The scopes around a test that may change what it does, each as the revision knows it. A group
-/// that is only a title changes nothing.
-fn setting(
-    code: &TestCode,
-    test: usize,
-    in_revision: impl Fn(usize) -> Option<usize>,
-) -> Vec<Option<usize>> {
+/// The scopes around a test that may change what it does. A group that is only a title changes nothing.
+fn setting(code: &TestCode, test: usize) -> Vec<usize> {
     let matters = |&at: &usize| {
         let (scope, block) = (&code.scopes[at], &code.scopes[at].block);
         let mut children = scope.children.iter().map(|&it| code.scopes[it].block.kind);
@@ -93,6 +88,5 @@ fn setting(
             || scope.children.len() > WINDOW
             || children.any(|kind| matches!(kind, BlockKind::Hook | BlockKind::Helper))
     };
-    let outer = code.outward(test).skip(1).filter(matters);
-    outer.map(in_revision).collect()
+    code.outward(test).skip(1).filter(matters).collect()
 }

@@ -242,3 +242,12 @@ fn an_assertion_that_counts_on_is_no_copy() {
     let before = format!("it('nests', () => {{ {check} {check} }});");
     Base("a.test.js", &before).edit(check, "", &[AssertionLost]);
 }
+
+#[test]
+fn a_copy_may_go_while_the_test_that_stays_is_rewritten() {
+    let before = format!("{STAYS} {}", STAYS.replace("adds", "sums"));
+    let base = Base("a.test.js", &before);
+    let rewritten = "it('adds', () => { const sum = add(1, 2); assert.equal(sum, 3); });";
+    base.becomes(rewritten, &[]);
+    base.becomes("it('adds', () => { add(1, 2); });", &[AssertionLost]);
+}

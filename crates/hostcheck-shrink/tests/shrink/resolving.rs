@@ -106,7 +106,9 @@ fn a_test_runs_in_each_class_that_inherits_it() {
 #[test]
 fn a_function_may_declare_the_tests_of_several_groups() {
     let groups = |body: &str| {
-        format!("describe('bus', () => {{ {body} }});\ndescribe('tram', () => {{ {body} }});")
+        let group =
+            |it| format!("describe('{it}', () => {{ before(() => board('{it}')); {body} }});\n");
+        group("bus") + &group("tram")
     };
     let shared = format!(
         "function fares() {{ {} }}\n{}",
