@@ -1,19 +1,16 @@
-//! The passes that pair scopes whose names and code have both changed.
+//! The pass that pairs scopes whose names and code have both changed.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use hostcheck_syntax::suite::{BlockKind, Word};
 
-use super::{Pairing, Ties};
+use super::Pairing;
 use crate::test_code::TestCode;
 use crate::words::{HALF, MOST, Rarity, WordIndex, overlap, title_words};
 
 /// The most scopes that one is compared with.
 pub(super) const CANDIDATES: usize = 12;
-
-/// How many values make a test recognisable when all its names have changed.
-pub(super) const TELLING_VALUES: usize = 5;
 
 /// The words of a scope's title, and of that together with its group's. Regrouping moves words
 /// from one title to the other.
@@ -85,39 +82,5 @@ impl Pairing<'_> {
         for (_, old, new) in scored {
             self.join(old, new);
         }
-    }
-
-    /// Joins a test to one in its group that makes as many checks, and differs from it only in its
-    /// names, or stands in its place and differs only in its values.
-    pub(super) fn by_shape(&mut self) {
-        let (before, forward) = (self.before, self.pairs.forward.clone());
-        let in_revision = |code: &TestCode, at: usize| {
-            if std::ptr::eq(code, before) {
-                forward[at]
-            } else {
-                Some(at)
-            }
-        };
-        let shape = |code: &TestCode, at: usize, of_values: bool| {
-            let scope = &code.scopes[at];
-            let words = scope
-                .words
-                .iter()
-                .copied()
-                .filter(|word| word.is_value() == of_values);
-            let group = in_revision(code, scope.block.parent.filter(|_| scope.is_test())?)?;
-            Some((group, scope.checks.len(), words.collect::<Vec<_>>()))
-        };
-        self.by_key(Ties::Wait, |code, at| {
-            shape(code, at, true).filter(|(.., values)| values.len() >= TELLING_VALUES)
-        });
-        self.by_key(Ties::Wait, |code, at| {
-            let siblings = &code.scopes[code.scopes[at].block.parent?].children;
-            let previous = siblings[..siblings.binary_search(&at).ok()?].last();
-            Some((
-                shape(code, at, false)?,
-                previous.map(|&previous| in_revision(code, previous)),
-            ))
-        });
     }
 }

@@ -80,7 +80,6 @@ pub(crate) fn pair<'s>(before: &'s TestCode, after: &'s TestCode, rarity: &Rarit
     });
     pairing.by_children();
     pairing.by_parent();
-    pairing.by_shape();
     pairing.pairs
 }
 

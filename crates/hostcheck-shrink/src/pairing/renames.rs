@@ -16,8 +16,11 @@ use std::mem::{Discriminant, discriminant};
 use hostcheck_syntax::suite::{BlockKind, ClaimKind, Strength, Word};
 
 use super::Pairing;
-use super::likeness::{CANDIDATES, TELLING_VALUES};
+use super::likeness::CANDIDATES;
 use crate::test_code::TestCode;
+
+/// How many values make a test recognisable when all its names have changed.
+const TELLING_VALUES: usize = 5;
 
 /// A name of the base, and the one that stands for it in the revision.
 type Rename = (Word, Word);
