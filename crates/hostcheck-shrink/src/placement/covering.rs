@@ -33,9 +33,7 @@ impl Placer<'_> {
     pub(super) fn covers(&self, was: CheckId, now: CheckId) -> bool {
         let (old, new) = (self.old_claim(was), self.new_claim(now));
         let covers_with = |whole: &Term, other: Option<&Term>| {
-            (self.compares_its_whole(was, now, whole, other)
-                || other.is_some_and(|other| self.compares_both_wholes(was, [whole, other])))
-                && !self.was_compared(was, now, whole)
+            self.compares_its_whole(was, now, whole, other) && !self.was_compared(was, now, whole)
         };
         self.old(was).calls.is_empty()
             && match &new.subject.terms[..] {
@@ -70,22 +68,6 @@ impl Placer<'_> {
         terms().any(is_part)
             && terms().all(|term| is_part(term) || has_all(expected, &term.words))
             && (old.subject.wanted.iter()).all(|it| is_expected(&it.word) || wants(new, it))
-    }
-
-    /// Whether `was` compares the same part of these two values, as `got.total == want.total` does.
-    fn compares_both_wholes(&self, was: CheckId, wholes: [&Term; 2]) -> bool {
-        let old = self.old_claim(was);
-        let [one, other] = &old.subject.terms[..] else {
-            return false;
-        };
-        let is_part = |(term, whole): (&Term, &Term)| {
-            term.key != whole.key
-                && term.wholes.contains(&whole.key)
-                && !self.differs_in_origin(was, term, whole)
-        };
-        old.kind == EXACT
-            && (one.member, values(&one.words)) == (other.member, values(&other.words))
-            && [one, other].into_iter().zip(wholes).all(is_part)
     }
 
     /// Whether `now` continues a check that compared this whole already. Then only its value changed,

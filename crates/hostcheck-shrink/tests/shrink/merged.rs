@@ -216,18 +216,3 @@ fn a_row_does_not_stand_for_a_call_with_other_options() {
         assert_eq!(comparison.losses().len(), 1, "{option}{check}");
     }
 }
-
-#[test]
-fn a_comparison_of_two_wholes_covers_those_of_their_like_parts() {
-    for (last, lost) in [
-        ("got.tax == want.tax", &[][..]),
-        ("got.lines[1] == want.lines[1]", &[]),
-        ("got.tax == want.duty", &[AssertionLost]),
-        ("got.lines[0] == want.lines[1]", &[AssertionLost]),
-        ("got.tax == other.tax", &[AssertionLost]),
-    ] {
-        let parts = format!("assert got.total == want.total\n    assert {last}");
-        let before = format!("def test_load(want, other):\n    got = load()\n    {parts}\n");
-        Base("test_a.py", &before).edit(&parts, "assert got == want", lost);
-    }
-}
