@@ -8,10 +8,11 @@ use hostcheck_syntax::suite::{Block, BlockKind, CodeKind, SuiteFile, can_hold_te
 
 use crate::diff::Line;
 
-/// With these, a test names code in a string, as in `patch("cart.total")` or `proxyquire('./cart')`.
-const PATCHING_WORDS: [&str; 8] = [
-    "etattr", "import(", "mock", "patch", "quire(", "rewire(", "spy", "stub",
-];
+/// With these, a test names code in a string, as in `patch("cart.total")` or `spyOn(cart, 'total')`.
+const PATCHING_WORDS: [&str; 6] = ["etattr", "import(", "mock", "patch", "spy", "stub"];
+
+/// A function with one of these in its name loads a module, as `importFresh('./cart')` does.
+const LOADING_WORDS: [&str; 4] = ["import", "proxyquire", "require", "rewire"];
 
 /// One file on both sides.
 #[derive(Clone, Debug)]
@@ -129,11 +130,23 @@ impl<'t> Parsed<'t> {
     }
 
     pub(crate) fn is_in_an_import(&self, offset: usize) -> bool {
-        holds(&self.imports, offset)
+        holder(&self.imports, offset).is_some()
     }
 
     pub(crate) fn is_in_a_string(&self, offset: usize) -> bool {
-        holds(&self.strings, offset)
+        holder(&self.strings, offset).is_some()
+    }
+
+    /// Whether `offset` is in a relative path that a loader of modules takes first.
+    pub(crate) fn is_in_a_loaded_path(&self, offset: usize) -> bool {
+        holder(&self.strings, offset).is_some_and(|string| {
+            let path = self.text[string.clone()].trim_start_matches(['"', '\'', '`']);
+            let call = self.text[..string.start].trim_end().strip_suffix('(');
+            let name = call.and_then(|call| call.rsplit(|c: char| !c.is_alphanumeric()).next());
+            let name = name.unwrap_or_default().to_lowercase();
+            (path.starts_with("./") || path.starts_with("../"))
+                && LOADING_WORDS.iter().any(|word| name.contains(word))
+        })
     }
 
     /// Whether a word at `offset` can be the name of some code. In a string it is as a rule data,
@@ -161,11 +174,9 @@ pub(crate) fn regions<'t>(path: &str, text: &'t str) -> Option<Regions<'t>> {
     Regions::new(language, text).ok()
 }
 
-fn holds(sorted: &[Range<usize>], offset: usize) -> bool {
+fn holder(sorted: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
     let next = sorted.partition_point(|range| range.end <= offset);
-    sorted
-        .get(next)
-        .is_some_and(|range| range.contains(&offset))
+    sorted.get(next).filter(|range| range.contains(&offset))
 }
 
 /// The statements that hold the blocks of one kind. A test inside another is part of that one.

@@ -246,6 +246,7 @@ impl<'a> Source<'a> {
                 .last()
                 .is_some_and(|it| [".", ":"].contains(&it.text));
         let names_a_module = file.is_in_an_import(at)
+            || file.is_in_a_loaded_path(at)
             || file.names_code_at(at) && (file.is_in_a_string(at) || qualifies);
         let spells = |tokens: &[Token<'_>], path: &str| {
             let is_of_the_path =
