@@ -26,7 +26,9 @@ impl Placer<'_> {
                 absorbed.extend(found.map(|new| (old, new)));
             }
         }
-        for (old, original) in duplicates(before, after, pairs) {
+        // The contract may exempt a test that lost something, and would then exempt its copy too.
+        let is_whole = |old: usize| !self.placements[old].iter().any(|it| it.is_loss());
+        for (old, original) in duplicates(before, after, pairs, is_whole) {
             absorbed.insert(old, original);
             self.placements[old].fill(Placement::NotJudged);
         }
@@ -34,12 +36,18 @@ impl Placer<'_> {
     }
 }
 
-/// Each removed test that did no more than one which stays, with that one.
-fn duplicates(before: &TestCode, after: &TestCode, pairs: &Pairs) -> Vec<(usize, usize)> {
+/// Each removed test that did no more than one which stays whole, with that one.
+fn duplicates(
+    before: &TestCode,
+    after: &TestCode,
+    pairs: &Pairs,
+    is_whole: impl Fn(usize) -> bool,
+) -> Vec<(usize, usize)> {
     let (mut staying, mut in_file) = (HashMap::new(), HashMap::new());
     let key = |old: usize| Some((setting(before, old), code_of(before, old)?));
-    for old in (0..before.scopes.len()).filter(|&old| is_plain(before, old)) {
-        staying.extend(pairs.forward[old].and_then(|new| Some((key(old)?, new))));
+    for old in (0..before.scopes.len()).filter(|&old| is_plain(before, old) && is_whole(old)) {
+        let unmarked = pairs.forward[old].filter(|&new| after.scopes[new].block.marks.is_empty());
+        staying.extend(unmarked.and_then(|new| Some((key(old)?, new))));
     }
     for new in (0..after.scopes.len()).filter(|&new| is_plain(after, new)) {
         let file = after.files[after.scopes[new].file].scopes.start;

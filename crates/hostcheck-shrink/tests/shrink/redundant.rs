@@ -249,5 +249,6 @@ fn a_copy_may_go_while_the_test_that_stays_is_rewritten() {
     let base = Base("a.test.js", &before);
     let rewritten = "it('adds', () => { const sum = add(1, 2); assert.equal(sum, 3); });";
     base.becomes(rewritten, &[]);
-    base.becomes("it('adds', () => { add(1, 2); });", &[AssertionLost]);
+    let emptied = "it('adds', () => { add(1, 2); });";
+    base.becomes(emptied, &[AssertionLost, TestLost]);
 }
