@@ -215,9 +215,12 @@ fn cases_that_the_base_draws_by_chance_too_may_be_missing() {
 #[test]
 fn cases_that_the_unit_leaves_out_skips_or_breaks_are_blamed() {
     let beside_a_series = "['s' * size for size in source.SIZES] + list(range(20 - run))";
+    let skipped_once = "[pytest.param(n, marks=pytest.mark.skipif(run > 2 and n == 1, reason='')) for n in source.SIZES]";
     for (cases, old, new) in [
         ("source.SIZES", "2, 3]", "2]"),
         (beside_a_series, "2, 3]", "2]"),
+        (&beside_a_series.replace("'s'", "100"), "2, 3]", "2]"),
+        (skipped_once, "2, 3]", "2]"),
         (RANDOM_NAMES, "2, 3]", "2]"),
         (RANDOM_NAMES, "OPEN = True", "OPEN = False"),
         (RANDOM_NAMES, "SOUND = True", "SOUND = False"),

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hostcheck_runners::{Mode, Status, TestId, TestResult};
+use hostcheck_runners::{Mode, Status, TestId};
 
 use crate::comparison::Run;
 use crate::runs::TreeRun;
@@ -33,16 +33,21 @@ impl<'r> Family<'r> {
     }
 }
 
-/// The tests that passed in a run, by family. A family with a failure is left out.
-fn passed_cases(run: &TreeRun) -> HashMap<Family<'_>, HashSet<&TestId>> {
-    let mut families: HashMap<_, HashSet<_>> = HashMap::new();
-    let passed = |test: &&TestResult| (test.status, test.mode) == (Status::Passed, Mode::Normal);
-    for test in run.tests().filter(passed) {
-        let family = families.entry(Family::of(&test.id)).or_default();
-        family.insert(&test.id);
-    }
-    for test in run.tests().filter(|test| test.status == Status::Failed) {
-        families.remove(&Family::of(&test.id));
+/// What one run reported of a family.
+#[derive(Default)]
+struct Cases<'r> {
+    ids: HashSet<&'r TestId>,
+    passed: usize,
+    has_a_failure: bool,
+}
+
+fn families(run: &TreeRun) -> HashMap<Family<'_>, Cases<'_>> {
+    let mut families: HashMap<_, Cases<'_>> = HashMap::new();
+    for test in run.tests() {
+        let cases = families.entry(Family::of(&test.id)).or_default();
+        cases.ids.insert(&test.id);
+        cases.passed += usize::from((test.status, test.mode) == (Status::Passed, Mode::Normal));
+        cases.has_a_failure |= test.status == Status::Failed;
     }
     families
 }
@@ -51,32 +56,37 @@ fn passed_cases(run: &TreeRun) -> HashMap<Family<'_>, HashSet<&TestId>> {
 struct Draw<'r> {
     /// The cases that both runs have.
     steady: HashSet<&'r TestId>,
-    /// How many cases each run has, if they agree on that.
-    count: Option<usize>,
-    /// The names of the cases that only one run has, without their digits.
+    /// The names of the other cases, without their digits.
     series: HashSet<String>,
+    /// How many cases passed, if the runs have equally many.
+    passed: Option<usize>,
 }
 
 impl<'r> Draw<'r> {
-    fn between(one: &HashSet<&'r TestId>, other: &HashSet<&'r TestId>) -> Option<Self> {
-        (one != other).then(|| Self {
-            steady: one & other,
-            count: (one.len() == other.len()).then_some(one.len()),
-            series: one
-                .symmetric_difference(other)
-                .map(|it| series(it))
-                .collect(),
+    fn between(one: &Cases<'r>, other: &Cases<'r>) -> Option<Self> {
+        let varying = one.ids.symmetric_difference(&other.ids);
+        (one.ids != other.ids).then(|| Self {
+            steady: &one.ids & &other.ids,
+            series: varying.map(|test| series(test)).collect(),
+            passed: (one.ids.len() == other.ids.len()).then_some(one.passed),
         })
     }
 
-    /// Whether a run with `left` cases may lack this one. A series of numbered cases whose length
-    /// varies may end earlier than it did in either run.
+    /// Whether a run in which `left` cases passed may lack this one.
     fn may_lack(&self, test: &TestId, left: usize) -> bool {
         let varies = !self.steady.contains(test);
-        match self.count {
-            Some(count) => varies && left >= count,
-            None => varies || self.series.contains(&series(test)),
+        match self.passed {
+            Some(passed) => varies && left >= passed,
+            None => varies || self.counts_off(test),
         }
+    }
+
+    /// Whether a case is only numbered, as `seed#7` is, in a series whose length varies. That may end
+    /// earlier than it did in either run.
+    fn counts_off(&self, test: &TestId) -> bool {
+        let mut numbers = test.name.rsplit(|c: char| !c.is_ascii_digit());
+        let number = numbers.find_map(|digits| digits.parse::<usize>().ok());
+        self.series.contains(&series(test)) && number.is_some_and(|it| it <= self.steady.len())
     }
 }
 
@@ -84,7 +94,7 @@ fn series(test: &TestId) -> String {
     test.name.replace(char::is_numeric, "")
 }
 
-/// The missing tests whose run passed other cases of the same family, each with how many.
+/// The missing tests whose run passed other cases of the same family and failed none, each with how many.
 pub(super) struct MissingCases<'r>(Vec<(&'r TestId, usize)>);
 
 impl<'r> MissingCases<'r> {
@@ -98,13 +108,14 @@ impl<'r> MissingCases<'r> {
         if missing.peek().is_none() {
             return Self(Vec::new());
         }
-        let (inherited, own) = (passed_cases(inherited), passed_cases(own));
+        let (inherited, own) = (families(inherited), families(own));
         let with_the_count_left = |(run, test)| {
             let cases = match run {
                 Run::Inherited => &inherited,
                 Run::Own => &own,
             };
-            Some((test, cases.get(&Family::of(test))?.len()))
+            let cases = cases.get(&Family::of(test))?;
+            (cases.passed > 0 && !cases.has_a_failure).then_some((test, cases.passed))
         };
         Self(missing.filter_map(with_the_count_left).collect())
     }
@@ -115,7 +126,7 @@ impl<'r> MissingCases<'r> {
 
     /// Those that two runs of the base show to be drawn by chance.
     pub(super) fn drawn_by_chance(&self, base: [&'r TreeRun; 2]) -> HashSet<TestId> {
-        let [first, second] = base.map(passed_cases);
+        let [first, second] = base.map(families);
         let draws: HashMap<_, _> = (first.iter())
             .filter_map(|(family, cases)| {
                 Some((family, Draw::between(cases, second.get(family)?)?))
