@@ -382,3 +382,34 @@ fn a_check_that_is_broken_at_the_base_is_skipped_only_where_ci_leaves_it_out() {
     let counting = format!("(console.log({is_the_unit} ? 4 : 2, 'faults'), 1)");
     assert_eq!(verdict(counting), Inconclusive);
 }
+
+#[test]
+fn a_hook_that_does_not_work_outside_pre_commit_is_skipped() {
+    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+        return;
+    };
+    let verdict = |arguments: &str| {
+        let repo = TestRepo::new();
+        venv.link_into(repo.path());
+        let hooks = format!(
+            "repos:\n- repo: https://github.com/pre-commit/mirrors-mypy\n  hooks:\n  - id: mypy\n    args: [{arguments}]\n"
+        );
+        let workflow =
+            "on: push\njobs:\n  all:\n    steps: [run: pytest, uses: pre-commit/action@v3]\n";
+        repo.write(
+            "pyproject.toml",
+            "[project]\nname = 'shop'\nversion = '1'\n",
+        )
+        .write(".gitignore", ".venv\n")
+        .write(".pre-commit-config.yaml", hooks)
+        .write(".github/workflows/ci.yml", workflow)
+        .write("shop.py", "PRICE: int = 1\n")
+        .commit_base();
+        repo.append("shop.py", "TAX: int = 'high'\n").commit("Work");
+        closeout(&repo, &["run_checks"]).run().unwrap().evidence[0].clone()
+    };
+    let skipped = verdict("--flag-of-a-later-version");
+    assert_eq!(skipped.verdict, Skipped, "{skipped:#?}");
+    finding(&skipped, "check-broken", "an environment of its own");
+    assert_eq!(verdict("--strict").verdict, Fail);
+}

@@ -150,9 +150,8 @@ impl Inquiry<'_> {
             {
                 mended
             }
-            Compared::Unclear(_) if self.is_abandoned(&base)? => {
-                let dead =
-                    format!("{failure}, in the same words, and the project's CI does not run it");
+            Compared::Unclear(_) if let Some(why) = self.may_stay_broken(&base)? => {
+                let dead = format!("{failure}, in the same words, and {why}");
                 let advice = format!("{dead}; mend it to have it checked");
                 let finding = self.output(Severity::Advisory, "check-broken", &advice);
                 Evidence::skipped(dead).with_finding(finding)
@@ -161,14 +160,24 @@ impl Inquiry<'_> {
         })
     }
 
-    /// A command that CI runs works there, so here it is the machine that is at fault. One that CI
-    /// leaves out may have been broken for years, and would leave every unit undecided.
-    fn is_abandoned(&self, base: &CheckRun) -> Result<bool, CheckError> {
-        let files = self.setting.context.base()?.files()?;
-        Ok(fails_like(&self.ran.run, &base.run)
-            && has_the_same_counts(&base.diagnostics, &self.ran.diagnostics)
-            && !base.project.given_checks
-            && leaves_out(files, &base.project.root, &base.check.command)?)
+    /// Why a command that is broken at the base too need not leave every unit undecided.
+    ///
+    /// One that CI runs works there, so here it is the machine that is at fault. But one that CI leaves
+    /// out may have been broken for years. And where we made the command from a hook, the project's
+    /// environment was never meant to run it, which is no worse than its tool not being there.
+    fn may_stay_broken(&self, base: &CheckRun) -> Result<Option<&'static str>, CheckError> {
+        let (files, root) = (self.setting.context.base()?.files()?, &base.project.root);
+        let is_the_same = fails_like(&self.ran.run, &base.run)
+            && has_the_same_counts(&base.diagnostics, &self.ran.diagnostics);
+        Ok(if !is_the_same || base.project.given_checks {
+            None
+        } else if leaves_out(files, root, &base.check.command)? {
+            Some("the project's CI does not run it")
+        } else if base.check.is_inferred && may_be_a_hook(files, root, &base.check)? {
+            Some("pre-commit runs it in an environment of its own")
+        } else {
+            None
+        })
     }
 
     /// Whether we only inferred the check, and neither tree holds its commits to it.
