@@ -169,3 +169,21 @@ fn a_subtest_that_its_parent_closes_needs_no_plan() {
     );
     assert_eq!(unfinished(&printing(start)), ["it ended without a plan"]);
 }
+
+#[test]
+fn an_assertion_that_tape_passes_in_a_long_loop_is_listed_ten_thousand_times() {
+    let passes = String::from_iter((1..=10_050).map(|number| format!("ok {number} equal\n")));
+    let run = printing(format!(
+        "TAP version 13\n# loop\n{passes}not ok 10051 equal\n# next\nok 10052 equal\n1..10052\n"
+    ));
+    assert!(unfinished(&run).is_empty());
+    let listed = outcomes(&run);
+    let count = |start: &str| listed.iter().filter(|it| it.starts_with(start)).count();
+    let counts = [
+        "Passed loop::equal",
+        "Failed loop::equal",
+        "Passed next::equal",
+    ]
+    .map(count);
+    assert_eq!(counts, [10_000, 1, 1]);
+}

@@ -3,6 +3,7 @@
 mod level;
 mod line;
 
+use std::collections::HashMap;
 use std::io;
 
 use camino::Utf8Path;
@@ -19,6 +20,10 @@ use level::Level;
 use line::Point;
 
 const MAX_DEPTH: usize = 32;
+/// How many lines of results are read. Repeats aside, a report holds fewer.
+const MAX_POINTS: usize = 10 * MAX_TESTS;
+/// How often one of tape's tests is listed with the same passing assertion. A loop can make millions.
+const MAX_REPEATS: usize = 10_000;
 const SUBTEST_INDENT: usize = 4;
 
 pub(super) struct Tap;
@@ -41,7 +46,9 @@ impl Runner for Tap {
             file: String::new(),
             yaml_indent: None,
             is_tap: false,
+            repeats: HashMap::new(),
             points: 0,
+            listed: 0,
             text_bytes: 0,
             fault: None,
         })))
@@ -74,8 +81,11 @@ struct Reader<'a> {
     yaml_indent: Option<usize>,
     /// A stray `ok` or `1..3` is not TAP: it takes a version line, or a plan with a test.
     is_tap: bool,
-    /// How many results were read, and about how much text they hold.
+    /// How often each assertion has passed under the current heading.
+    repeats: HashMap<String, usize>,
+    /// How many results were read, how many of them are listed, and about how much text those hold.
     points: usize,
+    listed: usize,
     text_bytes: usize,
     /// The first way in which the output broke the protocol.
     fault: Option<String>,
@@ -84,7 +94,7 @@ struct Reader<'a> {
 impl Listener for Reader<'_> {
     fn line(&mut self, line: &str) {
         // Results are held until their stream ends, so the report's limits are applied here too.
-        if self.points > MAX_TESTS || self.text_bytes > MAX_TEXT_BYTES {
+        if self.points > MAX_POINTS || self.listed > MAX_TESTS || self.text_bytes > MAX_TEXT_BYTES {
             self.fault
                 .get_or_insert_with(|| "it printed too much to be read".to_owned());
             return;
@@ -170,6 +180,7 @@ impl Reader<'_> {
             self.heading = Heading::Unused;
         } else if depth == 0 && !matches!(self.heading, Heading::Unused) {
             self.heading = Heading::Current(comment.to_owned());
+            self.repeats = HashMap::new();
         } else {
             self.diagnose(comment);
         }
@@ -220,7 +231,10 @@ impl Reader<'_> {
             }
         }
         let is_explained = tests.iter().any(|test| test.status == Status::Failed);
-        if tests.is_empty() || (point.status == Status::Failed && !is_explained) {
+        if tests.is_empty() && !self.is_one_too_many(&point)
+            || (point.status == Status::Failed && !is_explained)
+        {
+            self.listed += 1;
             self.text_bytes += point.name.len() + self.file.len();
             tests.push(TestResult::new(
                 &self.file,
@@ -242,6 +256,16 @@ impl Reader<'_> {
         let is_planned = level.plan.is_some();
         self.is_tap |= is_planned;
         self.announced[depth..].fill(None);
+    }
+
+    /// Counts a passing assertion of tape's, and says whether it has been listed often enough.
+    fn is_one_too_many(&mut self, point: &Point) -> bool {
+        let is_of_tape = matches!(self.heading, Heading::Current(_)) && point.number.is_some();
+        is_of_tape && point.status == Status::Passed && {
+            let repeats = self.repeats.entry(point.name.clone()).or_default();
+            *repeats += 1;
+            *repeats > MAX_REPEATS
+        }
     }
 
     fn put_in_group(&mut self, tests: &mut [TestResult], group: &str) {
