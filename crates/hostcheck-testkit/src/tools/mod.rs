@@ -19,8 +19,8 @@ mod pip;
 mod programs;
 
 pub use npm::{
-    AVA, BUN, C8, CROSS_ENV, JEST, MOCHA, NX, NYC, NodeModules, PNPM, TAP, TURBO, TYPESCRIPT, UVU,
-    VITEST, VITEST_COVERAGE, YARN, npm_packages,
+    AVA, BUN, C8, CROSS_ENV, JEST, MOCHA, NX, NYC, NodeModules, OLD_TAP, PNPM, TAP, TURBO,
+    TYPESCRIPT, UVU, VITEST, VITEST_COVERAGE, YARN, npm_packages,
 };
 pub use pip::{PYTEST, Venv, pip_packages};
 pub use programs::{bwrap, go, node, path_with, program, python, skip};

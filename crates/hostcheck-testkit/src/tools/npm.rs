@@ -18,6 +18,8 @@ pub const AVA: &str = "ava@6.4.1";
 pub const BUN: &str = "bun@1.5.0";
 /// The pinned node-tap.
 pub const TAP: &str = "tap@21.8.0";
+/// The last node-tap that was released before it was rewritten.
+pub const OLD_TAP: &str = "tap@16.3.10";
 /// The pinned uvu.
 pub const UVU: &str = "uvu@0.5.6";
 /// The coverage provider for the pinned vitest.

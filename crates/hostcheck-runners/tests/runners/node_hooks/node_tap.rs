@@ -62,3 +62,24 @@ fn its_coverage_floor_is_waived() {
         assert_eq!(run.command.ending, RunEnding::Exited(status), "{run:#?}");
     }
 }
+
+#[test]
+fn an_old_version_reports_through_the_hook_only_where_it_prints_no_tap() {
+    let sample = Sample {
+        package: tools::OLD_TAP,
+        ..SAMPLE
+    };
+    let Some(host) = sample.host() else { return };
+    let body = "test('adds', async (t) => t.ok(1)); test('breaks', async (t) => t.ok(0));";
+    for script in ["tap -t0 -R classic", "tap -t0 -R dot --no-coverage"] {
+        let run = host.run(&sample.project(script, body));
+        let tests = [
+            "Passed test/cart.test.js::adds",
+            "Failed test/cart.test.js::breaks",
+        ];
+        assert_whole(&run, &tests);
+        assert_eq!(runners(&run), ["node-tap"]);
+    }
+    let run = host.run(&sample.project("tap -t0 --no-coverage", body));
+    assert_eq!(runners(&run), ["TAP"]);
+}

@@ -1,4 +1,4 @@
-// node-tap 18 and later. Its root test parses the output of every file, whichever reporter prints it.
+// node-tap. Its root test parses the output of every file, whichever reporter prints it.
 //
 // A test is a `t.test`, or an assertion outside any. Assertions inside a test are not tests: their
 // names are mostly the same, and they stop at the first error.
@@ -86,14 +86,16 @@ function recordFile(report, file, { entries, results }) {
 /**
  * Follows the command line's root test, which has one subtest for each file.
  * @param {any} root
- * @param {Report} report
+ * @param {() => Report | undefined} reportAtExit
  */
-function followRun(root, report) {
+function followRun(root, reportAtExit) {
   const stream = collect(root.parser);
   /** @type {Map<string, string>} For each file's name, the folder at which it starts. */
   const folders = new Map();
   root.on('spawn', (/** @type {any} */ test) => folders.set(test.name, test.cwd));
   process.prependListener('exit', () => {
+    const report = reportAtExit();
+    if (!report) return;
     for (const entry of stream.entries) {
       const file = resolve(folders.get(entry.point.name) ?? '', entry.point.name);
       const entries = entry.inner?.entries ?? [];
@@ -130,6 +132,23 @@ function followExit(watcher, report, file) {
 }
 
 /**
+ * Before version 18 it prints TAP, which is read from its output, unless it is given a reporter.
+ * @param {Watcher} watcher
+ */
+function watchOldCommandLine(watcher) {
+  watcher.onRequire((root, request, user) => {
+    if (request !== '../lib/tap.js' || user.filename !== watcher.script) return;
+    let printsTap = false;
+    const { pipe } = root;
+    root.pipe = function (/** @type {unknown} */ destination, /** @type {unknown[]} */ ...rest) {
+      printsTap ||= destination === process.stdout;
+      return pipe.call(this, destination, ...rest);
+    };
+    followRun(root, () => (printsTap ? undefined : Report.start('node-tap')));
+  });
+}
+
+/**
  * In a process that the command line started.
  * @param {Watcher} watcher
  * @param {string} path
@@ -138,6 +157,7 @@ exports.watchChild = (watcher, path) => followExit(watcher, new Report(path), wa
 
 /** @param {Watcher} watcher */
 exports.watch = (watcher) => {
+  if (watcher.script.endsWith('/tap/bin/run.js')) watchOldCommandLine(watcher);
   const isCommandLine = COMMAND_LINE.test(watcher.script);
   if (isCommandLine && settings.waivesCoverageFloor) {
     Object.assign(process.env, { TAP_ALLOW_INCOMPLETE_COVERAGE: '1', TAP_ALLOW_EMPTY_COVERAGE: '1' });
@@ -151,7 +171,7 @@ exports.watch = (watcher) => {
     if (isCommandLine) {
       process.env.TAP_SNAPSHOT = '0';
       environment.enclose(__filename, report.path);
-      followRun(root, report);
+      followRun(root, () => report);
     } else {
       environment.leave();
       followExit(watcher, report, watcher.script);
