@@ -144,22 +144,16 @@ impl<'s> Pairing<'s> {
         }
     }
 
-    /// Joins namesakes inside joined scopes. Computed titles of subtests are all one name.
+    /// Joins namesakes inside joined scopes. The computed titles of subtests are all one name, and so
+    /// are titles without any fixed word.
     fn by_parent(&mut self) {
         let name = |code: &'s TestCode, at: usize| {
             let block = &code.scopes[at].block;
-            (
-                block.kind,
-                if block.title.pieces.is_some()
-                    && block
-                        .parent
-                        .is_some_and(|parent| code.scopes[parent].is_test())
-                {
-                    ""
-                } else {
-                    block.title.text.as_str()
-                },
-            )
+            let is_subtest = block.parent.is_some_and(|it| code.scopes[it].is_test());
+            let is_nameless = block.title.pieces.as_ref().is_some_and(|pieces| {
+                is_subtest || !pieces.iter().any(|it| it.contains(char::is_alphanumeric))
+            });
+            (block.kind, (!is_nameless).then_some(&block.title.text))
         };
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
         for new in Self::unpaired(&self.pairs.backward) {

@@ -97,3 +97,23 @@ fn a_table_that_is_handed_to_a_helper_has_rows() {
         base.edit(", 'y'", "", &[]);
     }
 }
+
+#[test]
+fn a_loop_that_declares_tests_may_become_each() {
+    let looped =
+        "for (const s of Object.keys(out)) { it(s, () => { expect(parse(s)).toEqual(out[s]); }); }";
+    let before = format!(
+        "describe('collected', () => {{ const out = load(); {looped} }});
+        it('parses', () => {{ expect(Object.keys(parse(out))).toEqual([]); }});"
+    );
+    let base = Base("a.test.js", &before);
+    let each =
+        |body: &str| format!("it.each(Object.entries(out))('%s', (text, want) => {{ {body} }});");
+    base.edit(looped, &each("expect(parse(text)).toEqual(want);"), &[]);
+    for body in ["parse(text);", "expect(parse(text)).toBeDefined();"] {
+        assert_eq!(
+            base.against(&base.with(looped, &each(body))).losses().len(),
+            1
+        );
+    }
+}
