@@ -166,9 +166,19 @@ pub struct CheckCommand {
     pub name: String,
     /// The shell line.
     pub command: String,
-    /// Whether nothing promises that its tool is installed, as for a linter that only CI fetches.
-    /// Such a check is skipped where the tool is missing at the base too.
-    pub is_inferred: bool,
+    /// Where the command comes from.
+    pub origin: CheckOrigin,
+}
+
+/// Where a check's command comes from, which says how far it can be counted on to work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum CheckOrigin {
+    /// A package's script or the caller's manifest, which promises that its tool is installed.
+    Declared,
+    /// A tool's settings or a recipe. Its tool may be one that only CI fetches.
+    Inferred,
+    /// A hook of pre-commit's, which runs its own version of the tool in an environment of its own.
+    Hook,
 }
 
 /// What the caller's manifest says of one project. Each field that is set replaces what was discovered.

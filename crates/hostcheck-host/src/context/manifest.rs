@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hostcheck_project::{CheckCommand, FileRole, Override};
+use hostcheck_project::{CheckCommand, CheckOrigin, FileRole, Override};
 use hostcheck_protocol::{Manifest, ProjectOverride, RepoPath};
 
 use crate::error::Error;
@@ -19,7 +19,7 @@ pub(super) fn of_the_base(bytes: Option<Vec<u8>>) -> Result<Manifest, Error> {
 
 pub(super) fn as_override(given: &ProjectOverride) -> Override {
     let check = |(name, command): (&String, &String)| CheckCommand {
-        is_inferred: false,
+        origin: CheckOrigin::Declared,
         name: name.clone(),
         command: command.clone(),
     };

@@ -8,7 +8,7 @@ use hostcheck_tree::{Files, ReadError};
 
 use super::MANIFEST;
 use crate::packages::PackageMap;
-use crate::project::{CheckCommand, Ecosystem, Project};
+use crate::project::{CheckCommand, CheckOrigin, Ecosystem, Project};
 use crate::toml::Toml;
 
 pub(crate) const CLIPPY_FILES: [&str; 2] = ["clippy.toml", ".clippy.toml"];
@@ -149,7 +149,7 @@ fn checks(tree: &Files, folder: &str, all: &Manifests<'_>, scope: &str) -> Vec<C
         checks.push(CheckCommand {
             name,
             command,
-            is_inferred: true,
+            origin: CheckOrigin::Inferred,
         });
     };
     if configured(CLIPPY_FILES) || sets_lints(&manifest.toml) || member_sets_lints() {

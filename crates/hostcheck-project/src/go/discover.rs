@@ -7,7 +7,7 @@ use hostcheck_tree::{Files, ReadError};
 
 use super::directives::directives;
 use crate::packages::PackageMap;
-use crate::project::{CheckCommand, Ecosystem, Project};
+use crate::project::{CheckCommand, CheckOrigin, Ecosystem, Project};
 
 pub(crate) const GOLANGCI_FILES: [&str; 4] = [
     ".golangci.yml",
@@ -113,7 +113,7 @@ fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Proj
         .filter(|(_, _, is_configured)| *is_configured && has_own(".go"));
     project.checks = configured
         .map(|(name, program, _)| CheckCommand {
-            is_inferred: true,
+            origin: CheckOrigin::Inferred,
             name: name.to_owned(),
             command: format!("{prefix}{program} ./..."),
         })

@@ -8,7 +8,7 @@ use hostcheck_tree::{Files, ReadError};
 use super::package::Package;
 use super::workspace::PackageCache;
 use crate::commands::{Program, Trace, quote, shell};
-use crate::project::CheckCommand;
+use crate::project::{CheckCommand, CheckOrigin};
 use crate::runners::program_name;
 
 const LINT: &str = "lint";
@@ -161,7 +161,7 @@ pub(super) fn checks(
             done.add(checker_runs(tree, &trace));
             if !is_called(script) && !outer.iter().any(|it| it.usual.contains(&name)) {
                 checks.push(CheckCommand {
-                    is_inferred: false,
+                    origin: CheckOrigin::Declared,
                     name: name.to_owned(),
                     command: command(script),
                 });
@@ -203,7 +203,7 @@ pub(super) fn checks(
         let name = if is_taken(kind) { script } else { kind };
         if !is_taken(name) {
             checks.push(CheckCommand {
-                is_inferred: false,
+                origin: CheckOrigin::Declared,
                 name: name.to_owned(),
                 command: command(script),
             });

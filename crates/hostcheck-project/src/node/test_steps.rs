@@ -14,7 +14,7 @@ use super::package::Package;
 use super::workspace::PackageCache;
 use crate::commands::shell::{and_list, commands};
 use crate::commands::{Program, ScriptCall, Trace, quote};
-use crate::project::{CheckCommand, Project};
+use crate::project::{CheckCommand, CheckOrigin, Project};
 use crate::runners::program_name;
 
 const MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
@@ -130,7 +130,7 @@ pub(super) fn add_checks(
             name: name.unwrap_or_default(),
             command: step.line,
             // Where the tool is missing, the test command says so.
-            is_inferred: true,
+            origin: CheckOrigin::Inferred,
         });
     }
     Ok(())

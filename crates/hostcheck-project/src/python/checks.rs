@@ -6,7 +6,7 @@ use super::settings::Settings;
 use super::tasks::{Step, Task};
 use crate::commands::quote;
 use crate::packages::PackageMap;
-use crate::project::CheckCommand;
+use crate::project::{CheckCommand, CheckOrigin};
 use crate::runners::program_name;
 use hostcheck_tree::Files;
 use hostcheck_tree::path::{join, relative, route, split};
@@ -95,11 +95,15 @@ pub(super) fn all(
     };
     let of_hooks = hooks
         .iter()
-        .filter_map(|hook| check(&hook.step, &hook.operands));
+        .filter_map(|hook| check(&hook.step, &hook.operands))
+        .map(|(check, _)| CheckCommand {
+            origin: CheckOrigin::Hook,
+            ..check
+        });
     let sources = tasks
         .iter()
         .map(of_task)
-        .chain([of_hooks.map(|(check, _)| check).collect(), configured]);
+        .chain([of_hooks.collect(), configured]);
     let mut checks = Vec::<CheckCommand>::new();
     for mut source in sources.collect::<Vec<Vec<CheckCommand>>>() {
         source.retain(|new| checks.iter().all(|old| old.name != new.name));
@@ -172,7 +176,7 @@ fn check(step: &Step, operands: &str) -> Option<(CheckCommand, bool)> {
         name: name.to_owned(),
         command: step.line(&words.map(String::from).collect::<Vec<_>>()) + operands,
         // tox, nox and pre-commit install their tools in environments of their own.
-        is_inferred: true,
+        origin: CheckOrigin::Inferred,
     };
     Some((check, rewrites))
 }
@@ -204,7 +208,7 @@ pub(super) fn configured(
         Some(CheckCommand {
             name,
             command,
-            is_inferred: true,
+            origin: CheckOrigin::Inferred,
         })
     };
     TOOLS.iter().filter_map(check).collect()

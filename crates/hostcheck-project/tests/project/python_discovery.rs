@@ -1,5 +1,6 @@
 //! The commands that a Python project names itself, and the packages that it declares.
 
+use hostcheck_project::CheckOrigin;
 use hostcheck_project::python::build::BuildStep;
 use hostcheck_project::python::requirements::declared;
 use hostcheck_project::python::settings::Settings;
@@ -35,7 +36,7 @@ fn checks(files: &[(&str, &str)]) -> Vec<String> {
         .unwrap()
         .remove(0)
         .checks;
-    assert!(checks.iter().all(|it| it.is_inferred));
+    assert!(checks.iter().all(|it| it.origin != CheckOrigin::Declared));
     checks
         .iter()
         .map(|it| format!("{}: {}", it.name, it.command))

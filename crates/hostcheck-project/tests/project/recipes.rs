@@ -1,5 +1,6 @@
 //! The commands that `make` and `just` recipes give a project.
 
+use hostcheck_project::CheckOrigin;
 use hostcheck_project::commands::expected_runners;
 use hostcheck_project::{Project, discover};
 
@@ -183,7 +184,12 @@ fn each_linter_of_a_recipe_is_a_check_with_the_recipes_own_arguments() {
         "cargo fmt --all -- --check",
     ];
     assert_eq!(commands(&files), expected.map(|line| format!(": {line}")));
-    assert!(project(&files).checks.iter().all(|it| it.is_inferred));
+    assert!(
+        project(&files)
+            .checks
+            .iter()
+            .all(|it| it.origin != CheckOrigin::Declared)
+    );
 
     let files = python()
         .with("ruff.toml", "")

@@ -2,7 +2,7 @@
 
 use hostcheck_project::ci::{leaves_out, may_be_a_hook};
 use hostcheck_project::commands::Trace;
-use hostcheck_project::{CheckCommand, Project};
+use hostcheck_project::{CheckCommand, CheckOrigin, Project};
 use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
 use hostcheck_runners::Diagnostic;
 use serde_json::json;
@@ -94,7 +94,8 @@ impl Inquiry<'_> {
                 ran.check.command
             );
             return Ok(
-                if ran.check.is_inferred && !ran.is_unprepared() && !has_started {
+                if ran.check.origin != CheckOrigin::Declared && !ran.is_unprepared() && !has_started
+                {
                     let advice = format!("{cannot}; install it to have it checked");
                     Evidence::skipped(cannot)
                         .with_finding(Finding::advisory("tool-missing", advice))
@@ -173,7 +174,7 @@ impl Inquiry<'_> {
             None
         } else if leaves_out(files, root, &base.check.command)? {
             Some("the project's CI does not run it")
-        } else if base.check.is_inferred && may_be_a_hook(files, root, &base.check)? {
+        } else if base.check.origin == CheckOrigin::Hook {
             Some("pre-commit runs it in an environment of its own")
         } else {
             None
@@ -188,7 +189,7 @@ impl Inquiry<'_> {
             Ok(leaves_out(files, root, &run.check.command)?
                 && !may_be_a_hook(files, root, &run.check)?)
         };
-        Ok(base.check.is_inferred
+        Ok(base.check.origin != CheckOrigin::Declared
             && base.run.ending == self.ran.run.ending
             && is_left_out(context.base()?, base)?
             && is_left_out(&context.revision, self.ran)?)

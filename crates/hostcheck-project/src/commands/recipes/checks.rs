@@ -7,7 +7,7 @@ use hostcheck_tree::ReadError;
 use super::Recipes;
 use super::effects::{Effect, effect};
 use crate::commands::shell::each_of;
-use crate::project::{CheckCommand, Project};
+use crate::project::{CheckCommand, CheckOrigin, Project};
 
 const LINT: &str = "lint";
 /// The recipes whose linters a commit is expected to pass.
@@ -68,10 +68,10 @@ pub(super) fn adopt(recipes: &Recipes<'_>, project: &mut Project) -> Result<(), 
         let check = CheckCommand {
             name: name.to_owned(),
             command: each_of(&Vec::from_iter(lines)),
-            is_inferred: true,
+            origin: CheckOrigin::Inferred,
         };
         match project.checks.iter_mut().find(|it| it.name == name) {
-            Some(known) if known.is_inferred => *known = check,
+            Some(known) if known.origin != CheckOrigin::Declared => *known = check,
             Some(_) => {}
             None => project.checks.push(check),
         }

@@ -1,6 +1,6 @@
 //! Data that tests and checks judge by, and data that the product uses.
 
-use hostcheck_project::{CheckCommand, Override};
+use hostcheck_project::{CheckCommand, CheckOrigin, Override};
 
 use super::answers::Question;
 
@@ -189,7 +189,7 @@ fn a_tools_settings_are_restored_and_what_it_checks_is_not() {
     let check = CheckCommand {
         name: "lint".to_owned(),
         command: line.to_owned(),
-        is_inferred: false,
+        origin: CheckOrigin::Declared,
     };
     question.overrides = vec![Override {
         checks: Some(vec![check]),
