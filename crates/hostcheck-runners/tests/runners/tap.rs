@@ -171,10 +171,10 @@ fn a_subtest_that_its_parent_closes_needs_no_plan() {
 }
 
 #[test]
-fn an_assertion_that_tape_passes_in_a_long_loop_is_listed_ten_thousand_times() {
-    let passes = String::from_iter((1..=10_050).map(|number| format!("ok {number} equal\n")));
+fn an_assertion_that_tape_passes_in_a_long_loop_is_listed_a_bounded_number_of_times() {
+    let passes = String::from_iter((1..=100_050).map(|number| format!("ok {number} equal\n")));
     let run = printing(format!(
-        "TAP version 13\n# loop\n{passes}not ok 10051 equal\n# next\nok 10052 equal\n1..10052\n"
+        "TAP version 13\n# loop\n{passes}not ok 100051 equal\n# next\nok 100052 equal\n1..100052\n"
     ));
     assert!(unfinished(&run).is_empty());
     let listed = outcomes(&run);
@@ -185,5 +185,5 @@ fn an_assertion_that_tape_passes_in_a_long_loop_is_listed_ten_thousand_times() {
         "Passed next::equal",
     ]
     .map(count);
-    assert_eq!(counts, [10_000, 1, 1]);
+    assert_eq!(counts, [100_000, 1, 1]);
 }

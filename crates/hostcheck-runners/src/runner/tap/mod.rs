@@ -23,7 +23,7 @@ const MAX_DEPTH: usize = 32;
 /// How many lines of results are read. Repeats aside, a report holds fewer.
 const MAX_POINTS: usize = 10 * MAX_TESTS;
 /// How often one of tape's tests is listed with the same passing assertion. A loop can make millions.
-const MAX_REPEATS: usize = 10_000;
+const MAX_REPEATS: usize = 100_000;
 const SUBTEST_INDENT: usize = 4;
 
 pub(super) struct Tap;

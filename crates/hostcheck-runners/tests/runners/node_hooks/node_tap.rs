@@ -1,9 +1,9 @@
 use hostcheck_runners::{CoverageFloor, RunEnding};
 use hostcheck_testkit::tools;
 
-use super::{Sample, runners};
+use super::{SOURCE, Sample, runners};
 use crate::node_support::package;
-use crate::support::assert_whole;
+use crate::support::{assert_whole, unfinished};
 
 const SAMPLE: Sample = Sample {
     name: "node-tap",
@@ -64,14 +64,14 @@ fn its_coverage_floor_is_waived() {
 }
 
 #[test]
-fn an_old_version_reports_through_the_hook_only_where_it_prints_no_tap() {
+fn an_old_version_reports_under_any_reporter() {
     let sample = Sample {
         package: tools::OLD_TAP,
         ..SAMPLE
     };
     let Some(host) = sample.host() else { return };
     let body = "test('adds', async (t) => t.ok(1)); test('breaks', async (t) => t.ok(0));";
-    for script in ["tap -t0 -R classic", "tap -t0 -R dot --no-coverage"] {
+    for script in ["tap -t0 -R classic", "tap -t0 --no-coverage"] {
         let run = host.run(&sample.project(script, body));
         let tests = [
             "Passed test/cart.test.js::adds",
@@ -80,6 +80,8 @@ fn an_old_version_reports_through_the_hook_only_where_it_prints_no_tap() {
         assert_whole(&run, &tests);
         assert_eq!(runners(&run), ["node-tap"]);
     }
-    let run = host.run(&sample.project("tap -t0 --no-coverage", body));
-    assert_eq!(runners(&run), ["TAP"]);
+    let cut_short = "tap.pass('loads'); cart.exit();";
+    let files = sample.project("tap -t0 -R dot --no-coverage", cut_short);
+    let run = host.run(&files.with(SOURCE, "exports.exit = () => process.exit(0);"));
+    assert_eq!(unfinished(&run).len(), 1, "{run:#?}");
 }

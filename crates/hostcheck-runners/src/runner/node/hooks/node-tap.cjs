@@ -1,4 +1,4 @@
-// node-tap. Its root test parses the output of every file, whichever reporter prints it.
+// node-tap 15 and later. Its root test parses the output of every file, whichever reporter prints it.
 //
 // A test is a `t.test`, or an assertion outside any. Assertions inside a test are not tests: their
 // names are mostly the same, and they stop at the first error.
@@ -86,16 +86,14 @@ function recordFile(report, file, { entries, results }) {
 /**
  * Follows the command line's root test, which has one subtest for each file.
  * @param {any} root
- * @param {() => Report | undefined} reportAtExit
+ * @param {Report} report
  */
-function followRun(root, reportAtExit) {
+function followRun(root, report) {
   const stream = collect(root.parser);
   /** @type {Map<string, string>} For each file's name, the folder at which it starts. */
   const folders = new Map();
   root.on('spawn', (/** @type {any} */ test) => folders.set(test.name, test.cwd));
   process.prependListener('exit', () => {
-    const report = reportAtExit();
-    if (!report) return;
     for (const entry of stream.entries) {
       const file = resolve(folders.get(entry.point.name) ?? '', entry.point.name);
       const entries = entry.inner?.entries ?? [];
@@ -132,19 +130,17 @@ function followExit(watcher, report, file) {
 }
 
 /**
- * Before version 18 it prints TAP, which is read from its output, unless it is given a reporter.
+ * Versions 15 and 16 take their root test from libtap. With `-` they only pass on what another
+ * program printed.
  * @param {Watcher} watcher
  */
 function watchOldCommandLine(watcher) {
+  if (!watcher.script.endsWith('/tap/bin/run.js') || process.argv.includes('-')) return;
   watcher.onRequire((root, request, user) => {
-    if (request !== '../lib/tap.js' || user.filename !== watcher.script) return;
-    let printsTap = false;
-    const { pipe } = root;
-    root.pipe = function (/** @type {unknown} */ destination, /** @type {unknown[]} */ ...rest) {
-      printsTap ||= destination === process.stdout;
-      return pipe.call(this, destination, ...rest);
-    };
-    followRun(root, () => (printsTap ? undefined : Report.start('node-tap')));
+    if (request !== 'libtap' || !user.filename.endsWith('/tap/lib/tap.js')) return;
+    const report = Report.start('node-tap');
+    environment.enclose(__filename, report.path);
+    followRun(root, report);
   });
 }
 
@@ -157,7 +153,7 @@ exports.watchChild = (watcher, path) => followExit(watcher, new Report(path), wa
 
 /** @param {Watcher} watcher */
 exports.watch = (watcher) => {
-  if (watcher.script.endsWith('/tap/bin/run.js')) watchOldCommandLine(watcher);
+  watchOldCommandLine(watcher);
   const isCommandLine = COMMAND_LINE.test(watcher.script);
   if (isCommandLine && settings.waivesCoverageFloor) {
     Object.assign(process.env, { TAP_ALLOW_INCOMPLETE_COVERAGE: '1', TAP_ALLOW_EMPTY_COVERAGE: '1' });
@@ -171,7 +167,7 @@ exports.watch = (watcher) => {
     if (isCommandLine) {
       process.env.TAP_SNAPSHOT = '0';
       environment.enclose(__filename, report.path);
-      followRun(root, () => report);
+      followRun(root, report);
     } else {
       environment.leave();
       followExit(watcher, report, watcher.script);
