@@ -23,6 +23,7 @@ mod renames;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::Hash;
 
+use hostcheck_syntax::suite::Word;
 use hostcheck_tree::path::split;
 
 use crate::test_code::TestCode;
@@ -81,6 +82,35 @@ pub(crate) fn pair<'s>(before: &'s TestCode, after: &'s TestCode, rarity: &Rarit
     pairing.by_children();
     pairing.by_parent();
     pairing.pairs
+}
+
+/// What tells a scope from the others in its parent.
+#[derive(PartialEq, Eq, Hash)]
+enum Name<'s> {
+    Title(&'s str),
+    /// The computed titles of subtests are all one name.
+    Subtest,
+    /// A test whose title has no fixed word goes by the function that it tests.
+    Subject(Word),
+}
+
+impl<'s> Name<'s> {
+    fn of(code: &'s TestCode, at: usize) -> Self {
+        let block = &code.scopes[at].block;
+        let title = Self::Title(&block.title.text);
+        let Some(pieces) = &block.title.pieces else {
+            return title;
+        };
+        if block.parent.is_some_and(|it| code.scopes[it].is_test()) {
+            return Self::Subtest;
+        }
+        let has_words = pieces.iter().any(|it| it.contains(char::is_alphanumeric));
+        let checks = code.scopes[at].checks.iter().filter(|it| it.counts());
+        let mut tested =
+            checks.filter_map(|it| code.claim(it.claim).subject.functions.first()?.name);
+        let subject = tested.next().filter(|_| !has_words);
+        subject.map_or(title, Self::Subject)
+    }
 }
 
 /// What to do with a key that several scopes have, as the doctests of one item have one name.
@@ -144,17 +174,9 @@ impl<'s> Pairing<'s> {
         }
     }
 
-    /// Joins namesakes inside joined scopes. The computed titles of subtests are all one name, and so
-    /// are titles without any fixed word.
+    /// Joins namesakes inside joined scopes.
     fn by_parent(&mut self) {
-        let name = |code: &'s TestCode, at: usize| {
-            let block = &code.scopes[at].block;
-            let is_subtest = block.parent.is_some_and(|it| code.scopes[it].is_test());
-            let is_nameless = block.title.pieces.as_ref().is_some_and(|pieces| {
-                is_subtest || !pieces.iter().any(|it| it.contains(char::is_alphanumeric))
-            });
-            (block.kind, (!is_nameless).then_some(&block.title.text))
-        };
+        let name = |code: &'s TestCode, at: usize| (code.scopes[at].block.kind, Name::of(code, at));
         let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
         for new in Self::unpaired(&self.pairs.backward) {
             waiting

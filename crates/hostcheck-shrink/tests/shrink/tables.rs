@@ -110,7 +110,11 @@ fn a_loop_that_declares_tests_may_become_each() {
     let each =
         |body: &str| format!("it.each(Object.entries(out))('%s', (text, want) => {{ {body} }});");
     base.edit(looped, &each("expect(parse(text)).toEqual(want);"), &[]);
-    for body in ["parse(text);", "expect(parse(text)).toBeDefined();"] {
+    for body in [
+        "parse(text);",
+        "expect(parse(text)).toBeDefined();",
+        "expect(upper(text)).toEqual(want);",
+    ] {
         assert_eq!(
             base.against(&base.with(looped, &each(body))).losses().len(),
             1
