@@ -14,6 +14,9 @@ const PATCHING_WORDS: [&str; 6] = ["etattr", "import(", "mock", "patch", "spy", 
 /// A function with one of these in its name loads a module, as `importFresh('./cart')` does.
 const LOADING_WORDS: [&str; 4] = ["import", "proxyquire", "require", "rewire"];
 
+/// A function that starts so is given an expected value, as `toHaveImport('./cart')` is.
+const ASSERTING_STARTS: [&str; 6] = ["assert", "check", "expect", "should", "to", "verify"];
+
 /// One file on both sides.
 #[derive(Clone, Debug)]
 pub struct ChangedText {
@@ -146,6 +149,7 @@ impl<'t> Parsed<'t> {
             let name = name.unwrap_or_default().to_lowercase();
             (path.starts_with("./") || path.starts_with("../"))
                 && LOADING_WORDS.iter().any(|word| name.contains(word))
+                && !ASSERTING_STARTS.iter().any(|it| name.starts_with(it))
         })
     }
 

@@ -131,7 +131,7 @@ fn a_moved_module_is_followed_in_imports_only() {
 #[test]
 fn a_moved_modules_path_is_followed_into_a_loader_but_not_into_a_value() {
     let body = "line one\nline two\n";
-    let script = "it('it', (t) => {\n  const it = proxyquire(\n    '../cart.js', {});\n  jest.requireActual('../cart');\n  const want = require.resolve('./cart.js');\n  acquire('./cart.js');\n  expect(\n    it.file,\n  ).toBe('./cart.js');\n});\n";
+    let script = "it('it', (t) => {\n  const it = proxyquire(\n    '../cart.js', {});\n  jest.requireActual('../cart');\n  const want = require.resolve('./cart.js');\n  acquire('./cart.js');\n  expect(it).toHaveImport('./cart.js');\n  expect(\n    it.file,\n  ).toBe('./cart.js');\n});\n";
     takes_only(
         &[("cart.js", body, ""), ("basket.js", "", body)],
         ("test/t.js", script),

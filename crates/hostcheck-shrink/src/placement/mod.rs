@@ -71,10 +71,6 @@ pub(crate) enum Placement {
 }
 
 impl Placement {
-    fn is_loss(self) -> bool {
-        matches!(self, Self::Weakened(..) | Self::Disarmed(..) | Self::Lost)
-    }
-
     pub(crate) fn target(self) -> Option<CheckId> {
         match self {
             Self::Kept(target)

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hostcheck_syntax::suite::BlockKind;
 
 use super::destinations::Destinations;
-use super::{Placement, Placer, WINDOW};
+use super::{CheckId, Placement, Placer, WINDOW};
 use crate::pairing::Pairs;
 use crate::test_code::{Check, ScopeCode, TestCode};
 
@@ -27,12 +27,23 @@ impl Placer<'_> {
             }
         }
         // The contract may exempt a test that lost something, and would then exempt its copy too.
-        let is_whole = |old: usize| !self.placements[old].iter().any(|it| it.is_loss());
+        let is_whole =
+            |old: usize| (0..self.placements[old].len()).all(|at| self.is_intact((old, at)));
         for (old, original) in duplicates(before, after, pairs, is_whole) {
             absorbed.insert(old, original);
             self.placements[old].fill(Placement::NotJudged);
         }
         absorbed
+    }
+
+    fn is_intact(&self, was: CheckId) -> bool {
+        match self.placements[was.0][was.1] {
+            Placement::NotJudged => true,
+            Placement::Kept(now) | Placement::Rewritten(now) => {
+                self.new_at(now).inert.is_none() || self.old(was).inert.is_some()
+            }
+            Placement::Weakened(..) | Placement::Disarmed(..) | Placement::Lost => false,
+        }
     }
 }
 

@@ -251,4 +251,6 @@ fn a_copy_may_go_while_the_test_that_stays_is_rewritten() {
     base.becomes(rewritten, &[]);
     let emptied = "it('adds', () => { add(1, 2); });";
     base.becomes(emptied, &[AssertionLost, TestLost]);
+    let bypassed = STAYS.replace("assert", "if (process.env.FAST) return; assert");
+    assert_eq!(base.against(&bypassed).losses()[0].tests, 1);
 }

@@ -58,17 +58,20 @@ struct Draw<'r> {
     steady: HashSet<&'r TestId>,
     /// The names of the other cases, without their digits.
     series: HashSet<String>,
-    /// How many cases passed, if the runs have equally many.
+    /// How many cases passed, if the runs have or pass equally many.
     passed: Option<usize>,
 }
 
 impl<'r> Draw<'r> {
     fn between(one: &Cases<'r>, other: &Cases<'r>) -> Option<Self> {
         let varying = one.ids.symmetric_difference(&other.ids);
-        (one.ids != other.ids).then(|| Self {
+        // A failure can keep later cases from running.
+        let is_green = !one.has_a_failure && !other.has_a_failure;
+        (is_green && one.ids != other.ids).then(|| Self {
             steady: &one.ids & &other.ids,
             series: varying.map(|test| series(test)).collect(),
-            passed: (one.ids.len() == other.ids.len()).then_some(one.passed),
+            passed: (one.ids.len() == other.ids.len() || one.passed == other.passed)
+                .then_some(one.passed),
         })
     }
 
