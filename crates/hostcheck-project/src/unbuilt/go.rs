@@ -10,8 +10,9 @@ use super::left_out::{self, has_new_code};
 use super::{Change, Unbuilt, UnbuiltCause, is_sample};
 use crate::Ecosystem;
 
-/// Tags that keep a file out of every build: a generator, a list of tools, a fuzz target.
-const NO_BUILD_TAGS: [&str; 3] = ["ignore", "tools", "gofuzz"];
+/// Tags that keep a file out of every build: a generator, a list of tools, a fuzz target, and
+/// what only `go generate` looks at.
+const NO_BUILD_TAGS: [&str; 4] = ["ignore", "tools", "gofuzz", "generate"];
 /// What go compiles beside a package's Go files.
 const OTHER_SOURCES: [&str; 5] = [".s", ".c", ".cc", ".cpp", ".cxx"];
 

@@ -72,6 +72,16 @@ fn a_changed_file_that_the_constraints_left_out() {
             "//go:build tools\npackage tools\nimport _ \"OLD\"",
             "",
         ),
+        (
+            "template.go",
+            "//go:build generate\npackage shop\nvar a = OLD",
+            "",
+        ),
+        (
+            "plain.go",
+            "//go:build !generate && sale\npackage shop\nvar a = OLD",
+            "`//go:build !generate && sale` left it out",
+        ),
         ("testdata/a.go", "package a\nvar a = OLD", ""),
         ("_examples/a.go", "package a\nvar a = OLD", ""),
     ];
