@@ -1,6 +1,7 @@
 //! Running one form of the inherited suite, and judging the unit by it.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use hostcheck_project::Roles;
 use hostcheck_protocol::{Evidence, EvidenceVerdict, Severity};
@@ -120,13 +121,8 @@ impl Attempt<'_, '_> {
         let compare = |drawn: &_| three_runs::summarise(&rules, &tested, &rounds, &own, drawn);
         let mut compared = compare(&HashSet::new())?;
         let missing = MissingCases::new(compared.missing.iter().copied(), &rounds.folded, &own);
-        // A run that broke off lacks cases too, and a cached one may be of another machine. A
-        // missing case has this judged again with a fresh base.
-        let is_whole = |run: &&TreeRun| run.projects.iter().all(ProjectRun::reached_its_end);
-        let may_be_chance =
-            reruns(options) > 0 && !missing.is_empty() && !base.is_cached() && is_whole(&base);
-        let base_again = may_be_chance.then(|| suites.base_again()).transpose()?;
-        if let Some(again) = base_again.as_deref().filter(is_whole) {
+        let base_again = self.base_again_for(&missing)?;
+        if let Some(again) = base_again.as_deref().filter(|run| is_whole(run)) {
             compared = compare(&missing.drawn_by_chance([base, again]))?;
         }
         summary.add(compared.summary);
@@ -198,6 +194,26 @@ impl Attempt<'_, '_> {
             evidence,
         })
     }
+
+    /// A second run of the base, if it could show these cases to be drawn by chance. A cached first
+    /// run cannot, but a missing case has all of this judged again with a fresh one.
+    fn base_again_for(
+        &self,
+        missing: &MissingCases<'_>,
+    ) -> Result<Option<Arc<TreeRun>>, CheckError> {
+        let could_show = reruns(self.options) > 0
+            && !missing.is_empty()
+            && !self.base.is_cached()
+            && is_whole(self.base);
+        could_show
+            .then(|| self.unit.suites().base_again())
+            .transpose()
+    }
+}
+
+/// A run that broke off lacks cases too.
+fn is_whole(run: &TreeRun) -> bool {
+    run.projects.iter().all(ProjectRun::reached_its_end)
 }
 
 fn nothing_passed(base: &TreeRun) -> Inconclusive {

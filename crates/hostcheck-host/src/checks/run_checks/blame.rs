@@ -88,35 +88,52 @@ impl Inquiry<'_> {
         let may_compare = setting.is_inherited && allows_preexisting(setting.options);
         // A type checker's own findings speak of missing modules too.
         let has_started = has_checked_code(&ran.diagnostics, &paths);
-        if let Some(lack) = lack_at_both(ran, &base).filter(|_| !(may_compare && has_started)) {
-            let cannot = format!(
-                "`{}` cannot start, at the base either: {lack}",
-                ran.check.command
-            );
-            return Ok(
-                if ran.check.origin != CheckOrigin::Declared && !ran.is_unprepared() && !has_started
-                {
-                    let advice = format!("{cannot}; install it to have it checked");
-                    Evidence::skipped(cannot)
-                        .with_finding(Finding::advisory("tool-missing", advice))
-                } else if may_compare && let Some(mended) = self.mended()? {
-                    mended
-                } else {
-                    self.open(Inconclusive::new(cannot))
-                },
-            );
-        } else if !may_compare {
-            return match setting.is_inherited {
-                true => self.fail_unless_flaky(AT_THE_BASE_TOO, &base.diagnostics.located),
-                false => self.fail_unless_flaky("", &[]),
-            };
+        match lack_at_both(ran, &base).filter(|_| !(may_compare && has_started)) {
+            Some(lack) => self.cannot_start(&lack, has_started, may_compare),
+            None if may_compare => self.compare_with(&base, &paths),
+            None if setting.is_inherited => {
+                self.fail_unless_flaky(AT_THE_BASE_TOO, &base.diagnostics.located)
+            }
+            None => self.fail_unless_flaky("", &[]),
         }
+    }
+
+    /// The command lacks the same thing as at the base.
+    fn cannot_start(
+        &mut self,
+        lack: &str,
+        has_started: bool,
+        may_replace: bool,
+    ) -> Result<Evidence, CheckError> {
+        let ran = self.ran;
+        let cannot = format!(
+            "`{}` cannot start, at the base either: {lack}",
+            ran.check.command
+        );
+        let is_optional = ran.check.origin != CheckOrigin::Declared;
+        Ok(if is_optional && !ran.is_unprepared() && !has_started {
+            let advice = format!("{cannot}; install it to have it checked");
+            Evidence::skipped(cannot).with_finding(Finding::advisory("tool-missing", advice))
+        } else if may_replace && let Some(mended) = self.mended()? {
+            mended
+        } else {
+            self.open(Inconclusive::new(cannot))
+        })
+    }
+
+    /// The command fails at the base too, and only what is new is blamed.
+    fn compare_with(
+        &mut self,
+        base: &CheckRun,
+        paths: &ChangedPaths<'_>,
+    ) -> Result<Evidence, CheckError> {
+        let ran = self.ran;
         let failure = format!("{}{AT_THE_BASE_TOO}", how_it_ended(&ran.run));
-        let compared = match compare(&base.diagnostics, &ran.diagnostics, &paths) {
+        let compared = match compare(&base.diagnostics, &ran.diagnostics, paths) {
             Compared::Known(_) if base.run.ending != ran.run.ending => {
                 Compared::Unclear("the exit statuses differ")
             }
-            Compared::Known(_) if !self.reads_the_source(&paths)? => {
+            Compared::Known(_) if !self.reads_the_source(paths)? => {
                 Compared::Unclear("it may stop before it reads the source, as at its configuration")
             }
             compared => compared,
@@ -124,8 +141,8 @@ impl Inquiry<'_> {
         Ok(match compared {
             Compared::New(new)
                 if are_familiar(&new, &base.diagnostics, &ran.diagnostics)
-                    && self.is_unheeded(&base)?
-                    && self.reads_the_source(&paths)? =>
+                    && self.is_unheeded(base)?
+                    && self.reads_the_source(paths)? =>
             {
                 let more = format!(
                     "{failure}; it gives {} of a kind that the base has, and neither CI nor pre-commit runs it",
@@ -151,7 +168,7 @@ impl Inquiry<'_> {
             {
                 mended
             }
-            Compared::Unclear(_) if let Some(why) = self.may_stay_broken(&base)? => {
+            Compared::Unclear(_) if let Some(why) = self.may_stay_broken(base)? => {
                 let dead = format!("{failure}, in the same words, and {why}");
                 let advice = format!("{dead}; mend it to have it checked");
                 let finding = self.output(Severity::Advisory, "check-broken", &advice);
