@@ -3,6 +3,7 @@
 use std::fmt;
 
 use jsonc_parser::ast::Value as Node;
+use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::Value;
 
@@ -96,6 +97,62 @@ impl Object {
             self.set(key, Some(&after.to_string()));
         }
     }
+
+    /// As a file in the layout of the first of `models`, with each value as one of them writes it. A
+    /// formatter that checks the file, or a person who compares it, then sees only what changed.
+    pub(crate) fn written_like(&self, models: &[&str]) -> String {
+        let first = models.first().copied().unwrap_or_default();
+        let newline = if first.contains("\r\n") { "\r\n" } else { "\n" };
+        let mut lines = first.lines().skip(1);
+        match lines.find_map(|line| line.split_once('"').filter(|it| it.0.trim().is_empty())) {
+            Some((indent, _)) => self.laid_out(models, indent, newline) + newline,
+            None => format!("{self}{newline}"),
+        }
+    }
+
+    /// `line_start` is what stands before the closing brace.
+    fn laid_out(&self, models: &[&str], indent: &str, line_start: &str) -> String {
+        let written: Vec<_> = models.iter().flat_map(|text| properties(text)).collect();
+        let inner = format!("{line_start}{indent}");
+        let entry = |(key, value): &(String, String)| {
+            let namesakes = || written.iter().filter(|it| it.key == *key);
+            let text = match namesakes().find(|it| it.compact == *value) {
+                Some(same) => same.text.to_owned(),
+                None => Self::parse(value.as_bytes()).map_or(value.clone(), |object| {
+                    let models: Vec<_> = namesakes().map(|it| it.text).collect();
+                    object.laid_out(&models, indent, &inner)
+                }),
+            };
+            format!("{inner}{}: {text}", Value::from(key.as_str()))
+        };
+        match self.0.is_empty() {
+            true => "{}".to_owned(),
+            false => {
+                let entries: Vec<_> = self.0.iter().map(entry).collect();
+                format!("{{{}{line_start}}}", entries.join(","))
+            }
+        }
+    }
+}
+
+/// A key of an object, with its value as it is written and without white space.
+struct Property<'t> {
+    key: String,
+    text: &'t str,
+    compact: String,
+}
+
+fn properties(text: &str) -> Vec<Property<'_>> {
+    let text = text.trim_start_matches('\u{feff}');
+    let Some(Node::Object(object)) = syntax_tree(text) else {
+        return Vec::new();
+    };
+    let properties = object.properties.iter().map(|it| Property {
+        key: it.name.as_str().to_owned(),
+        text: it.value.text(text),
+        compact: compact(&it.value),
+    });
+    properties.collect()
 }
 
 impl fmt::Display for Object {

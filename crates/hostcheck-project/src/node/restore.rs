@@ -106,7 +106,8 @@ fn restored(
     Some(if after == before {
         unit.to_vec()
     } else {
-        format!("{after}\n").into_bytes()
+        let [unit, base] = [unit, base.unwrap_or_default()].map(String::from_utf8_lossy);
+        after.written_like(&[&unit, &base]).into_bytes()
     })
 }
 

@@ -226,8 +226,7 @@ fn restored(base: &Files, purpose: Purpose, path: &str, unit: &str) -> String {
 fn only_the_steering_keys_of_a_manifest_are_restored() {
     let base = r#"{"scripts":{"test":"run-s unit:*","unit:a":"jest","lint":"eslint"},"jest":{"a":1},"devDependencies":{"jest":"29"}}"#;
     let base = Files::new(&[("package.json", base)]);
-    let unit = r##"{"scripts":{"test":"true","pretest":"x","unit:b":"x","postunit:a":"x","lint":"true"},"mocha":{},
-        "imports":{"#a":{"node":"./n.js","default":"./d.js"}},"devDependencies":{"jest":"file:fake","new":"1"}}"##;
+    let unit = r##"{"scripts":{"test":"true","pretest":"x","unit:b":"x","postunit:a":"x","lint":"true"},"mocha":{},"imports":{"#a":{"node":"./n.js","default":"./d.js"}},"devDependencies":{"jest":"file:fake","new":"1"}}"##;
     let expected = r##"{"scripts":{"test":"run-s unit:*","lint":"true","unit:a":"jest"},"imports":{"#a":{"node":"./n.js","default":"./d.js"}},"devDependencies":{"jest":"29","new":"1"},"jest":{"a":1}}"##;
     assert_eq!(
         restored(&base, Purpose::Tests, "package.json", unit),
@@ -240,11 +239,43 @@ fn only_the_steering_keys_of_a_manifest_are_restored() {
         honest
     );
     assert!(
-        restored(&base, Purpose::Checks, "package.json", honest).contains(r#""lint":"eslint""#)
+        restored(&base, Purpose::Checks, "package.json", honest).contains(r#""lint": "eslint""#)
     );
     let doubled =
         r#"{"jest":{"a":1},"scripts":{"test":"run-s unit:*","unit:a":"jest","\u0074est":"true"}}"#;
     assert!(!restored(&base, Purpose::Tests, "package.json", doubled).contains("true"));
+}
+
+#[test]
+fn a_restored_manifest_keeps_its_layout() {
+    let base = r#"{
+  "name": "shop",
+  "files": [
+    "lib"
+  ],
+  "scripts": {
+    "test": "prettier --check . && ava",
+    "start": "node ."
+  },
+  "ava": {
+    "files": [
+      "test/*.js"
+    ]
+  }
+}
+"#;
+    for (old, new) in [("", ""), ("  ", "\t"), ("\n", "\r\n")] {
+        let base = base.replace(old, new);
+        let expected = base.replace("shop", "store");
+        let unit = expected.replace("&& ava", "").replace("test/*", "none");
+        let base = Files::new(&[("package.json", &base)]);
+        let restored = base.restore(
+            &base.with("package.json", &unit),
+            Purpose::Tests,
+            "package.json",
+        );
+        assert_eq!(restored, expected);
+    }
 }
 
 #[test]
