@@ -413,3 +413,31 @@ fn a_hook_that_does_not_work_outside_pre_commit_is_skipped() {
     finding(&skipped, "check-broken", "an environment of its own");
     assert_eq!(verdict("--strict").verdict, Fail);
 }
+
+#[test]
+fn a_check_that_names_a_renamed_folder_is_offered_for_review_as_the_unit_has_it() {
+    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+        return;
+    };
+    let verify = |added: &str| {
+        let repo = TestRepo::new();
+        venv.link_into(repo.path());
+        repo.write(
+            "pyproject.toml",
+            "[project]\nname = 'shop'\nversion = '1'\n",
+        )
+        .write(".gitignore", ".venv\n")
+        .write("tox.ini", "[testenv:lint]\ncommands = mypy doc\n")
+        .write("doc/example.py", "PRICE: int = 1\n")
+        .commit_base();
+        repo.git(&["mv", "doc", "docs"]);
+        repo.replace("tox.ini", "doc", "docs");
+        repo.append("docs/example.py", added).commit("Rename");
+        closeout(&repo, &["run_checks"]).run().unwrap()
+    };
+    let renamed = verify("");
+    let findings = &expect(&renamed, "run_checks:mypy", Fail).findings;
+    assert!(findings.iter().all(|it| it.exemption.is_none()));
+    assert_eq!(renamed.review.len(), 1, "{renamed:#?}");
+    assert!(verify("TAX: int = 'high'\n").review.is_empty());
+}

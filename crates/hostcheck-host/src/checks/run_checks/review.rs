@@ -7,7 +7,7 @@ use crate::check_error::CheckError;
 use crate::context::Context;
 use crate::inherited::Restoration;
 
-/// Runs the commands that failed once more, by `judge`, with nothing restored. One that then passes
+/// Runs the commands that failed once more, by `judge`, as the unit has them. One that then passes
 /// gets the restored files as a change to review. For the others, no exemption would help.
 pub(super) fn offer(
     context: &Context<'_>,
@@ -22,27 +22,50 @@ pub(super) fn offer(
     }
     let mut failed = projects.to_vec();
     for project in &mut failed {
-        project.checks.retain(|check| {
-            let part = format!(":{}", check.name);
-            given
-                .iter()
-                .any(|it| has_failed(it) && it.check.ends_with(&part))
-        });
+        let is_failing = |name: &str| given.iter().any(|it| has_failed(it) && is_of(it, name));
+        project.checks.retain(|check| is_failing(&check.name));
     }
     failed.retain(|project| !project.checks.is_empty());
+    let rewritten = take_the_units_lines(&mut failed, context.projects()?);
     let own = judge(&failed)?;
 
     let shown = restoration.to_review(context)?;
     for evidence in given.iter_mut().filter(|it| has_failed(it)) {
         let passes =
             |it: &Evidence| it.check == evidence.check && it.verdict == EvidenceVerdict::Pass;
-        match own.iter().any(passes) {
-            true => evidence.changes.clone_from(&shown),
-            false => evidence
-                .findings
-                .iter_mut()
-                .for_each(|it| it.exemption = None),
+        let is_mended = own.iter().any(passes);
+        if is_mended {
+            evidence.changes.clone_from(&shown);
+        }
+        // An exemption leaves the unit's files, and still runs the base's line.
+        if !is_mended || rewritten.iter().any(|name| is_of(evidence, name)) {
+            (evidence.findings.iter_mut()).for_each(|it| it.exemption = None);
         }
     }
     Ok(())
+}
+
+fn is_of(evidence: &Evidence, check: &str) -> bool {
+    evidence.check.ends_with(&format!(":{check}"))
+}
+
+/// Gives each check the unit's line, and names those that changed. A line that was read from a file
+/// such as `tox.ini` does not follow that file, as a package's script does.
+fn take_the_units_lines(projects: &mut [Project], own: &[Project]) -> Vec<String> {
+    let mut rewritten = Vec::new();
+    for project in projects {
+        let id = project.id();
+        let own = own
+            .iter()
+            .filter(|it| it.id() == id)
+            .flat_map(|it| &it.checks);
+        for check in &mut project.checks {
+            let mut namesakes = own.clone().filter(|it| it.name == check.name);
+            if let Some(own) = namesakes.find(|it| it.command != check.command) {
+                check.command.clone_from(&own.command);
+                rewritten.push(check.name.clone());
+            }
+        }
+    }
+    rewritten
 }
