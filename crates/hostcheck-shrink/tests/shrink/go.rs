@@ -237,3 +237,14 @@ func TestAgain(t *testing.T) {{\nReset(till)\n{second}\n}}\n"
     base.becomes(&file("assert.False(t, Try(pass))", &subtest), &[]);
     base.becomes(&file("Try(pass)", &subtest), &[AssertionLost]);
 }
+
+#[test]
+fn a_helper_with_type_arguments_is_followed() {
+    let helper = "func builds[G any](t *testing.T, options ...Option) {\n_, err := Build[G](options...)\nrequire.NoError(t, err)\n}";
+    for call in ["builds[Cart](t)", "builds[Cart](t, Strict())"] {
+        let before = format!(
+            "package a\n{helper}\nfunc TestCart(t *testing.T) {{\n{call}\nassert.Equal(t, 5, Total())\n}}\n"
+        );
+        Base("a_test.go", &before).edit(call, "", &[AssertionLost]);
+    }
+}

@@ -379,3 +379,21 @@ fn a_parameter_is_not_the_table_of_its_name_in_some_test() {
     let emoji = "it('emoji', () => { const inputs = ['☃']; parses(inputs); });\n";
     Base("a.test.js", &format!("{helper}{urls}")).becomes(&format!("{helper}{emoji}{urls}"), &[]);
 }
+
+#[test]
+fn a_macro_of_avas_is_the_body_of_each_test_that_names_it() {
+    let plain = "import test from 'ava';
+test('by day', t => { t.is(fare('noon'), 4); });
+test('by night', t => { t.is(fare('midnight'), 6); });";
+    let shared = "import test from 'ava';
+const costs = (t, hour, price) => { t.is(fare(hour), price); };
+test('by day', costs, 'noon', 4);
+test('by night', costs, 'midnight', 6);";
+    let (plain, shared) = (Base("test.js", plain), Base("test.js", shared));
+    plain.becomes(shared.1, &[]);
+    shared.becomes(plain.1, &[]);
+    let night = "test('by night', costs, 'midnight', 6);";
+    plain.becomes(&shared.with(night, ""), &[TestLost]);
+    shared.edit(night, "", &[TestLost]);
+    shared.edit("t.is(fare(hour), price);", "fare(hour);", &[AssertionLost]);
+}

@@ -197,6 +197,10 @@ impl<'t> Node<'t> {
         if function.kind() == "generic_function" {
             function = function.field("function")?;
         }
+        // Go's grammar cannot tell `parse[Cart](…)` from an index.
+        if function.kind() == "index_expression" {
+            function = function.field("operand")?;
+        }
         match function.member() {
             Some((owner, name)) => Some((Some(owner), name)),
             None => function.is_name().then(|| (None, function.text())),

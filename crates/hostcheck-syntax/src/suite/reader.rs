@@ -302,9 +302,17 @@ impl<'t> SuiteReader<'t> {
                 // What a fixture returns runs only if the test calls it.
                 let is_handed_over = node.parent().kind() == "return_statement"
                     && self.blocks[self.context(node).block].on_request;
-                self.call_over(node, node.extent(), node.text(), false, !is_handed_over);
+                let spelling = self.with_arguments_to_come(node);
+                self.call_over(node, spelling, node.text(), false, !is_handed_over);
             }
         }
+    }
+
+    /// A function's name, and where it is a test's body what follows it, as in `test("adds", gives, 5)`.
+    fn with_arguments_to_come(&self, name: Node<'t>) -> Range<usize> {
+        let is_a_body = self.block_kind_at(name) == BlockKind::Test && self.is_for_effect(name);
+        let last = name.parent().children().last().filter(|_| is_a_body);
+        name.at..last.unwrap_or(name).extent().end
     }
 
     pub(super) fn is_within(&self, block: usize, outer: usize) -> bool {

@@ -82,6 +82,13 @@ impl<'t> GoReader<'t> {
             "var_spec" => reader.tables.bind(first_of("name"), first_of("value")),
             "range_clause" => reader.tables.drive(node.field("right"), node.parent()),
             "call_expression" => self.call(reader, node),
+            // With one argument, `parse[Cart](t)` is read as a conversion.
+            "type_conversion_expression" => {
+                let generic = node.field("type").filter(|it| it.kind() == "generic_type");
+                if let Some(function) = generic.and_then(|it| it.field("type")) {
+                    reader.call(node, function.text());
+                }
+            }
             _ => {}
         }
     }

@@ -43,7 +43,10 @@ impl<'t> ScriptReader<'t> {
         let named_alone = name.is_string()
             && (arguments.len() > 1 || matches!(links[0].name, "it" | "xit") || links.len() > 1);
         let in_test = reader.block_kind_at(node) == BlockKind::Test;
+        // ava takes a function by name, and then the arguments to call it with.
+        let is_avas = reader.modules.get(links[0].name) == Some(&"ava");
         let local_helper = links.len() == 1
+            && !is_avas
             && links[0].name == "test"
             && !has_body
             && (in_test || arguments.len() > 2);
