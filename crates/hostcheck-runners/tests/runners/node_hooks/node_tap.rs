@@ -80,6 +80,9 @@ fn an_old_version_reports_under_any_reporter() {
         assert_whole(&run, &tests);
         assert_eq!(runners(&run), ["node-tap"]);
     }
+    let unrecorded = "test('snapshot', async (t) => t.matchSnapshot(1));";
+    let run = host.run(&sample.project("tap -t0 --snapshot --no-coverage", unrecorded));
+    assert_whole(&run, &["Failed test/cart.test.js::snapshot"]);
     let cut_short = "tap.pass('loads'); cart.exit();";
     let files = sample.project("tap -t0 -R dot --no-coverage", cut_short);
     let run = host.run(&files.with(SOURCE, "exports.exit = () => process.exit(0);"));

@@ -149,7 +149,10 @@ function watchOldCommandLine(watcher) {
  * @param {Watcher} watcher
  * @param {string} path
  */
-exports.watchChild = (watcher, path) => followExit(watcher, new Report(path), watcher.script);
+exports.watchChild = (watcher, path) => {
+  if (process.env.TAP_SNAPSHOT) process.env.TAP_SNAPSHOT = '0';
+  followExit(watcher, new Report(path), watcher.script);
+};
 
 /** @param {Watcher} watcher */
 exports.watch = (watcher) => {
