@@ -21,6 +21,22 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// A longer one is not copied, since each key would repeat it.
+const MAX_INDENT: usize = 16;
+
+/// A text with only those line ends that our parser knows. TypeScript knows more, and would read
+/// on after one of them in what we take for a comment.
+pub(crate) fn with_plain_line_ends(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    let lines: Vec<_> = text
+        .split("\r\n")
+        .map(|it| it.replace('\r', "\n"))
+        .collect();
+    let text = lines.join("\r\n");
+    text.replace('\u{2028}', "\\u2028")
+        .replace('\u{2029}', "\\u2029")
+}
+
 /// The value of a text; `None` where it is empty or malformed.
 pub(crate) fn parse(text: &str) -> Option<Value> {
     syntax_tree(text).map(Value::from)
@@ -104,7 +120,8 @@ impl Object {
         let first = models.first().copied().unwrap_or_default();
         let newline = if first.contains("\r\n") { "\r\n" } else { "\n" };
         let mut lines = first.lines().skip(1);
-        match lines.find_map(|line| line.split_once('"').filter(|it| it.0.trim().is_empty())) {
+        let is_indent = |text: &str| text.len() <= MAX_INDENT && text.trim_ascii().is_empty();
+        match lines.find_map(|line| line.split_once('"').filter(|it| is_indent(it.0))) {
             Some((indent, _)) => self.laid_out(models, indent, newline) + newline,
             None => format!("{self}{newline}"),
         }

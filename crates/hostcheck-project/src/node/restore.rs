@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::package::DEPENDENCY_KEYS;
 use super::roles::names::is_tool_package;
 use crate::commands::ScriptCall;
-use crate::jsonc::Object;
+use crate::jsonc::{Object, with_plain_line_ends};
 use crate::project::{Ecosystem, Purpose};
 use crate::roles::names::{Hint, hint_of, mentions_tests};
 use crate::runners::Runner;
@@ -95,7 +95,8 @@ fn restored(
     unit: &[u8],
     change: impl FnOnce(&mut Object, &Object),
 ) -> Option<Vec<u8>> {
-    let Some(before) = Object::parse(unit).filter(|_| base != Some(unit)) else {
+    let text = with_plain_line_ends(unit);
+    let Some(before) = Object::parse(text.as_bytes()).filter(|_| base != Some(unit)) else {
         return base.map(<[u8]>::to_vec);
     };
     let mut after = before.clone();
@@ -104,10 +105,10 @@ fn restored(
         &base.and_then(Object::parse).unwrap_or_default(),
     );
     Some(if after == before {
-        unit.to_vec()
+        text.into_bytes()
     } else {
-        let [unit, base] = [unit, base.unwrap_or_default()].map(String::from_utf8_lossy);
-        after.written_like(&[&unit, &base]).into_bytes()
+        let base = String::from_utf8_lossy(base.unwrap_or_default());
+        after.written_like(&[&text, &base]).into_bytes()
     })
 }
 

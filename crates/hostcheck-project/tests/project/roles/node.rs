@@ -279,6 +279,20 @@ fn a_restored_manifest_keeps_its_layout() {
 }
 
 #[test]
+fn a_rare_line_end_hides_no_setting_in_a_comment() {
+    let strict = "{\"compilerOptions\": {\n\"strict\": true}}";
+    let base = package("vitest").with("tsconfig.json", strict);
+    for end in ['\r', '\u{2028}', '\u{2029}'] {
+        let unit = strict.replace('\n', &format!("// note{end}\"noCheck\": true,\n"));
+        let restored = restored(&base, Purpose::Checks, "tsconfig.json", &unit);
+        assert!(
+            !restored.contains(end) && !restored.contains("\n\"noCheck"),
+            "{restored}"
+        );
+    }
+}
+
+#[test]
 fn a_new_workspace_adds_nothing_to_the_inherited_run() {
     let base = Files::new(&[(
         "package.json",
