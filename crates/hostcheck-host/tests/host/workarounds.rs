@@ -441,3 +441,26 @@ fn a_check_that_names_a_renamed_folder_is_offered_for_review_as_the_unit_has_it(
     assert_eq!(renamed.review.len(), 1, "{renamed:#?}");
     assert!(verify("TAX: int = 'high'\n").review.is_empty());
 }
+
+#[test]
+fn a_check_whose_line_changed_in_a_file_that_is_not_shown_is_not_offered() {
+    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+        return;
+    };
+    let repo = TestRepo::new();
+    venv.link_into(repo.path());
+    repo.write(
+        "pyproject.toml",
+        "[project]\nname = 'shop'\nversion = '1'\n",
+    )
+    .write(".gitignore", ".venv\n")
+    .write("Makefile", "lint:\n\truff check --select F401 shop.py\n")
+    .write("shop.py", "PRICE = 1\n")
+    .commit_base();
+    repo.replace("Makefile", "check", "check --exit-zero");
+    repo.append(".gitignore", "*.log\n");
+    repo.write("shop.py", "import os\n").commit("Work");
+    let outcome = closeout(&repo, &["run_checks"]).run().unwrap();
+    expect(&outcome, "run_checks:ruff", Fail);
+    assert!(outcome.review.is_empty(), "{outcome:#?}");
+}

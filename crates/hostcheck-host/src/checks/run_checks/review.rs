@@ -26,7 +26,9 @@ pub(super) fn offer(
         project.checks.retain(|check| is_failing(&check.name));
     }
     failed.retain(|project| !project.checks.is_empty());
-    let rewritten = take_the_units_lines(&mut failed, context.projects()?);
+    let when_restored =
+        context.discover_after_moves(&context.revision.with(&restoration.overlay)?)?;
+    let rewritten = take_the_units_lines(&mut failed, context.projects()?, &when_restored);
     let own = judge(&failed)?;
 
     let shown = restoration.to_review(context)?;
@@ -51,18 +53,32 @@ fn is_of(evidence: &Evidence, check: &str) -> bool {
 
 /// Gives each check the unit's line, and names those that changed. A line that was read from a file
 /// such as `tox.ini` does not follow that file, as a package's script does.
-fn take_the_units_lines(projects: &mut [Project], own: &[Project]) -> Vec<String> {
+///
+/// Only the restored files are shown, so it must be they that changed the line: `when_restored`, the
+/// projects have the base's again.
+fn take_the_units_lines(
+    projects: &mut [Project],
+    own: &[Project],
+    when_restored: &[Project],
+) -> Vec<String> {
     let mut rewritten = Vec::new();
     for project in projects {
         let id = project.id();
-        let own = own
-            .iter()
-            .filter(|it| it.id() == id)
-            .flat_map(|it| &it.checks);
         for check in &mut project.checks {
-            let mut namesakes = own.clone().filter(|it| it.name == check.name);
-            if let Some(own) = namesakes.find(|it| it.command != check.command) {
-                check.command.clone_from(&own.command);
+            let line_in = |projects: &[Project]| {
+                let checks = &projects.iter().find(|it| it.id() == id)?.checks;
+                Some(
+                    checks
+                        .iter()
+                        .find(|it| it.name == check.name)?
+                        .command
+                        .clone(),
+                )
+            };
+            if let Some(line) = line_in(own).filter(|line| *line != check.command)
+                && line_in(when_restored).as_ref() == Some(&check.command)
+            {
+                check.command = line;
                 rewritten.push(check.name.clone());
             }
         }
