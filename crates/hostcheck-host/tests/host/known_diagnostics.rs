@@ -175,7 +175,7 @@ fn a_file_in_the_echo_of_a_command_is_no_error_that_hides_new_warnings() {
 
 #[test]
 fn ruff_and_mypy() {
-    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+    let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
         return;
     };
     let path = tools::path_with(&venv.bin());
@@ -343,7 +343,7 @@ fn a_fault_added_above_a_known_one_is_found_at_its_own_line() {
 
 #[test]
 fn a_linter_that_nothing_runs_may_repeat_a_complaint_that_the_project_lives_with() {
-    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+    let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
         return;
     };
     let verdict = |more: &[(&str, &str)], added: &str| {

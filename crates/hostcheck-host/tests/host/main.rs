@@ -5,6 +5,7 @@
 mod blame;
 mod built_trees;
 mod canary;
+mod check_lines;
 mod commands;
 mod comparison;
 mod cost;

@@ -72,7 +72,7 @@ fn clippy_that_cannot_read_its_settings_has_linted_nothing() {
 
 #[test]
 fn ruff_or_mypy_that_stops_at_its_configuration_has_checked_nothing() {
-    let Some(venv) = tools::pip_packages(&["ruff==0.17.8", "mypy==1.15.0"]) else {
+    let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
         return;
     };
     let path = tools::path_with(&venv.bin());

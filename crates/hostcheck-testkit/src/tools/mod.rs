@@ -22,5 +22,5 @@ pub use npm::{
     AVA, BUN, C8, CROSS_ENV, JEST, MOCHA, NX, NYC, NodeModules, OLD_TAP, PNPM, TAP, TURBO,
     TYPESCRIPT, UVU, VITEST, VITEST_COVERAGE, YARN, npm_packages,
 };
-pub use pip::{PYTEST, Venv, pip_packages};
+pub use pip::{MYPY, PYTEST, RUFF, Venv, pip_packages};
 pub use programs::{bwrap, go, node, path_with, program, python, skip};

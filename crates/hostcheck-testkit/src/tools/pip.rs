@@ -7,6 +7,10 @@ use super::{cache, python};
 
 /// The pinned pytest.
 pub const PYTEST: &str = "pytest==9.2.0";
+/// The pinned ruff.
+pub const RUFF: &str = "ruff==0.17.8";
+/// The pinned mypy.
+pub const MYPY: &str = "mypy==1.15.0";
 
 /// A Python virtual environment that tests share, and so must not change.
 #[derive(Clone, Debug)]
