@@ -122,8 +122,11 @@ impl Attempt<'_, '_> {
         let mut compared = compare(&HashSet::new())?;
         let missing = MissingCases::new(compared.missing.iter().copied(), &rounds.folded, &own);
         let base_again = self.base_again_for(&missing)?;
-        if let Some(again) = base_again.as_deref().filter(|run| is_whole(run)) {
-            compared = compare(&missing.drawn_by_chance([base, again]))?;
+        if let Some(again) = base_again.as_deref().filter(|run| is_whole(run))
+            && let drawn = missing.drawn_by_chance([base, again])
+            && !drawn.is_empty()
+        {
+            compared = compare(&drawn)?;
         }
         summary.add(compared.summary);
         let required = must_pass::summarise(&rules, &rounds.folded, &own)?;

@@ -1,6 +1,6 @@
 //! Offering the unit's changes to a check's configuration for review, where they make it pass.
 
-use hostcheck_project::Project;
+use hostcheck_project::{Project, ProjectId};
 use hostcheck_protocol::{Evidence, EvidenceVerdict};
 
 use crate::check_error::CheckError;
@@ -26,9 +26,7 @@ pub(super) fn offer(
         project.checks.retain(|check| is_failing(&check.name));
     }
     failed.retain(|project| !project.checks.is_empty());
-    let when_restored =
-        context.discover_after_moves(&context.revision.with(&restoration.overlay)?)?;
-    let rewritten = take_the_units_lines(&mut failed, context.projects()?, &when_restored);
+    let rewritten = take_the_units_lines(context, restoration, &mut failed)?;
     let own = judge(&failed)?;
 
     let shown = restoration.to_review(context)?;
@@ -54,34 +52,38 @@ fn is_of(evidence: &Evidence, check: &str) -> bool {
 /// Gives each check the unit's line, and names those that changed. A line that was read from a file
 /// such as `tox.ini` does not follow that file, as a package's script does.
 ///
-/// Only the restored files are shown, so it must be they that changed the line: `when_restored`, the
-/// projects have the base's again.
+/// Only the restored files are shown, so it must be they that changed the line: with them restored,
+/// the project has the base's again.
 fn take_the_units_lines(
+    context: &Context<'_>,
+    restoration: &Restoration,
     projects: &mut [Project],
-    own: &[Project],
-    when_restored: &[Project],
-) -> Vec<String> {
-    let mut rewritten = Vec::new();
+) -> Result<Vec<String>, CheckError> {
+    let mut changed = Vec::new();
     for project in projects {
         let id = project.id();
         for check in &mut project.checks {
-            let line_in = |projects: &[Project]| {
-                let checks = &projects.iter().find(|it| it.id() == id)?.checks;
-                Some(
-                    checks
-                        .iter()
-                        .find(|it| it.name == check.name)?
-                        .command
-                        .clone(),
-                )
-            };
-            if let Some(line) = line_in(own).filter(|line| *line != check.command)
-                && line_in(when_restored).as_ref() == Some(&check.command)
-            {
-                check.command = line;
-                rewritten.push(check.name.clone());
+            let line = line_in(context.projects()?, &id, &check.name);
+            if let Some(line) = line.filter(|line| *line != check.command) {
+                changed.push((id.clone(), check, line));
             }
         }
     }
-    rewritten
+    if changed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let restored = context.discover_after_moves(&context.revision.with(&restoration.overlay)?)?;
+    let mut rewritten = Vec::new();
+    for (id, check, line) in changed {
+        if line_in(&restored, &id, &check.name) == Some(&check.command) {
+            line.clone_into(&mut check.command);
+            rewritten.push(check.name.clone());
+        }
+    }
+    Ok(rewritten)
+}
+
+fn line_in<'p>(projects: &'p [Project], id: &ProjectId, check: &str) -> Option<&'p str> {
+    let checks = &projects.iter().find(|it| it.id() == *id)?.checks;
+    Some(&checks.iter().find(|it| it.name == check)?.command)
 }
