@@ -58,13 +58,10 @@ impl Object {
     /// `None` where the text is malformed or holds no object.
     pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(bytes);
-        let Node::Object(parsed) = syntax_tree(&text)? else {
-            return None;
-        };
         let mut object = Self::default();
         // As in JavaScript, the last of two equal keys holds.
-        for property in &parsed.properties {
-            object.set(property.name.as_str(), Some(&compact(&property.value)));
+        for property in properties(&text)? {
+            object.set(&property.key, Some(&property.compact));
         }
         Some(object)
     }
@@ -129,7 +126,11 @@ impl Object {
 
     /// `line_start` is what stands before the closing brace.
     fn laid_out(&self, models: &[&str], indent: &str, line_start: &str) -> String {
-        let written: Vec<_> = models.iter().flat_map(|text| properties(text)).collect();
+        let written: Vec<_> = models
+            .iter()
+            .filter_map(|text| properties(text))
+            .flatten()
+            .collect();
         let inner = format!("{line_start}{indent}");
         let entry = |(key, value): &(String, String)| {
             let namesakes = || written.iter().filter(|it| it.key == *key);
@@ -159,17 +160,18 @@ struct Property<'t> {
     compact: String,
 }
 
-fn properties(text: &str) -> Vec<Property<'_>> {
+/// `None` where the text is malformed or holds no object.
+fn properties(text: &str) -> Option<Vec<Property<'_>>> {
     let text = text.trim_start_matches('\u{feff}');
-    let Some(Node::Object(object)) = syntax_tree(text) else {
-        return Vec::new();
+    let Node::Object(object) = syntax_tree(text)? else {
+        return None;
     };
     let properties = object.properties.iter().map(|it| Property {
         key: it.name.as_str().to_owned(),
         text: it.value.text(text),
         compact: compact(&it.value),
     });
-    properties.collect()
+    Some(properties.collect())
 }
 
 impl fmt::Display for Object {

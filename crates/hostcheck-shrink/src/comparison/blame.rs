@@ -67,8 +67,7 @@ impl<'s> Blame<'s> {
         let new = placement
             .target()
             .map(|(scope, at)| &after.scopes[scope].checks[at]);
-        let bypassed =
-            old.inert.is_none() && new.is_some_and(|new| new.inert == Some(Inert::Bypassed));
+        let bypassed = new.is_some_and(|new| new.is_newly_bypassed(old));
         let (kind, weakening) = match placement {
             Placement::Kept(_) | Placement::Rewritten(_) if bypassed => {
                 (SuiteChangeKind::Disarmed(Inert::Bypassed), None)

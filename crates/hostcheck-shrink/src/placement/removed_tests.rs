@@ -40,7 +40,7 @@ impl Placer<'_> {
         match self.placements[was.0][was.1] {
             Placement::NotJudged => true,
             Placement::Kept(now) | Placement::Rewritten(now) => {
-                self.new_at(now).inert.is_none() || self.old(was).inert.is_some()
+                !self.new_at(now).is_newly_bypassed(self.old(was))
             }
             Placement::Weakened(..) | Placement::Disarmed(..) | Placement::Lost => false,
         }

@@ -37,6 +37,11 @@ impl Check {
         matches!(self.inert, None | Some(Inert::Bypassed))
     }
 
+    /// Whether it can be passed by, where the check that it continues could not.
+    pub(crate) fn is_newly_bypassed(&self, old: &Self) -> bool {
+        old.inert.is_none() && self.inert == Some(Inert::Bypassed)
+    }
+
     /// Whether its scope would lose something with it.
     pub(crate) fn counts(&self) -> bool {
         self.weight > 0 && self.is_live() && !self.incidental
