@@ -3,6 +3,7 @@
 use hostcheck_exec::Command;
 use hostcheck_project::Project;
 use hostcheck_tree::{Files, ReadError};
+use serde::{Deserialize, Serialize};
 
 use crate::results::SuiteRun;
 use crate::staged::{Fingerprint, StagedProject, Unready};
@@ -29,6 +30,26 @@ pub(crate) trait Dependencies: Sync {
     fn edited_files(&self, _staged: &StagedProject<'_>) -> Result<Vec<EditedFile>, ReadError> {
         Ok(Vec::new())
     }
+
+    /// What the project asks for and would not be lent. A tool that fetches its own has none.
+    fn unmet(&self, _staged: &StagedProject<'_>) -> Result<Vec<Unmet>, ReadError> {
+        Ok(Vec::new())
+    }
+}
+
+/// A package or a runtime that a project asks for, and that is installed in another version or not at all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unmet {
+    /// Its name.
+    pub name: String,
+    /// The versions that would do, as they were written.
+    pub wanted: String,
+    /// The version that is installed.
+    pub installed: Option<String>,
+    /// Whether it is a package that the product needs, and not only its tests and tools.
+    pub is_shipped: bool,
+    /// What would meet it, such as "run `npm install`".
+    pub remedy: String,
 }
 
 /// A file of an installed package that is not as the package has it.

@@ -26,14 +26,14 @@ mod staged;
 mod text;
 
 pub use cache::Cache;
-pub use dependencies::EditedFile;
+pub use dependencies::{EditedFile, Unmet};
 pub use diagnostics::{Diagnostic, Diagnostics, DiagnosticsReader};
 pub use export_probe::{ExportProbe, ProbeCommand, ProbedExport};
 pub use folder::remove as remove_folder;
 pub use lineage::{Content, Contents, Lineage, Reuse};
 pub use needs::{export_probe, fills_the_cache, is_passed_on, keeps_builds, unusable_for_stages};
 pub use probe::Answers;
-pub use ready::{CoverageFloor, ReadyProject, edited_files, fingerprint};
+pub use ready::{CoverageFloor, ReadyProject, edited_files, fingerprint, unmet};
 pub use results::{
     Execution, LoadError, Mode, RunEnding, RunnerName, RunnerReport, Status, SuiteRun, TestId,
     TestKind, TestResult,

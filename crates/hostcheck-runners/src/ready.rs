@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 use hostcheck_project::{Project, ProjectId, unbuilt::Built};
 
-use crate::dependencies::{Dependencies, EditedFile, Provision};
+use crate::dependencies::{Dependencies, EditedFile, Provision, Unmet};
 use crate::diagnostics::{Diagnostics, DiagnosticsReader};
 use crate::digest::digest;
 use crate::execute::execute;
@@ -70,6 +70,15 @@ pub fn edited_files(staged: &StagedProject<'_>) -> Result<Vec<EditedFile>, Unrea
         edited.extend(provider.edited_files(&staged)?);
     }
     Ok(edited)
+}
+
+/// What a project asks for and would not be lent. The stage need not be filled.
+pub fn unmet(staged: &StagedProject<'_>) -> Result<Vec<Unmet>, Unready> {
+    let mut unmet = Vec::new();
+    for (provider, staged) in ecosystems(*staged) {
+        unmet.extend(provider.unmet(&staged)?);
+    }
+    Ok(unmet)
 }
 
 /// Each ecosystem whose tools the project's commands may start, each with its own project.

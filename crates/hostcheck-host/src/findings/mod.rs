@@ -12,7 +12,7 @@ pub(crate) use hostcheck_protocol::{counted, some_of};
 pub(crate) use locate::{Places, never_ran};
 pub(crate) use runs::{
     cite, cite_rounds, describe, describe_suite, how_it_ended, interruption, missing_report,
-    obstacle, runner_names, unfinished, with_output,
+    obstacle, runner_names, unfinished, with_output, with_unmet,
 };
 pub(crate) use snippets::{add_snippets, read_source};
 pub(crate) use start_failure::{fails_like, fails_to_load_like, is_missing_like, stops_short_like};

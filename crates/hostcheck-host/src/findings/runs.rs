@@ -1,10 +1,12 @@
 //! A run in words, and in the evidence.
 
-use hostcheck_protocol::{CommandRun, Evidence, Finding, InconclusiveCause, TestCounts};
-use hostcheck_runners::{Execution, RunEnding, Status};
+use hostcheck_protocol::{
+    CommandRun, Evidence, EvidenceVerdict, Finding, InconclusiveCause, TestCounts,
+};
+use hostcheck_runners::{Execution, RunEnding, Status, Unmet};
 
 use super::Inconclusive;
-use crate::runs::{ProjectRun, Rounds, was_interrupted};
+use crate::runs::{ProjectRun, Rounds, not_installed, was_interrupted};
 
 const SHOWN_OUTPUT_LINES: usize = 30;
 
@@ -84,6 +86,23 @@ pub(crate) fn with_output(mut finding: Finding, run: &Execution) -> Finding {
     let shown = &lines[lines.len().saturating_sub(SHOWN_OUTPUT_LINES)..];
     finding.detail = (!shown.is_empty()).then(|| shown.join("\n"));
     finding
+}
+
+/// Adds the likely cause to the evidence of a `run` that fails as it does at the base.
+pub(crate) fn with_unmet(mut evidence: Evidence, run: &Execution, unmet: &[Unmet]) -> Evidence {
+    let mut unmet = unmet.to_vec();
+    unmet.sort_by_key(|it| !run.output.contains(&it.name));
+    let Some(lack) = not_installed(&unmet) else {
+        return evidence;
+    };
+    match evidence.verdict {
+        EvidenceVerdict::Inconclusive => {
+            evidence.observation += &format!("; {lack}");
+            evidence
+        }
+        EvidenceVerdict::Fail => evidence.with_finding(Finding::advisory("not-installed", lack)),
+        EvidenceVerdict::Pass | EvidenceVerdict::Skipped => evidence,
+    }
 }
 
 /// Ends the label of a run of some tests.

@@ -18,6 +18,7 @@ mod suites;
 mod test_log;
 mod tree_run;
 mod turns;
+mod unmet;
 mod workaround;
 
 pub(crate) use check_runs::{CheckRun, run_check, run_checks};
@@ -31,3 +32,4 @@ pub(crate) use rerun::Rounds;
 pub(crate) use suites::Suites;
 pub(crate) use test_log::{WITHHELD, record};
 pub(crate) use tree_run::{Request, TreeRun};
+pub(crate) use unmet::{new_since_the_base, not_installed, untried_versions};

@@ -6,7 +6,7 @@ use hostcheck_project::commands::Apart;
 use hostcheck_project::unbuilt::Built;
 use hostcheck_project::{Project, Substitute};
 use hostcheck_runners::{
-    Execution, LoadError, RunEnding, RunnerReport, Status, SuiteRun, TestResult,
+    Execution, LoadError, RunEnding, RunnerReport, Status, SuiteRun, TestResult, Unmet,
 };
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,9 @@ pub(crate) struct Circumstances {
     pub(crate) workaround: Option<Workaround>,
     /// What should have reported and did not, such as `jest`.
     pub(crate) unreported_runner: Option<String>,
+    /// For a run that failed, what the project asks for and the machine does not have.
+    #[serde(default)]
+    pub(crate) unmet: Vec<Unmet>,
 }
 
 /// A way to run a suite whose command cannot start.

@@ -9,7 +9,7 @@ use hostcheck_project::Project;
 use hostcheck_protocol::some_of;
 use hostcheck_runners::{
     Content, Contents, Execution, Fingerprint, Lineage, ReadyProject, RunEnding, RunSettings,
-    StagedProject, Unready, fingerprint, keeps_builds,
+    StagedProject, Unmet, Unready, fingerprint, keeps_builds,
 };
 use hostcheck_tree::{os, program};
 
@@ -198,6 +198,12 @@ impl<'a> Stage<'a> {
     pub(super) fn fingerprint_unfilled(&self, project: &Project) -> Fingerprint {
         fs::create_dir_all(self.folder().join(&project.root)).ok();
         self.fingerprint(project)
+    }
+
+    /// What the project asks for and would not be lent. The stage may be [`empty`](Self::empty).
+    pub(super) fn unmet(&self, project: &Project) -> Result<Vec<Unmet>, Unready> {
+        fs::create_dir_all(self.folder().join(&project.root)).ok();
+        self.staged(project, |staged| hostcheck_runners::unmet(&staged))
     }
 
     /// Gives a project its dependencies for as long as `work` takes. The tools' versions come with

@@ -39,6 +39,7 @@ mod stages;
 mod stopped_tools;
 mod support;
 mod uncertain_roles;
+mod versions;
 mod warm_builds;
 mod withheld;
 mod work;

@@ -18,9 +18,18 @@ pub struct Requirement {
     pub specifier: String,
     /// Whether every installation of the project has it: it is in no extra or group, and has no marker.
     pub is_always_needed: bool,
+    /// Whether it holds only for some interpreters or platforms.
+    pub has_a_marker: bool,
 }
 
 impl Requirement {
+    /// The versions that it allows, such as `>=2,<3`.
+    pub fn versions(&self) -> &str {
+        let rest = &self.specifier[self.name.len()..];
+        let after_extras = rest.split_once(']').map_or(rest, |(_, after)| after);
+        after_extras.trim_matches([' ', '(', ')'])
+    }
+
     /// `None` for a comment, an option, a path or an address.
     fn parse(line: &str, is_main: bool) -> Option<Self> {
         let line = line.split('#').next()?.trim().trim_end_matches('\\');
@@ -33,6 +42,7 @@ impl Requirement {
             name: name.to_owned(),
             specifier: specifier.to_owned(),
             is_always_needed: is_main && !line.contains(';'),
+            has_a_marker: line.contains(';'),
         })
     }
 }

@@ -20,7 +20,7 @@ use super::summary::Summary;
 use crate::check_error::CheckError;
 use crate::findings::{Inconclusive, some_of};
 use crate::inherited::{Changed, FilePatterns, submodule_role};
-use crate::runs::{ProjectRun, TreeRun};
+use crate::runs::{ProjectRun, TreeRun, not_installed, untried_versions};
 
 const OR_EXCLUDE: &str = "or list it in the manifest's `unjudgedPaths`";
 
@@ -89,6 +89,14 @@ pub(super) fn summarise(
     let tested = coverage.packages(&code, &mut summary)?;
     coverage.builds(&tested, &code, &mut summary)?;
     coverage.submodules(&changed, &unjudged, &mut summary)?;
+    // Dependencies are declared in build files, and in lists such as `requirements.txt`.
+    let may_declare = |path: &str| kind_of(path) == FileKind::BuildFile || path.ends_with(".txt");
+    if changed.iter().any(|file| may_declare(&file.path))
+        && let Some(lack) = not_installed(&untried_versions(context)?)
+    {
+        let open = Inconclusive::new(lack).during("no run had the versions that the unit asks for");
+        summary.open.push(open);
+    }
     Ok(summary)
 }
 

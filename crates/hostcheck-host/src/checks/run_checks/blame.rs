@@ -3,7 +3,7 @@
 use hostcheck_project::ci::{leaves_out, may_be_a_hook};
 use hostcheck_project::commands::Trace;
 use hostcheck_project::{CheckCommand, CheckOrigin, Project};
-use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
+use hostcheck_protocol::{CommandRun, Evidence, EvidenceVerdict, Finding, Severity};
 use hostcheck_runners::Diagnostic;
 use serde_json::json;
 
@@ -18,9 +18,9 @@ use crate::checks::options::{allows_preexisting, reruns};
 use crate::context::{Context, Snapshot};
 use crate::findings::{
     Inconclusive, counted, describe, fails_like, how_it_ended, interruption, is_missing_like,
-    some_of, with_output,
+    some_of, with_output, with_unmet,
 };
-use crate::runs::{CheckRun, run_check};
+use crate::runs::{CheckRun, new_since_the_base, not_installed, run_check};
 
 /// Where some commands ran, and under what terms.
 pub(super) struct Setting<'a> {
@@ -51,7 +51,7 @@ impl Setting<'_> {
         };
         let mut evidence = match interruption(&ran.run) {
             None if ran.succeeded() => Evidence::pass(how_it_ended(&ran.run)),
-            None => inquiry.blame()?,
+            None => inquiry.blame_unless_not_installed()?,
             Some(open) => inquiry.open(open),
         };
         evidence.commands = inquiry.commands;
@@ -60,6 +60,17 @@ impl Setting<'_> {
 }
 
 impl Inquiry<'_> {
+    fn blame_unless_not_installed(&mut self) -> Result<Evidence, CheckError> {
+        let (evidence, ran) = (self.blame()?, self.ran);
+        if evidence.verdict != EvidenceVerdict::Fail {
+            return Ok(with_unmet(evidence, &ran.run, &ran.unmet));
+        }
+        let new = new_since_the_base(self.setting.context, &ran.project, &ran.unmet)?;
+        Ok(not_installed(&new).map_or(evidence, |lack| {
+            self.open(Inconclusive::new(lack).during(&how_it_ended(&ran.run)))
+        }))
+    }
+
     fn blame(&mut self) -> Result<Evidence, CheckError> {
         let (setting, ran) = (self.setting, self.ran);
         let may_be_the_machine = ran.is_unprepared() || ran.run.missing.is_some();
@@ -305,8 +316,15 @@ impl Inquiry<'_> {
     }
 
     fn unclear(&self, failure: &str, why: &str) -> Evidence {
+        // What is not installed is the likelier cause, and comes with its own remedy.
+        let remedy = match self.ran.unmet.is_empty() {
+            true => {
+                "; mend the command at the base, or name the project's `checks` in the manifest"
+            }
+            false => "",
+        };
         self.open(Inconclusive::new(format!(
-            "{failure}, and the two cannot be compared: {why}; mend the command at the base, or name the project's `checks` in the manifest"
+            "{failure}, and the two cannot be compared: {why}{remedy}"
         )))
     }
 

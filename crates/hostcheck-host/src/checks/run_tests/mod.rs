@@ -13,7 +13,7 @@ use crate::check_error::CheckError;
 use crate::findings::{
     Inconclusive, Places, cite, cite_rounds, counted, fails_to_load_like, how_it_ended,
     interruption, missing_report, obstacle, project_label, runner_names, stops_short_like,
-    unfinished, with_output,
+    unfinished, with_output, with_unmet,
 };
 use crate::runs::{ProjectRun, TreeRun};
 use crate::unit::Unit;
@@ -86,6 +86,9 @@ impl Check for RunTests {
                     run,
                 )
             };
+            if base.is_some_and(|base| !base.is_clean()) {
+                evidence = with_unmet(evidence, run.command(), &run.circumstances.unmet);
+            }
             evidence.findings.extend(flaky);
             cite_rounds(&mut evidence, "unit", &rounds, |cited| {
                 cited.project.id() == project

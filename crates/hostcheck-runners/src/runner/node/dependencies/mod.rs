@@ -7,6 +7,7 @@ mod installed;
 mod own_packages;
 mod typescript;
 mod uninstalled;
+mod versions;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,7 +15,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use hostcheck_exec::Command;
 
-use crate::dependencies::{Afterwards, Dependencies, EditedFile, Provision};
+use crate::dependencies::{Afterwards, Dependencies, EditedFile, Provision, Unmet};
 use crate::digest::digest;
 use crate::probe;
 use crate::results::SuiteRun;
@@ -121,6 +122,11 @@ impl Dependencies for Node {
             false => edited::edited_files(staged),
         }
     }
+
+    fn unmet(&self, staged: &StagedProject<'_>) -> Result<Vec<Unmet>, ReadError> {
+        let lent = (!prepare_installs(staged)?).then(|| installed::find(staged));
+        versions::unmet(staged, lent.as_deref(), node_version(staged).as_deref())
+    }
 }
 
 fn prepare_installs(staged: &StagedProject<'_>) -> Result<bool, ReadError> {
@@ -148,7 +154,11 @@ fn note(
 }
 
 fn toolchain(staged: &StagedProject<'_>) -> Option<String> {
-    probe::ask_once(staged, "node --version", &[]).map(|version| format!("node {version}"))
+    node_version(staged).map(|version| format!("node {version}"))
+}
+
+fn node_version(staged: &StagedProject<'_>) -> Option<String> {
+    probe::ask_once(staged, "node --version", &[])
 }
 
 /// A digest of the package managers on the `PATH` and of the user's settings for them.

@@ -3,8 +3,8 @@
 //! The answer can only make a run inconclusive, and never a pass.
 
 use hostcheck_project::node::package::{LOCK_FILES, Package};
-use hostcheck_tree::ReadError;
 use hostcheck_tree::path::{ancestors, join};
+use hostcheck_tree::{Files, ReadError};
 
 use super::installed::MODULES;
 use crate::results::SuiteRun;
@@ -33,19 +33,25 @@ pub(super) fn explain(
             let package = Package::read(tree, folder)?;
             let mut names = package.dependencies().map(|(name, _)| name);
             if let Some(name) = names.find(|name| is_quoted(name) && !is_installed(name)) {
-                let mut locks = ancestors(folder).flat_map(|it| {
-                    LOCK_FILES
-                        .iter()
-                        .map(move |(file, tool)| (join(it, file), *tool))
-                });
-                let manager = locks
-                    .find(|(file, _)| tree.contains(file))
-                    .map_or("npm", |(_, tool)| tool);
                 return Ok(Some(format!(
-                    "the project declares {name}, which is not installed: run `{manager} install`"
+                    "the project declares {name}, which is not installed: {}",
+                    remedy(tree, folder)
                 )));
             }
         }
     }
     Ok(None)
+}
+
+/// How to install what the package in `folder` declares.
+pub(super) fn remedy(tree: &Files, folder: &str) -> String {
+    let mut locks = ancestors(folder).flat_map(|it| {
+        LOCK_FILES
+            .iter()
+            .map(move |(file, tool)| (join(it, file), *tool))
+    });
+    let manager = locks
+        .find(|(file, _)| tree.contains(file))
+        .map_or("npm", |(_, tool)| tool);
+    format!("run `{manager} install`")
 }

@@ -48,6 +48,11 @@ pub(super) fn active(staged: &StagedProject<'_>) -> Option<Utf8PathBuf> {
     Some(python.parent()?.parent()?.to_owned()).filter(|home| is_environment(home))
 }
 
+/// The environment whose packages a stage borrows.
+pub(super) fn in_use(staged: &StagedProject<'_>) -> Option<Utf8PathBuf> {
+    find(staged).map(|it| it.folder).or_else(|| active(staged))
+}
+
 /// The worktree's environment for the project or a folder above it, or else the main checkout's.
 pub(super) fn find(staged: &StagedProject<'_>) -> Option<Found> {
     let places = || {

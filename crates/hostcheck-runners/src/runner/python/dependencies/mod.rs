@@ -8,10 +8,11 @@ mod interpreter;
 mod locate;
 mod overlay;
 mod uninstalled;
+mod versions;
 
 use hostcheck_tree::ReadError;
 
-use crate::dependencies::{Dependencies, EditedFile, Provision};
+use crate::dependencies::{Dependencies, EditedFile, Provision, Unmet};
 use crate::staged::{Fingerprint, StagedProject, Unready};
 
 pub(crate) struct Python;
@@ -26,14 +27,16 @@ impl Dependencies for Python {
     }
 
     fn edited_files(&self, staged: &StagedProject<'_>) -> Result<Vec<EditedFile>, ReadError> {
-        let environment = locate::find(staged)
-            .map(|it| it.folder)
-            .or_else(|| locate::active(staged));
+        let environment = locate::in_use(staged);
         let folders = environment
             .iter()
             .flat_map(|it| interpreter::package_folders(it));
         Ok(folders
             .flat_map(|folder| edited::edited_files(&folder))
             .collect())
+    }
+
+    fn unmet(&self, staged: &StagedProject<'_>) -> Result<Vec<Unmet>, ReadError> {
+        versions::unmet(staged)
     }
 }

@@ -148,7 +148,8 @@ fn is_named_like(package: &str, module: &str) -> bool {
     ends.any(|end| ["", "s", "py", "python", "binary"].contains(&end))
 }
 
-fn remedy(
+/// How to install these packages.
+pub(super) fn remedy(
     staged: &StagedProject<'_>,
     environment: Option<&Utf8Path>,
     packages: &[&Requirement],

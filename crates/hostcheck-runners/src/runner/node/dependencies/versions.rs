@@ -1,0 +1,117 @@
+//! Holding the installed packages, and Node itself, against the versions that a project asks for.
+
+use std::collections::HashSet;
+
+use hostcheck_project::node::package::{MANIFEST, Package, package_folders};
+use hostcheck_tree::ReadError;
+use hostcheck_tree::path::ancestors;
+use nodejs_semver::{Range, Version};
+use serde_json::Value;
+
+use super::installed::Installed;
+use super::uninstalled::remedy;
+use crate::dependencies::Unmet;
+use crate::runner::report_file;
+use crate::staged::StagedProject;
+
+/// `lent` is `None` where the project installs its own packages.
+pub(super) fn unmet(
+    staged: &StagedProject<'_>,
+    lent: Option<&[Installed]>,
+    node: Option<&str>,
+) -> Result<Vec<Unmet>, ReadError> {
+    let (tree, root) = (staged.tree, staged.project.root.as_str());
+    let folders = package_folders(tree);
+    let members = Package::read(tree, root)?.members(tree, &folders)?;
+    let all = folders.iter().map(|folder| Package::read(tree, folder));
+    let all: Vec<Package> = all.collect::<Result<_, _>>()?;
+    let is_above = |package: &&Package| ancestors(root).any(|it| it == package.folder);
+    // The stage has its own copy of a workspace, and an override outranks what a package asks for.
+    let mut settled: HashSet<&str> = HashSet::new();
+    for above in all.iter().filter(is_above) {
+        let workspaces = above.members(tree, &folders)?;
+        let workspaces = all.iter().filter(|it| workspaces.contains(&&*it.folder));
+        settled.extend(
+            workspaces
+                .filter_map(Package::name)
+                .chain(overridden(above)),
+        );
+    }
+
+    let mut found = Vec::new();
+    let is_asking = |it: &&Package| it.folder == root || members.contains(&&*it.folder);
+    for package in all.iter().filter(is_asking) {
+        found.extend(unsuited_node(&package.json, node, "the project"));
+        let Some(lent) = lent else { continue };
+        for (name, wanted) in package.dependencies() {
+            let Some(range) = range(wanted).filter(|_| !settled.contains(name)) else {
+                continue;
+            };
+            let manifest = manifest_of(lent, &package.folder, name);
+            found.extend(unsuited_node(&manifest, node, name));
+            let installed = manifest["version"].as_str();
+            let is_unmet = match installed {
+                Some(version) => excludes(&range, version),
+                None => manifest.is_null() && package.json["optionalDependencies"][name].is_null(),
+            };
+            found.extend(is_unmet.then(|| Unmet {
+                name: name.to_owned(),
+                wanted: wanted.to_owned(),
+                installed: installed.map(str::to_owned),
+                is_shipped: !package.json["dependencies"][name].is_null(),
+                remedy: remedy(tree, &package.folder),
+            }));
+        }
+    }
+    Ok(found)
+}
+
+/// The packages whose versions a workspace's root dictates. A key may be `**/name` or `name@1`.
+fn overridden(root: &Package) -> impl Iterator<Item = &str> {
+    let json = &root.json;
+    let tables = [
+        &json["overrides"],
+        &json["resolutions"],
+        &json["pnpm"]["overrides"],
+    ];
+    let keys = tables
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(|table| table.keys());
+    keys.map(|key| {
+        let key = key.trim_start_matches("**/");
+        let version = key.rfind('@').filter(|at| *at > 0);
+        &key[..version.unwrap_or(key.len())]
+    })
+}
+
+/// The manifest of the package that `folder` finds under `name`, or null.
+fn manifest_of(lent: &[Installed], folder: &str, name: &str) -> Value {
+    let places = ancestors(folder).filter_map(|it| lent.iter().find(|one| one.folder == it));
+    let mut texts = places.map(|one| report_file::read(&one.real.join(name).join(MANIFEST)));
+    let text = texts.find_map(Result::ok).unwrap_or_default();
+    serde_json::from_slice(&text).unwrap_or_default()
+}
+
+/// The version of Node that `manifest` asks for, if this one will not do.
+fn unsuited_node(manifest: &Value, node: Option<&str>, asker: &str) -> Option<Unmet> {
+    let (wanted, node) = (manifest["engines"]["node"].as_str()?, node?);
+    excludes(&range(wanted)?, node).then(|| Unmet {
+        name: "node".to_owned(),
+        wanted: wanted.to_owned(),
+        installed: Some(node.to_owned()),
+        is_shipped: false,
+        remedy: format!("put a Node that suits {asker} first on the `PATH`"),
+    })
+}
+
+/// `None` for a tag, a path, an address or an alias.
+fn range(wanted: &str) -> Option<Range> {
+    Range::parse(wanted)
+        .ok()
+        .filter(|_| !wanted.contains([':', '/']))
+}
+
+fn excludes(range: &Range, version: &str) -> bool {
+    Version::parse(version).is_ok_and(|it| !range.satisfies_with_prerelease(&it, true))
+}
