@@ -5,6 +5,7 @@ mod known;
 mod located;
 mod paths;
 mod probe;
+mod renamed_folders;
 mod review;
 
 use hostcheck_project::{FileRole, Project, Purpose};
@@ -97,6 +98,14 @@ impl Check for RunChecks {
                 &inherited,
                 &mut given,
                 as_the_unit_has_them,
+            )?;
+            renamed_folders::follow(
+                context,
+                &roles,
+                restoring(|_| true)?,
+                &inherited,
+                &mut given,
+                |mended, restoration| judge(mended, restoration, true),
             )?;
             // A file that a check script reads may be its baseline, or the very thing that it checks.
             if !changed.iter().all(|file| file.decision.is_certain) {

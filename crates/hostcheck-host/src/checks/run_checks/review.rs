@@ -20,12 +20,7 @@ pub(super) fn offer(
     if restoration.paths.is_empty() || !given.iter().any(has_failed) {
         return Ok(());
     }
-    let mut failed = projects.to_vec();
-    for project in &mut failed {
-        let is_failing = |name: &str| given.iter().any(|it| has_failed(it) && is_of(it, name));
-        project.checks.retain(|check| is_failing(&check.name));
-    }
-    failed.retain(|project| !project.checks.is_empty());
+    let mut failed = only_where(projects, given, has_failed);
     let rewritten = take_the_units_lines(context, restoration, &mut failed)?;
     let own = judge(&failed)?;
 
@@ -43,6 +38,21 @@ pub(super) fn offer(
         }
     }
     Ok(())
+}
+
+/// The projects with only those of their checks whose evidence is `wanted`.
+pub(super) fn only_where(
+    projects: &[Project],
+    given: &[Evidence],
+    wanted: impl Fn(&Evidence) -> bool,
+) -> Vec<Project> {
+    let mut projects = projects.to_vec();
+    for project in &mut projects {
+        let is_wanted = |name: &str| given.iter().any(|it| wanted(it) && is_of(it, name));
+        project.checks.retain(|check| is_wanted(&check.name));
+    }
+    projects.retain(|project| !project.checks.is_empty());
+    projects
 }
 
 fn is_of(evidence: &Evidence, check: &str) -> bool {
