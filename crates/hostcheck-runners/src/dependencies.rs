@@ -3,7 +3,6 @@
 use hostcheck_exec::Command;
 use hostcheck_project::Project;
 use hostcheck_tree::{Files, ReadError};
-use serde::{Deserialize, Serialize};
 
 use crate::results::SuiteRun;
 use crate::staged::{Fingerprint, StagedProject, Unready};
@@ -38,7 +37,7 @@ pub(crate) trait Dependencies: Sync {
 }
 
 /// A package or a runtime that a project asks for, and that is installed in another version or not at all.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unmet {
     /// Its name.
     pub name: String,
@@ -46,10 +45,21 @@ pub struct Unmet {
     pub wanted: String,
     /// The version that is installed.
     pub installed: Option<String>,
-    /// Whether it is a package that the product needs, and not only its tests and tools.
-    pub is_shipped: bool,
+    /// What it is needed for.
+    pub need: Need,
     /// What would meet it, such as "run `npm install`".
     pub remedy: String,
+}
+
+/// Why a project asks for something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// It is a package that every installation of the product has.
+    Product,
+    /// It is a package for tests, tools or an optional part.
+    Optional,
+    /// It is what runs the code, such as Node.
+    Runtime,
 }
 
 /// A file of an installed package that is not as the package has it.

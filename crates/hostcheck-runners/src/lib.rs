@@ -26,7 +26,7 @@ mod staged;
 mod text;
 
 pub use cache::Cache;
-pub use dependencies::{EditedFile, Unmet};
+pub use dependencies::{EditedFile, Need, Unmet};
 pub use diagnostics::{Diagnostic, Diagnostics, DiagnosticsReader};
 pub use export_probe::{ExportProbe, ProbeCommand, ProbedExport};
 pub use folder::remove as remove_folder;

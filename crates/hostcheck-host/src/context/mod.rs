@@ -215,6 +215,13 @@ impl<'a> Context<'a> {
         })?)
     }
 
+    /// The merge base's project that became this one.
+    pub(crate) fn at_the_base(&self, project: &Project) -> Result<Option<&Project>, CheckError> {
+        let moves = self.moves()?;
+        let mut projects = self.base_projects()?.iter();
+        Ok(projects.find(|it| moves.project(it).id() == project.id()))
+    }
+
     /// The projects of a tree in which packages lie where the unit has them.
     pub(crate) fn discover_after_moves(&self, tree: &Snapshot) -> Result<Vec<Project>, CheckError> {
         let mut overrides = self.overrides();

@@ -88,7 +88,7 @@ pub(crate) fn with_output(mut finding: Finding, run: &Execution) -> Finding {
     finding
 }
 
-/// Adds the likely cause to the evidence of a `run` that fails as it does at the base.
+/// Adds what may be the cause to the evidence of a `run` that failed.
 pub(crate) fn with_unmet(mut evidence: Evidence, run: &Execution, unmet: &[Unmet]) -> Evidence {
     let mut unmet = unmet.to_vec();
     unmet.sort_by_key(|it| !run.output.contains(&it.name));

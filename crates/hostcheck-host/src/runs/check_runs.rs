@@ -3,7 +3,7 @@
 use std::slice;
 
 use hostcheck_project::{CheckCommand, Project};
-use hostcheck_runners::{Diagnostics, Execution, ReadyProject, RunEnding, Unmet};
+use hostcheck_runners::{Diagnostics, Execution, ReadyProject, RunEnding};
 
 use super::cold::{Comparable, run_cold_if_in_doubt};
 use super::day_flag::DayFlag;
@@ -26,8 +26,6 @@ pub(crate) struct CheckRun {
     pub(crate) toolchain: String,
     pub(crate) notes: Vec<String>,
     pub(crate) cached: bool,
-    /// For a run that failed, what the project asks for and the machine does not have.
-    pub(crate) unmet: Vec<Unmet>,
 }
 
 impl CheckRun {
@@ -153,7 +151,6 @@ fn revive(project: &Project, kept: &KeptChecks, cached: bool) -> Vec<CheckRun> {
         toolchain: kept.toolchain.clone(),
         notes: kept.notes.clone(),
         cached,
-        unmet: Vec::new(),
     };
     project.checks.iter().zip(&kept.runs).map(revive).collect()
 }
@@ -244,12 +241,7 @@ fn run_until_rewritten<'a>(
         )
     });
     let (notes, left) = ([notes, stage.notes()].concat(), &checks[runs.len()..]);
-    let describe = |(check, (run, diagnostics)): (&CheckCommand, (Execution, _))| CheckRun {
-        unmet: match run.ending {
-            // A manifest that cannot be read has already kept the command from starting.
-            RunEnding::Exited(1..) => stage.unmet(project).unwrap_or_default(),
-            _ => Vec::new(),
-        },
+    let describe = |(check, (run, diagnostics)): (&CheckCommand, _)| CheckRun {
         project: project.clone(),
         check: check.clone(),
         run,

@@ -6,7 +6,7 @@ use hostcheck_project::commands::Apart;
 use hostcheck_project::unbuilt::Built;
 use hostcheck_project::{Project, Substitute};
 use hostcheck_runners::{
-    Execution, LoadError, RunEnding, RunnerReport, Status, SuiteRun, TestResult, Unmet,
+    Execution, LoadError, RunEnding, RunnerReport, Status, SuiteRun, TestResult,
 };
 use serde::{Deserialize, Serialize};
 
@@ -43,9 +43,6 @@ pub(crate) struct Circumstances {
     pub(crate) workaround: Option<Workaround>,
     /// What should have reported and did not, such as `jest`.
     pub(crate) unreported_runner: Option<String>,
-    /// For a run that failed, what the project asks for and the machine does not have.
-    #[serde(default)]
-    pub(crate) unmet: Vec<Unmet>,
 }
 
 /// A way to run a suite whose command cannot start.
@@ -92,6 +89,12 @@ impl ProjectRun {
 
     pub(crate) fn errors(&self) -> impl Iterator<Item = &LoadError> {
         self.suite.errors()
+    }
+
+    /// What the runners said of each test and file that failed.
+    pub(super) fn failure_messages(&self) -> impl Iterator<Item = &str> {
+        let of_tests = self.tests().filter_map(|test| test.message.as_deref());
+        of_tests.chain(self.errors().map(|error| error.message.as_str()))
     }
 
     pub(crate) fn command(&self) -> &Execution {

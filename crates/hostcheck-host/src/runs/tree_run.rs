@@ -13,7 +13,7 @@ use super::project_run::{Circumstances, ProjectRun};
 use super::stage::{Stage, Work, failed_to_start};
 use super::stage_folder::parent_folder;
 use super::turns::Turn;
-use super::unmet::{new_since_the_base, not_installed};
+use super::unmet::{named_in, newly_unmet, not_installed};
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
 use crate::progress::Progress;
@@ -201,19 +201,15 @@ fn run_project(
     };
     if !run.is_clean() && stage.note_a_full_disk(&mut run.suite.command) {
         run.suite.reports.clear();
-    }
-    let unmet = match run.is_clean() || run.was_interrupted() {
-        true => Vec::new(),
-        false => stage.unmet(project)?,
-    };
-    if run.reports_trouble()
-        && let Some(lack) = not_installed(&new_since_the_base(context, project, &unmet)?)
-    {
-        run.suite.command.ending = RunEnding::Disturbed(lack);
-        run.suite.reports.clear();
+    } else if run.reports_trouble() {
+        let new = newly_unmet(context, request.tree, project)?;
+        let failures = Vec::from_iter(run.failure_messages()).join("\n");
+        if let Some(lack) = not_installed(&named_in(&failures, &new)) {
+            run.suite.command.ending = RunEnding::Disturbed(lack);
+            run.suite.reports.clear();
+        }
     }
     run.circumstances = Circumstances {
-        unmet,
         toolchain,
         notes: [notes, stage.notes()].concat(),
         missing_submodules: stage.missing_submodules(),

@@ -1,48 +1,65 @@
-//! What the unit asks for that is installed in another version.
+//! What a project asks for that is not installed, or is in another version.
 //!
 //! Runs borrow what is installed. So where the unit moved to another version of a package and nobody
-//! installed that, a failure is not the unit's, and a pass says nothing of the move.
+//! installed that, a failure may not be the unit's, and a pass says nothing of the move.
 
 use std::collections::BTreeSet;
 
 use hostcheck_project::Project;
 use hostcheck_protocol::some_of;
-use hostcheck_runners::Unmet;
+use hostcheck_runners::{Need, Unmet};
 
 use super::stage::Stage;
 use crate::check_error::CheckError;
-use crate::context::Context;
+use crate::context::{Context, Snapshot};
 
-/// The part of what a tree of the unit's leaves `unmet` that the base does not ask for.
+/// All that a project asks for in `tree` and the machine does not have.
+pub(crate) fn unmet(
+    context: &Context<'_>,
+    tree: &Snapshot,
+    project: &Project,
+) -> Result<Vec<Unmet>, CheckError> {
+    Ok(Stage::empty(context, tree)?.unmet(project)?)
+}
+
+/// The part of that which the base does not ask for.
 ///
 /// A package that is not installed at all is left out, since a run that needs it says so.
-pub(crate) fn new_since_the_base(
+pub(crate) fn newly_unmet(
     context: &Context<'_>,
+    tree: &Snapshot,
     project: &Project,
-    unmet: &[Unmet],
 ) -> Result<Vec<Unmet>, CheckError> {
-    let mut new = unmet.to_vec();
-    new.retain(|it| it.installed.is_some());
-    if new.is_empty() || context.base().is_err() {
+    let Some(base) = context.base().ok().filter(|base| base.id() != tree.id()) else {
         return Ok(Vec::new());
+    };
+    let mut new = unmet(context, tree, project)?;
+    new.retain(|it| it.installed.is_some());
+    if !new.is_empty() {
+        let at_base = context.at_the_base(project)?.unwrap_or(project);
+        let known = unmet(context, base, at_base)?;
+        let is_known = |it: &Unmet| {
+            (known.iter()).any(|old| (&old.name, &old.wanted) == (&it.name, &it.wanted))
+        };
+        new.retain(|it| !is_known(it));
     }
-    let moves = context.moves()?;
-    let mut projects = context.base_projects()?.iter();
-    let at_base = projects.find(|it| moves.project(it).id() == project.id());
-    let known = Stage::empty(context, context.base()?)?.unmet(at_base.unwrap_or(project))?;
-    new.retain(|it| !(known.iter()).any(|old| (&old.name, &old.wanted) == (&it.name, &it.wanted)));
     Ok(new)
 }
 
-/// The packages of the product that the unit moved to a version which no run had.
-pub(crate) fn untried_versions(context: &Context<'_>) -> Result<Vec<Unmet>, CheckError> {
-    let (stage, mut untried) = (Stage::empty(context, &context.revision)?, Vec::new());
-    for project in context.projects()? {
-        let mut unmet = stage.unmet(project)?;
-        unmet.retain(|it| it.is_shipped);
-        untried.extend(new_since_the_base(context, project, &unmet)?);
-    }
-    Ok(untried)
+/// The packages among `unmet` that the text of a failure names. Were any other to count, a unit
+/// could escape a refusal by asking for a version of something that it does not use.
+pub(crate) fn named_in(failure: &str, unmet: &[Unmet]) -> Vec<Unmet> {
+    let plain = |text: &str| text.to_lowercase().replace('-', "_");
+    let failure = plain(failure);
+    let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
+    let is_named = |it: &&Unmet| {
+        failure.match_indices(&plain(&it.name)).any(|(at, name)| {
+            !failure[..at].ends_with(is_in_a_name)
+                && !failure[at + name.len()..].starts_with(is_in_a_name)
+        })
+    };
+    let packages = unmet.iter().filter(|it| it.need != Need::Runtime);
+    packages.filter(is_named).cloned().collect()
 }
 
 /// What is `unmet` in one clause, with the remedies.

@@ -62,17 +62,29 @@ fn a_check_follows_a_renamed_folder_under_the_rules_of_the_base() {
     };
     let renamed = after_a_rename(&venv, "ruff check docs", &[]);
     let evidence = expect(&renamed, "run_checks:ruff", Pass);
-    finding(evidence, "wiring", "a copy of docs in doc");
+    assert_eq!(evidence.commands[0].command, "ruff check --no-fix ./docs");
 
-    let faulty = ("docs/new.py", "import os\n");
-    for (line, added) in [
-        ("ruff check docs", &[faulty][..]),
-        ("ruff check -q doc", &[]),
-    ] {
-        let broken = after_a_rename(&venv, line, added);
-        expect(&broken, "run_checks:ruff", Fail);
-        assert!(broken.review.is_empty(), "{broken:#?}");
-    }
+    let broken = after_a_rename(&venv, "ruff check docs", &[("docs/new.py", "import os\n")]);
+    let evidence = expect(&broken, "run_checks:ruff", Fail);
+    assert!(!evidence.observation.contains("base too"), "{evidence:#?}");
+    assert!(broken.review.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn a_folders_new_name_is_never_an_option() {
+    let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
+        return;
+    };
+    let repo = project_with(&venv);
+    repo.write("tox.ini", "[testenv:lint]\ncommands = ruff check doc\n")
+        .write("doc/example.py", "PRICE = 1\n")
+        .commit_base();
+    repo.git(&["mv", "doc", "./--exit-zero"]);
+    repo.replace("tox.ini", "doc", "--exit-zero");
+    repo.append("--exit-zero/example.py", "import os\n")
+        .commit("Rename");
+    let outcome = closeout(&repo, &["run_checks"]).run().unwrap();
+    expect(&outcome, "run_checks:ruff", Fail);
 }
 
 #[test]

@@ -50,6 +50,27 @@ fn a_failure_after_a_move_to_a_version_that_is_not_installed_is_not_blamed() {
 }
 
 #[test]
+fn a_version_that_no_failure_names_excuses_nothing() {
+    let Some(repo) = node_project(r#""devDependencies": {"rates": "^1.0.0"}"#) else {
+        return;
+    };
+    repo.commit_base();
+    repo.replace(
+        "package.json",
+        r#""^1.0.0"}"#,
+        r#""^2.0.0"}, "engines": {"node": ">=999"}"#,
+    )
+    .replace("src/double.js", "n * 2", "n * 3");
+    let outcome = judged(&repo, BOTH);
+    expect(&outcome, INHERITED, Fail);
+    finding(
+        expect(&outcome, "run_tests", Fail),
+        "not-installed",
+        "rates ^2.0.0",
+    );
+}
+
+#[test]
 fn a_version_that_the_base_lacks_too_excuses_nothing() {
     let Some(repo) = node_project(r#""dependencies": {"rates": "^2.0.0"}"#) else {
         return;
@@ -135,13 +156,14 @@ fn a_python_package_is_held_against_the_requirements_that_bind() {
     assert!(venv.current_dir(repo.path()).status().unwrap().success());
     let library = repo.path().join(".venv/lib").read_dir().unwrap().next();
     let info = "site-packages/tax_rates-1.4.0.dist-info/METADATA";
+    let info = library.unwrap().unwrap().path().join(info);
     let test = "import unittest, shop\nclass T(unittest.TestCase):\n    def test_tax(self):\n        self.assertEqual(shop.TAX, 2)\n";
     let declaring = |lines: &str| {
         let head = "[project]\nname = 'shop'\nversion = '1'\n";
         repo.write("pyproject.toml", format!("{head}{lines}\n"))
     };
     declaring("dependencies = ['Tax-Rates>=1']")
-        .write(library.unwrap().unwrap().path().join(info), "")
+        .write(&info, "")
         .write_all(&[
             (".gitignore", ".venv\n"),
             ("shop.py", "TAX = 2\n"),
@@ -153,7 +175,11 @@ fn a_python_package_is_held_against_the_requirements_that_bind() {
     let words = ["Tax-Rates >=2,<3 (it is 1.4.0 here)", "pip install"];
     expect_open(&moved, INHERITED, &words);
 
-    repo.write("shop.py", "TAX = 3\n");
+    let overriding =
+        "dependencies = ['tax-rates>=2']\n[tool.uv]\noverride-dependencies = ['tax-rates==1.4.0']";
+    assert_ready(&judged(declaring(overriding), BOTH));
+
+    repo.write("shop.py", "raise ImportError('tax_rates has no VAT')\n");
     for not_binding in [
         r#"dependencies = ['tax-rates>=2; python_version > "9"']"#,
         "optional-dependencies = { old = ['tax-rates<2'], new = ['tax-rates>=2'] }",
@@ -165,4 +191,8 @@ fn a_python_package_is_held_against_the_requirements_that_bind() {
         BOTH,
     );
     expect_open(&grouped, "run_tests", &["tax-rates >=2"]);
+
+    repo.write(info.with_file_name("direct_url.json"), "{}")
+        .write("shop.py", "TAX = 2\n");
+    assert_ready(&judged(declaring("dependencies = ['tax-rates>=3']"), BOTH));
 }

@@ -85,6 +85,27 @@ impl Package {
         })
     }
 
+    /// The packages whose versions it dictates, whatever is asked for elsewhere.
+    pub fn overridden(&self, tree: &Files) -> Result<Vec<String>, ReadError> {
+        let workspace = tree.text(&join(&self.folder, "pnpm-workspace.yaml"))?;
+        let workspace = yaml::parse(&workspace.unwrap_or_default()).unwrap_or_default();
+        let tables = [
+            &self.json["overrides"],
+            &self.json["resolutions"],
+            &self.json["pnpm"]["overrides"],
+            &workspace["overrides"],
+        ];
+        let entries = tables.into_iter().filter_map(Value::as_object).flatten();
+        // A table is about the package's own dependencies, and `$name` repeats what is asked for.
+        let pins = entries.filter(|(_, to)| to.as_str().is_some_and(|it| !it.starts_with('$')));
+        let name = |key: &str| {
+            let key = key.trim_start_matches("**/");
+            let version = key.rfind('@').filter(|at| *at > 0);
+            key[..version.unwrap_or(key.len())].to_owned()
+        };
+        Ok(pins.map(|(key, _)| name(key)).collect())
+    }
+
     /// The paths by which other code loads or runs the package.
     pub(crate) fn entry_points(&self) -> Vec<String> {
         let usual = ["index.js", "src/index.js"].map(|name| join(&self.folder, name));

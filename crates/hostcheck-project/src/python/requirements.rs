@@ -118,6 +118,12 @@ pub fn declared(tree: &Files, settings: &Settings) -> Result<Vec<Requirement>, R
     Ok(found)
 }
 
+/// The packages whose versions the project dictates to uv, whatever is asked for elsewhere.
+pub fn overridden(settings: &Settings) -> impl Iterator<Item = Requirement> {
+    let lines = strings((settings.pyproject).get(&["tool", "uv", "override-dependencies"]));
+    lines.filter_map(|line| Requirement::parse(line, false))
+}
+
 /// The name that the text of an `environment.yml` gives its conda environment.
 pub fn conda_name(text: &str) -> Option<String> {
     crate::yaml::parse(text)?["name"].as_str().map(String::from)

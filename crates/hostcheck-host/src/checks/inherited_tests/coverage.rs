@@ -11,7 +11,7 @@ use hostcheck_project::packages::{FileKind, PackageMap, kind_of};
 use hostcheck_project::unbuilt::{Unbuilt, unbuilt};
 use hostcheck_project::{Ecosystem, FileRole, ProjectId, Purpose, Roles, WrittenTests};
 use hostcheck_protocol::{Finding, Location};
-use hostcheck_runners::Status;
+use hostcheck_runners::{Need, Status};
 use hostcheck_tree::Files;
 use hostcheck_tree::path::{resolve, split, within};
 
@@ -20,7 +20,7 @@ use super::summary::Summary;
 use crate::check_error::CheckError;
 use crate::findings::{Inconclusive, some_of};
 use crate::inherited::{Changed, FilePatterns, submodule_role};
-use crate::runs::{ProjectRun, TreeRun, not_installed, untried_versions};
+use crate::runs::{ProjectRun, TreeRun, newly_unmet, not_installed};
 
 const OR_EXCLUDE: &str = "or list it in the manifest's `unjudgedPaths`";
 
@@ -89,14 +89,7 @@ pub(super) fn summarise(
     let tested = coverage.packages(&code, &mut summary)?;
     coverage.builds(&tested, &code, &mut summary)?;
     coverage.submodules(&changed, &unjudged, &mut summary)?;
-    // Dependencies are declared in build files, and in lists such as `requirements.txt`.
-    let may_declare = |path: &str| kind_of(path) == FileKind::BuildFile || path.ends_with(".txt");
-    if changed.iter().any(|file| may_declare(&file.path))
-        && let Some(lack) = not_installed(&untried_versions(context)?)
-    {
-        let open = Inconclusive::new(lack).during("no run had the versions that the unit asks for");
-        summary.open.push(open);
-    }
+    coverage.versions(&changed, &unjudged, &mut summary)?;
     Ok(summary)
 }
 
@@ -312,6 +305,31 @@ impl Coverage<'_, '_> {
         let mut lines = now.lines();
         let only_gained = was.lines().all(|old| lines.any(|new| new == old));
         Ok(only_gained || source.next().is_none())
+    }
+
+    /// A pass with the version of a package that is installed says nothing of another.
+    fn versions(
+        &self,
+        changed: &[&Changed<'_>],
+        unjudged: &FilePatterns<'_>,
+        summary: &mut Summary,
+    ) -> Result<(), CheckError> {
+        // Dependencies are declared in build files, and in lists such as `requirements.txt`.
+        let may_declare =
+            |path: &str| kind_of(path) == FileKind::BuildFile || path.ends_with(".txt");
+        if !changed.iter().any(|file| may_declare(&file.path)) {
+            return Ok(());
+        }
+        let context = self.rules.context;
+        let projects = self.inherited.projects.iter().map(|run| &run.project);
+        for project in projects.filter(|it| !unjudged.covers(&it.root)) {
+            let mut untried = newly_unmet(context, &context.revision, project)?;
+            untried.retain(|it| it.need == Need::Product);
+            summary.open.extend(not_installed(&untried).map(|lack| {
+                Inconclusive::new(lack).during("no run had the versions that the unit asks for")
+            }));
+        }
+        Ok(())
     }
 
     /// Tests that take their cases from an empty folder pass without a word.

@@ -20,7 +20,7 @@ use crate::findings::{
     Inconclusive, counted, describe, fails_like, how_it_ended, interruption, is_missing_like,
     some_of, with_output, with_unmet,
 };
-use crate::runs::{CheckRun, new_since_the_base, not_installed, run_check};
+use crate::runs::{CheckRun, named_in, newly_unmet, not_installed, run_check, unmet};
 
 /// Where some commands ran, and under what terms.
 pub(super) struct Setting<'a> {
@@ -51,7 +51,7 @@ impl Setting<'_> {
         };
         let mut evidence = match interruption(&ran.run) {
             None if ran.succeeded() => Evidence::pass(how_it_ended(&ran.run)),
-            None => inquiry.blame_unless_not_installed()?,
+            None => inquiry.blame_with_what_is_installed()?,
             Some(open) => inquiry.open(open),
         };
         evidence.commands = inquiry.commands;
@@ -60,15 +60,24 @@ impl Setting<'_> {
 }
 
 impl Inquiry<'_> {
-    fn blame_unless_not_installed(&mut self) -> Result<Evidence, CheckError> {
+    fn blame_with_what_is_installed(&mut self) -> Result<Evidence, CheckError> {
         let (evidence, ran) = (self.blame()?, self.ran);
-        if evidence.verdict != EvidenceVerdict::Fail {
-            return Ok(with_unmet(evidence, &ran.run, &ran.unmet));
-        }
-        let new = new_since_the_base(self.setting.context, &ran.project, &ran.unmet)?;
-        Ok(not_installed(&new).map_or(evidence, |lack| {
-            self.open(Inconclusive::new(lack).during(&how_it_ended(&ran.run)))
-        }))
+        let Setting { context, tree, .. } = self.setting;
+        Ok(match evidence.verdict {
+            EvidenceVerdict::Inconclusive => {
+                with_unmet(evidence, &ran.run, &unmet(context, tree, &ran.project)?)
+            }
+            EvidenceVerdict::Fail => {
+                let new = newly_unmet(context, tree, &ran.project)?;
+                match not_installed(&named_in(&ran.run.output, &new)) {
+                    Some(lack) => {
+                        self.open(Inconclusive::new(lack).during(&how_it_ended(&ran.run)))
+                    }
+                    None => with_unmet(evidence, &ran.run, &new),
+                }
+            }
+            EvidenceVerdict::Pass | EvidenceVerdict::Skipped => evidence,
+        })
     }
 
     fn blame(&mut self) -> Result<Evidence, CheckError> {
@@ -78,15 +87,18 @@ impl Inquiry<'_> {
             return self.fail_unless_flaky("", &[]);
         }
         let context = setting.context;
-        let moves = context.moves()?;
-        let mut projects = context.base_projects()?.iter();
-        let project = projects.find(|it| moves.project(it).id() == ran.project.id());
+        let project = context.at_the_base(&ran.project)?;
+        // The line that ran may name a folder as the unit does.
+        let mut checks = project.iter().flat_map(|it| &it.checks);
+        let check = checks
+            .find(|it| it.name == ran.check.name)
+            .unwrap_or(&ran.check);
         let mut project = project.unwrap_or(&ran.project).clone();
         // A new project has no folder at the base, but a missing tool shows anywhere.
         if context.base()?.git.entry(&project.root)?.is_none() {
             project.root.clear();
         }
-        let base = self.run("base", context.base()?, &project, &ran.check)?;
+        let base = self.run("base", context.base()?, &project, check)?;
         if base.succeeded() {
             return self.fail_unless_flaky("", &base.diagnostics.located);
         } else if let Some(open) = interruption(&base.run) {
@@ -316,15 +328,8 @@ impl Inquiry<'_> {
     }
 
     fn unclear(&self, failure: &str, why: &str) -> Evidence {
-        // What is not installed is the likelier cause, and comes with its own remedy.
-        let remedy = match self.ran.unmet.is_empty() {
-            true => {
-                "; mend the command at the base, or name the project's `checks` in the manifest"
-            }
-            false => "",
-        };
         self.open(Inconclusive::new(format!(
-            "{failure}, and the two cannot be compared: {why}{remedy}"
+            "{failure}, and the two cannot be compared: {why}; mend the command at the base, or name the project's `checks` in the manifest"
         )))
     }
 

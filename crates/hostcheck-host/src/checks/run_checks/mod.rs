@@ -89,6 +89,8 @@ impl Check for RunChecks {
                     changed.iter().filter(wanted),
                 )
             };
+            let mut inherited = inherited.clone();
+            renamed_folders::follow(context, &restoring(|_| true)?, &mut inherited)?;
             given = judge(&inherited, restoring(|_| true)?, true)?;
             let as_the_unit_has_them =
                 |failed: &[Project]| judge(failed, Restoration::default(), true);
@@ -98,14 +100,6 @@ impl Check for RunChecks {
                 &inherited,
                 &mut given,
                 as_the_unit_has_them,
-            )?;
-            renamed_folders::follow(
-                context,
-                &roles,
-                restoring(|_| true)?,
-                &inherited,
-                &mut given,
-                |mended, restoration| judge(mended, restoration, true),
             )?;
             // A file that a check script reads may be its baseline, or the very thing that it checks.
             if !changed.iter().all(|file| file.decision.is_certain) {

@@ -20,7 +20,12 @@ pub(super) fn offer(
     if restoration.paths.is_empty() || !given.iter().any(has_failed) {
         return Ok(());
     }
-    let mut failed = only_where(projects, given, has_failed);
+    let mut failed = projects.to_vec();
+    for project in &mut failed {
+        let is_failing = |name: &str| given.iter().any(|it| has_failed(it) && is_of(it, name));
+        project.checks.retain(|check| is_failing(&check.name));
+    }
+    failed.retain(|project| !project.checks.is_empty());
     let rewritten = take_the_units_lines(context, restoration, &mut failed)?;
     let own = judge(&failed)?;
 
@@ -38,21 +43,6 @@ pub(super) fn offer(
         }
     }
     Ok(())
-}
-
-/// The projects with only those of their checks whose evidence is `wanted`.
-pub(super) fn only_where(
-    projects: &[Project],
-    given: &[Evidence],
-    wanted: impl Fn(&Evidence) -> bool,
-) -> Vec<Project> {
-    let mut projects = projects.to_vec();
-    for project in &mut projects {
-        let is_wanted = |name: &str| given.iter().any(|it| wanted(it) && is_of(it, name));
-        project.checks.retain(|check| is_wanted(&check.name));
-    }
-    projects.retain(|project| !project.checks.is_empty());
-    projects
 }
 
 fn is_of(evidence: &Evidence, check: &str) -> bool {
@@ -85,7 +75,9 @@ fn take_the_units_lines(
     let restored = context.discover_after_moves(&context.revision.with(&restoration.overlay)?)?;
     let mut rewritten = Vec::new();
     for (id, check, line) in changed {
-        if line_in(&restored, &id, &check.name) == Some(&check.command) {
+        if line_in(&restored, &id, &check.name)
+            == line_in(&context.origin()?.projects, &id, &check.name)
+        {
             line.clone_into(&mut check.command);
             rewritten.push(check.name.clone());
         }
@@ -93,7 +85,7 @@ fn take_the_units_lines(
     Ok(rewritten)
 }
 
-fn line_in<'p>(projects: &'p [Project], id: &ProjectId, check: &str) -> Option<&'p str> {
+pub(super) fn line_in<'p>(projects: &'p [Project], id: &ProjectId, check: &str) -> Option<&'p str> {
     let checks = &projects.iter().find(|it| it.id() == *id)?.checks;
     Some(&checks.iter().find(|it| it.name == check)?.command)
 }

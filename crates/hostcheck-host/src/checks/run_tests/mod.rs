@@ -15,7 +15,7 @@ use crate::findings::{
     interruption, missing_report, obstacle, project_label, runner_names, stops_short_like,
     unfinished, with_output, with_unmet,
 };
-use crate::runs::{ProjectRun, TreeRun};
+use crate::runs::{ProjectRun, TreeRun, newly_unmet, unmet};
 use crate::unit::Unit;
 use failures::{LET_IT_BE, judge_failures, lack_of_the_machine};
 
@@ -86,21 +86,25 @@ impl Check for RunTests {
                     run,
                 )
             };
-            if base.is_some_and(|base| !base.is_clean()) {
-                evidence = with_unmet(evidence, run.command(), &run.circumstances.unmet);
+            if has_failed {
+                let unmet = match base.is_some_and(ProjectRun::is_clean) {
+                    true => newly_unmet(&unit.context, revision, &run.project)?,
+                    false => unmet(&unit.context, revision, &run.project)?,
+                };
+                evidence = with_unmet(evidence, run.command(), &unmet);
             }
             evidence.findings.extend(flaky);
             cite_rounds(&mut evidence, "unit", &rounds, |cited| {
                 cited.project.id() == project
             });
             cite(&mut evidence, "base", base);
-            if runs.len() > 1 {
+            Ok(if runs.len() > 1 {
                 evidence.with_part(project_label(&run.project, &projects))
             } else {
                 evidence
-            }
+            })
         };
-        Ok(runs.iter().map(judge_project).collect())
+        runs.iter().map(judge_project).collect()
     }
 }
 

@@ -53,5 +53,8 @@ pub(super) fn remedy(tree: &Files, folder: &str) -> String {
     let manager = locks
         .find(|(file, _)| tree.contains(file))
         .map_or("npm", |(_, tool)| tool);
-    format!("run `{manager} install`")
+    match folder {
+        "" => format!("run `{manager} install`"),
+        _ => format!("run `{manager} install` in {folder}"),
+    }
 }

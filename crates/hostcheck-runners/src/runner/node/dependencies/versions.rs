@@ -1,6 +1,6 @@
 //! Holding the installed packages, and Node itself, against the versions that a project asks for.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use hostcheck_project::node::package::{MANIFEST, Package, package_folders};
 use hostcheck_tree::ReadError;
@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::installed::Installed;
 use super::uninstalled::remedy;
-use crate::dependencies::Unmet;
+use crate::dependencies::{Need, Unmet};
 use crate::runner::report_file;
 use crate::staged::StagedProject;
 
@@ -22,32 +22,33 @@ pub(super) fn unmet(
 ) -> Result<Vec<Unmet>, ReadError> {
     let (tree, root) = (staged.tree, staged.project.root.as_str());
     let folders = package_folders(tree);
-    let members = Package::read(tree, root)?.members(tree, &folders)?;
-    let all = folders.iter().map(|folder| Package::read(tree, folder));
-    let all: Vec<Package> = all.collect::<Result<_, _>>()?;
-    let is_above = |package: &&Package| ancestors(root).any(|it| it == package.folder);
+    let mut asking = BTreeSet::from([root]);
     // The stage has its own copy of a workspace, and an override outranks what a package asks for.
-    let mut settled: HashSet<&str> = HashSet::new();
-    for above in all.iter().filter(is_above) {
-        let workspaces = above.members(tree, &folders)?;
-        let workspaces = all.iter().filter(|it| workspaces.contains(&&*it.folder));
-        settled.extend(
-            workspaces
-                .filter_map(Package::name)
-                .chain(overridden(above)),
-        );
+    let mut settled = HashSet::new();
+    for folder in ancestors(root) {
+        let package = Package::read(tree, folder)?;
+        let members = package.members(tree, &folders)?;
+        if folder == root {
+            asking.extend(&members);
+        } else if members.contains(&root) {
+            asking.insert(folder);
+        }
+        settled.extend(package.overridden(tree)?);
+        for member in members {
+            settled.extend(Package::read(tree, member)?.name().map(str::to_owned));
+        }
     }
 
     let mut found = Vec::new();
-    let is_asking = |it: &&Package| it.folder == root || members.contains(&&*it.folder);
-    for package in all.iter().filter(is_asking) {
+    for folder in asking {
+        let package = Package::read(tree, folder)?;
         found.extend(unsuited_node(&package.json, node, "the project"));
         let Some(lent) = lent else { continue };
         for (name, wanted) in package.dependencies() {
             let Some(range) = range(wanted).filter(|_| !settled.contains(name)) else {
                 continue;
             };
-            let manifest = manifest_of(lent, &package.folder, name);
+            let manifest = manifest_of(lent, folder, name);
             found.extend(unsuited_node(&manifest, node, name));
             let installed = manifest["version"].as_str();
             let is_unmet = match installed {
@@ -58,31 +59,15 @@ pub(super) fn unmet(
                 name: name.to_owned(),
                 wanted: wanted.to_owned(),
                 installed: installed.map(str::to_owned),
-                is_shipped: !package.json["dependencies"][name].is_null(),
-                remedy: remedy(tree, &package.folder),
+                need: match package.json["dependencies"][name] {
+                    Value::Null => Need::Optional,
+                    _ => Need::Product,
+                },
+                remedy: remedy(tree, folder),
             }));
         }
     }
     Ok(found)
-}
-
-/// The packages whose versions a workspace's root dictates. A key may be `**/name` or `name@1`.
-fn overridden(root: &Package) -> impl Iterator<Item = &str> {
-    let json = &root.json;
-    let tables = [
-        &json["overrides"],
-        &json["resolutions"],
-        &json["pnpm"]["overrides"],
-    ];
-    let keys = tables
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flat_map(|table| table.keys());
-    keys.map(|key| {
-        let key = key.trim_start_matches("**/");
-        let version = key.rfind('@').filter(|at| *at > 0);
-        &key[..version.unwrap_or(key.len())]
-    })
 }
 
 /// The manifest of the package that `folder` finds under `name`, or null.
@@ -100,7 +85,7 @@ fn unsuited_node(manifest: &Value, node: Option<&str>, asker: &str) -> Option<Un
         name: "node".to_owned(),
         wanted: wanted.to_owned(),
         installed: Some(node.to_owned()),
-        is_shipped: false,
+        need: Need::Runtime,
         remedy: format!("put a Node that suits {asker} first on the `PATH`"),
     })
 }

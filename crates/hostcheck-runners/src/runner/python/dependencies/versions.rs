@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use camino::Utf8Path;
-use hostcheck_project::python::requirements::{Requirement, declared};
+use hostcheck_project::python::requirements::{Requirement, declared, overridden};
 use hostcheck_project::python::settings::Settings;
 use hostcheck_tree::ReadError;
 use pep440_rs::{Version, VersionSpecifiers};
@@ -11,7 +11,7 @@ use pep440_rs::{Version, VersionSpecifiers};
 use super::interpreter::package_folders;
 use super::locate;
 use super::uninstalled::remedy;
-use crate::dependencies::Unmet;
+use crate::dependencies::{Need, Unmet};
 use crate::staged::StagedProject;
 
 /// Only packages that are installed are listed, since most extras and groups never are.
@@ -21,8 +21,11 @@ pub(super) fn unmet(staged: &StagedProject<'_>) -> Result<Vec<Unmet>, ReadError>
     else {
         return Ok(Vec::new());
     };
-    let installed = installed(&environment);
+    let mut installed = installed(&environment);
     let settings = Settings::read(staged.tree, &staged.project.root)?;
+    for pinned in overridden(&settings) {
+        installed.remove(&normal(&pinned.name));
+    }
     let declared = declared(staged.tree, &settings)?;
     let excluded = |it: &Requirement| {
         let version = installed.get(&normal(&it.name))?;
@@ -41,20 +44,25 @@ pub(super) fn unmet(staged: &StagedProject<'_>) -> Result<Vec<Unmet>, ReadError>
             name: it.name.clone(),
             wanted: it.versions().to_owned(),
             installed: Some(version.to_string()),
-            is_shipped: it.is_always_needed,
+            need: match it.is_always_needed {
+                true => Need::Product,
+                false => Need::Optional,
+            },
             remedy: remedy(staged, Some(&environment), &[it]),
         })
     });
     Ok(unmet.collect())
 }
 
-/// Each package's version, from its folder `name-version.dist-info`.
+/// Each package's version, from its folder `name-version.dist-info`. One that was installed from a
+/// folder or an address is left out: its code moves on without that name.
 fn installed(environment: &Utf8Path) -> HashMap<String, Version> {
     let folders = package_folders(environment);
     let entries = folders.iter().flat_map(|it| it.read_dir_utf8()).flatten();
     let read = |entry: camino::Utf8DirEntry| {
         let (name, version) = (entry.file_name().strip_suffix(".dist-info")?).rsplit_once('-')?;
-        Some((normal(name), version.parse().ok()?))
+        let is_released = !entry.path().join("direct_url.json").exists();
+        is_released.then_some((normal(name), version.parse().ok()?))
     };
     entries.flatten().filter_map(read).collect()
 }
