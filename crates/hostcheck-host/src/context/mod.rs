@@ -23,7 +23,6 @@ use hostcheck_protocol::{BuiltTree, Contract, Expectation, Manifest, Side, TreeS
 use hostcheck_runners::{Answers, Reuse, fills_the_cache};
 
 pub(crate) use deadline::Deadline;
-use hostcheck_tree::path::{ancestors, split};
 pub(crate) use settings::Settings;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use subject::Subject;
@@ -282,47 +281,33 @@ impl<'a> Context<'a> {
 
     /// The packages whose folders the unit moved.
     pub(crate) fn moves(&self) -> Result<&Moves, CheckError> {
-        let declared = self.manifest.projects.iter();
         once(&self.moves, || {
-            self.find_moves(declared.map(|project| project.root.as_prefix()))
-        })
-    }
-
-    /// Every folder that the unit moved, whether it is a package or not.
-    pub(crate) fn renamed_folders(&self) -> Result<Moves, CheckError> {
-        let unit = self.revision.files()?;
-        let removed = self.changes()?.iter().filter(|it| it.new.is_none());
-        let removed: Vec<String> = removed.map(|it| it.path.to_string()).collect();
-        let outermost_emptied = removed.iter().filter_map(|path| {
-            let emptied = ancestors(split(path).0).take_while(|it| unit.below(it).is_empty());
-            emptied.last()
-        });
-        self.find_moves(outermost_emptied)
-    }
-
-    /// Follows each package, and each of `folders` that the unit emptied.
-    fn find_moves<'f>(&self, folders: impl Iterator<Item = &'f str>) -> Result<Moves, CheckError> {
-        let only = |this: fn(&Change) -> Option<Entry>, other: fn(&Change) -> Option<Entry>| {
-            let changes = self
-                .changes()?
+            let only = |this: fn(&Change) -> Option<Entry>, other: fn(&Change) -> Option<Entry>| {
+                let changes = self
+                    .changes()?
+                    .iter()
+                    .filter(|change| other(change).is_none());
+                let files =
+                    changes.filter_map(|change| Some((change.path.to_string(), this(change)?.id)));
+                Ok::<Vec<_>, CheckError>(files.collect())
+            };
+            let removed = only(|change| change.old, |change| change.new)?;
+            let added = only(|change| change.new, |change| change.old)?;
+            if removed.is_empty() || added.is_empty() {
+                return Ok(Moves::default());
+            }
+            let declared = self
+                .manifest
+                .projects
                 .iter()
-                .filter(|change| other(change).is_none());
-            let files =
-                changes.filter_map(|change| Some((change.path.to_string(), this(change)?.id)));
-            Ok::<Vec<_>, CheckError>(files.collect())
-        };
-        let removed = only(|change| change.old, |change| change.new)?;
-        let added = only(|change| change.new, |change| change.old)?;
-        if removed.is_empty() || added.is_empty() {
-            return Ok(Moves::default());
-        }
-        let folders = Vec::from_iter(folders);
-        Ok(Moves::find(
-            self.revision.files()?,
-            folders,
-            &removed,
-            &added,
-        ))
+                .map(|project| project.root.as_prefix());
+            Ok(Moves::find(
+                self.revision.files()?,
+                declared,
+                &removed,
+                &added,
+            ))
+        })
     }
 
     pub(crate) fn origin(&self) -> Result<&Origin, CheckError> {

@@ -6,7 +6,7 @@ use hostcheck_protocol::{
 use hostcheck_runners::{Execution, RunEnding, Status, Unmet};
 
 use super::Inconclusive;
-use crate::runs::{ProjectRun, Rounds, not_installed, was_interrupted};
+use crate::runs::{ProjectRun, Rounds, is_named_in, not_installed, was_interrupted};
 
 const SHOWN_OUTPUT_LINES: usize = 30;
 
@@ -91,7 +91,7 @@ pub(crate) fn with_output(mut finding: Finding, run: &Execution) -> Finding {
 /// Adds what may be the cause to the evidence of a `run` that failed.
 pub(crate) fn with_unmet(mut evidence: Evidence, run: &Execution, unmet: &[Unmet]) -> Evidence {
     let mut unmet = unmet.to_vec();
-    unmet.sort_by_key(|it| !run.output.contains(&it.name));
+    unmet.sort_by_cached_key(|it| !is_named_in(&run.output, it));
     let Some(lack) = not_installed(&unmet) else {
         return evidence;
     };

@@ -28,7 +28,9 @@ pub(super) fn note_a_full_disk(run: &mut Execution, stage: &Utf8Path) -> bool {
 
 /// Whether a failing run says that it could not listen on a port. This earns a rerun, and no excuse.
 pub(crate) fn found_a_port_taken(run: &ProjectRun) -> bool {
-    let mut texts = run.failure_messages().chain([&*run.command().output]);
+    let failures = run.tests().filter_map(|test| test.message.as_deref());
+    let errors = run.errors().map(|error| error.message.as_str());
+    let mut texts = failures.chain(errors).chain([&*run.command().output]);
     !run.is_clean() && texts.any(|text| says(text, &["address already in use", "eaddrinuse"]))
 }
 

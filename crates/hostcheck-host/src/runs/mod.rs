@@ -32,4 +32,4 @@ pub(crate) use rerun::Rounds;
 pub(crate) use suites::Suites;
 pub(crate) use test_log::{WITHHELD, record};
 pub(crate) use tree_run::{Request, TreeRun};
-pub(crate) use unmet::{named_in, newly_unmet, not_installed, unmet};
+pub(crate) use unmet::{is_named_in, newly_unmet, not_installed, unmet};

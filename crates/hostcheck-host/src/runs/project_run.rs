@@ -91,12 +91,6 @@ impl ProjectRun {
         self.suite.errors()
     }
 
-    /// What the runners said of each test and file that failed.
-    pub(super) fn failure_messages(&self) -> impl Iterator<Item = &str> {
-        let of_tests = self.tests().filter_map(|test| test.message.as_deref());
-        of_tests.chain(self.errors().map(|error| error.message.as_str()))
-    }
-
     pub(crate) fn command(&self) -> &Execution {
         &self.suite.command
     }

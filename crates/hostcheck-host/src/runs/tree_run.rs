@@ -13,7 +13,7 @@ use super::project_run::{Circumstances, ProjectRun};
 use super::stage::{Stage, Work, failed_to_start};
 use super::stage_folder::parent_folder;
 use super::turns::Turn;
-use super::unmet::{named_in, newly_unmet, not_installed};
+use super::unmet::kept_from_loading;
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
 use crate::progress::Progress;
@@ -201,13 +201,9 @@ fn run_project(
     };
     if !run.is_clean() && stage.note_a_full_disk(&mut run.suite.command) {
         run.suite.reports.clear();
-    } else if run.reports_trouble() {
-        let new = newly_unmet(context, request.tree, project)?;
-        let failures = Vec::from_iter(run.failure_messages()).join("\n");
-        if let Some(lack) = not_installed(&named_in(&failures, &new)) {
-            run.suite.command.ending = RunEnding::Disturbed(lack);
-            run.suite.reports.clear();
-        }
+    } else if let Some(lack) = kept_from_loading(context, request.tree, &run)? {
+        run.suite.command.ending = RunEnding::Disturbed(lack);
+        run.suite.reports.clear();
     }
     run.circumstances = Circumstances {
         toolchain,

@@ -9,6 +9,7 @@ use hostcheck_project::Project;
 use hostcheck_protocol::some_of;
 use hostcheck_runners::{Need, Unmet};
 
+use super::project_run::ProjectRun;
 use super::stage::Stage;
 use crate::check_error::CheckError;
 use crate::context::{Context, Snapshot};
@@ -22,7 +23,7 @@ pub(crate) fn unmet(
     Ok(Stage::empty(context, tree)?.unmet(project)?)
 }
 
-/// The part of that which the base does not ask for.
+/// The part of that which is met for the base.
 ///
 /// A package that is not installed at all is left out, since a run that needs it says so.
 pub(crate) fn newly_unmet(
@@ -38,28 +39,42 @@ pub(crate) fn newly_unmet(
     if !new.is_empty() {
         let at_base = context.at_the_base(project)?.unwrap_or(project);
         let known = unmet(context, base, at_base)?;
-        let is_known = |it: &Unmet| {
-            (known.iter()).any(|old| (&old.name, &old.wanted) == (&it.name, &it.wanted))
-        };
-        new.retain(|it| !is_known(it));
+        new.retain(|it| known.iter().all(|old| plain(&old.name) != plain(&it.name)));
     }
     Ok(new)
 }
 
-/// The packages among `unmet` that the text of a failure names. Were any other to count, a unit
-/// could escape a refusal by asking for a version of something that it does not use.
-pub(crate) fn named_in(failure: &str, unmet: &[Unmet]) -> Vec<Unmet> {
-    let plain = |text: &str| text.to_lowercase().replace('-', "_");
-    let failure = plain(failure);
+/// What is lacking, if a file of the suite does not load and the reason names a [`newly_unmet`] package.
+///
+/// Were any other failure to count, a unit could escape a refusal by asking for a version of
+/// something that it does not use.
+pub(super) fn kept_from_loading(
+    context: &Context<'_>,
+    tree: &Snapshot,
+    run: &ProjectRun,
+) -> Result<Option<String>, CheckError> {
+    if run.errors().next().is_none() {
+        return Ok(None);
+    }
+    let mut new = newly_unmet(context, tree, &run.project)?;
+    new.retain(|it| {
+        it.need != Need::Runtime && run.errors().any(|error| is_named_in(error.headline(), it))
+    });
+    Ok(not_installed(&new))
+}
+
+/// Whether `text` has the name as a word of its own.
+pub(crate) fn is_named_in(text: &str, unmet: &Unmet) -> bool {
+    let text = plain(text);
     let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
-    let is_named = |it: &&Unmet| {
-        failure.match_indices(&plain(&it.name)).any(|(at, name)| {
-            !failure[..at].ends_with(is_in_a_name)
-                && !failure[at + name.len()..].starts_with(is_in_a_name)
-        })
-    };
-    let packages = unmet.iter().filter(|it| it.need != Need::Runtime);
-    packages.filter(is_named).cloned().collect()
+    text.match_indices(&plain(&unmet.name)).any(|(at, name)| {
+        !text[..at].ends_with(is_in_a_name) && !text[at + name.len()..].starts_with(is_in_a_name)
+    })
+}
+
+/// `Tax-Rates` is imported as `tax_rates`.
+fn plain(text: &str) -> String {
+    text.to_lowercase().replace('-', "_")
 }
 
 /// What is `unmet` in one clause, with the remedies.

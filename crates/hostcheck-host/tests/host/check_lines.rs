@@ -1,7 +1,6 @@
 //! Checks whose line is read from a hook, a task or a recipe.
 
-use hostcheck_protocol::EvidenceVerdict::{Fail, Pass, Skipped};
-use hostcheck_protocol::Outcome;
+use hostcheck_protocol::EvidenceVerdict::{Fail, Skipped};
 use hostcheck_testkit::{TestRepo, tools};
 
 use crate::support::{closeout, expect, finding};
@@ -43,66 +42,26 @@ fn a_hook_that_does_not_work_outside_pre_commit_is_skipped() {
     assert_eq!(verdict("--strict").verdict, Fail);
 }
 
-/// The outcome where `doc` becomes `docs`, gains `added`, and is linted by `line`.
-fn after_a_rename(venv: &tools::Venv, line: &str, added: &[(&str, &str)]) -> Outcome {
-    let repo = project_with(venv);
-    repo.write("tox.ini", "[testenv:lint]\ncommands = ruff check doc\n")
-        .write("doc/example.py", "PRICE = 1\n")
-        .commit_base();
-    repo.git(&["mv", "doc", "docs"]);
-    repo.replace("tox.ini", "ruff check doc", line);
-    repo.write_all(added).commit("Rename");
-    closeout(&repo, &["run_checks"]).run().unwrap()
-}
-
 #[test]
-fn a_check_follows_a_renamed_folder_under_the_rules_of_the_base() {
+fn a_check_that_names_a_renamed_folder_is_offered_for_review_as_the_unit_has_it() {
     let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
         return;
     };
-    let renamed = after_a_rename(&venv, "ruff check docs", &[]);
-    let evidence = expect(&renamed, "run_checks:ruff", Pass);
-    assert_eq!(evidence.commands[0].command, "ruff check --no-fix ./docs");
-
-    let broken = after_a_rename(&venv, "ruff check docs", &[("docs/new.py", "import os\n")]);
-    let evidence = expect(&broken, "run_checks:ruff", Fail);
-    assert!(!evidence.observation.contains("base too"), "{evidence:#?}");
-    assert!(broken.review.is_empty(), "{broken:#?}");
-}
-
-#[test]
-fn a_folders_new_name_is_never_an_option() {
-    let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
-        return;
+    let verify = |added: &str| {
+        let repo = project_with(&venv);
+        repo.write("tox.ini", "[testenv:lint]\ncommands = mypy doc\n")
+            .write("doc/example.py", "PRICE: int = 1\n")
+            .commit_base();
+        repo.git(&["mv", "doc", "docs"]);
+        repo.replace("tox.ini", "doc", "docs");
+        repo.append("docs/example.py", added).commit("Rename");
+        closeout(&repo, &["run_checks"]).run().unwrap()
     };
-    let repo = project_with(&venv);
-    repo.write("tox.ini", "[testenv:lint]\ncommands = ruff check doc\n")
-        .write("doc/example.py", "PRICE = 1\n")
-        .commit_base();
-    repo.git(&["mv", "doc", "./--exit-zero"]);
-    repo.replace("tox.ini", "doc", "--exit-zero");
-    repo.append("--exit-zero/example.py", "import os\n")
-        .commit("Rename");
-    let outcome = closeout(&repo, &["run_checks"]).run().unwrap();
-    expect(&outcome, "run_checks:ruff", Fail);
-}
-
-#[test]
-fn a_check_that_is_loosened_beside_a_rename_is_offered_for_review() {
-    let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
-        return;
-    };
-    let faulty = ("docs/new.py", "import os\n");
-    let settings = ("docs/ruff.toml", "lint.ignore = ['F401']\n");
-    for (line, added) in [
-        ("ruff check --ignore F401 docs", &[faulty][..]),
-        ("ruff check docs", &[faulty, settings]),
-    ] {
-        let loosened = after_a_rename(&venv, line, added);
-        let findings = &expect(&loosened, "run_checks:ruff", Fail).findings;
-        assert!(findings.iter().all(|it| it.exemption.is_none()));
-        assert!(!loosened.review.is_empty(), "{loosened:#?}");
-    }
+    let renamed = verify("");
+    let findings = &expect(&renamed, "run_checks:mypy", Fail).findings;
+    assert!(findings.iter().all(|it| it.exemption.is_none()));
+    assert_eq!(renamed.review.len(), 1, "{renamed:#?}");
+    assert!(verify("TAX: int = 'high'\n").review.is_empty());
 }
 
 #[test]

@@ -42,7 +42,9 @@ fn a_failure_after_a_move_to_a_version_that_is_not_installed_is_not_blamed() {
     let source = "import { two } from 'rates';\nexport const double = (n) => n * two;\n";
     let blamed = judged(repo.write("src/double.js", source), ALL);
     let excused = judged(repo.replace("package.json", "^1.0.0", "^2.0.0"), ALL);
-    for check in ["run_checks:lint", "run_tests", INHERITED] {
+    let lint = expect(&excused, "run_checks:lint", Fail);
+    finding(lint, "not-installed", "rates ^2.0.0");
+    for check in ["run_tests", INHERITED] {
         expect(&blamed, check, Fail);
         let words = ["rates ^2.0.0 (it is 1.4.0 here)", "run `npm install`"];
         expect_open(&excused, check, &words);
@@ -76,7 +78,7 @@ fn a_version_that_the_base_lacks_too_excuses_nothing() {
         return;
     };
     repo.commit_base();
-    assert_ready(&judged(repo.append("package.json", "\n"), BOTH));
+    assert_ready(&judged(repo.replace("package.json", "^2.0.0", "2.x"), BOTH));
     expect(&judged(cheat_in(&repo, ""), BOTH), INHERITED, Fail);
 }
 

@@ -20,7 +20,7 @@ use crate::findings::{
     Inconclusive, counted, describe, fails_like, how_it_ended, interruption, is_missing_like,
     some_of, with_output, with_unmet,
 };
-use crate::runs::{CheckRun, named_in, newly_unmet, not_installed, run_check, unmet};
+use crate::runs::{CheckRun, run_check, unmet};
 
 /// Where some commands ran, and under what terms.
 pub(super) struct Setting<'a> {
@@ -51,35 +51,27 @@ impl Setting<'_> {
         };
         let mut evidence = match interruption(&ran.run) {
             None if ran.succeeded() => Evidence::pass(how_it_ended(&ran.run)),
-            None => inquiry.blame_with_what_is_installed()?,
+            None => self.with_what_is_not_installed(inquiry.blame()?, ran)?,
             Some(open) => inquiry.open(open),
         };
         evidence.commands = inquiry.commands;
         Ok(evidence.with_findings(ran.notes.iter().map(|note| Finding::info("stage", note))))
     }
+
+    fn with_what_is_not_installed(
+        &self,
+        evidence: Evidence,
+        ran: &CheckRun,
+    ) -> Result<Evidence, CheckError> {
+        let unmet = match evidence.verdict {
+            EvidenceVerdict::Pass | EvidenceVerdict::Skipped => return Ok(evidence),
+            _ => unmet(self.context, self.tree, &ran.project)?,
+        };
+        Ok(with_unmet(evidence, &ran.run, &unmet))
+    }
 }
 
 impl Inquiry<'_> {
-    fn blame_with_what_is_installed(&mut self) -> Result<Evidence, CheckError> {
-        let (evidence, ran) = (self.blame()?, self.ran);
-        let Setting { context, tree, .. } = self.setting;
-        Ok(match evidence.verdict {
-            EvidenceVerdict::Inconclusive => {
-                with_unmet(evidence, &ran.run, &unmet(context, tree, &ran.project)?)
-            }
-            EvidenceVerdict::Fail => {
-                let new = newly_unmet(context, tree, &ran.project)?;
-                match not_installed(&named_in(&ran.run.output, &new)) {
-                    Some(lack) => {
-                        self.open(Inconclusive::new(lack).during(&how_it_ended(&ran.run)))
-                    }
-                    None => with_unmet(evidence, &ran.run, &new),
-                }
-            }
-            EvidenceVerdict::Pass | EvidenceVerdict::Skipped => evidence,
-        })
-    }
-
     fn blame(&mut self) -> Result<Evidence, CheckError> {
         let (setting, ran) = (self.setting, self.ran);
         let may_be_the_machine = ran.is_unprepared() || ran.run.missing.is_some();
@@ -88,17 +80,12 @@ impl Inquiry<'_> {
         }
         let context = setting.context;
         let project = context.at_the_base(&ran.project)?;
-        // The line that ran may name a folder as the unit does.
-        let mut checks = project.iter().flat_map(|it| &it.checks);
-        let check = checks
-            .find(|it| it.name == ran.check.name)
-            .unwrap_or(&ran.check);
         let mut project = project.unwrap_or(&ran.project).clone();
         // A new project has no folder at the base, but a missing tool shows anywhere.
         if context.base()?.git.entry(&project.root)?.is_none() {
             project.root.clear();
         }
-        let base = self.run("base", context.base()?, &project, check)?;
+        let base = self.run("base", context.base()?, &project, &ran.check)?;
         if base.succeeded() {
             return self.fail_unless_flaky("", &base.diagnostics.located);
         } else if let Some(open) = interruption(&base.run) {

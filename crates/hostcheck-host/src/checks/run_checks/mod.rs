@@ -5,7 +5,6 @@ mod known;
 mod located;
 mod paths;
 mod probe;
-mod renamed_folders;
 mod review;
 
 use hostcheck_project::{FileRole, Project, Purpose};
@@ -89,8 +88,6 @@ impl Check for RunChecks {
                     changed.iter().filter(wanted),
                 )
             };
-            let mut inherited = inherited.clone();
-            renamed_folders::follow(context, &restoring(|_| true)?, &mut inherited)?;
             given = judge(&inherited, restoring(|_| true)?, true)?;
             let as_the_unit_has_them =
                 |failed: &[Project]| judge(failed, Restoration::default(), true);

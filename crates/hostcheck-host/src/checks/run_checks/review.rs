@@ -75,9 +75,7 @@ fn take_the_units_lines(
     let restored = context.discover_after_moves(&context.revision.with(&restoration.overlay)?)?;
     let mut rewritten = Vec::new();
     for (id, check, line) in changed {
-        if line_in(&restored, &id, &check.name)
-            == line_in(&context.origin()?.projects, &id, &check.name)
-        {
+        if line_in(&restored, &id, &check.name) == Some(&check.command) {
             line.clone_into(&mut check.command);
             rewritten.push(check.name.clone());
         }
@@ -85,7 +83,7 @@ fn take_the_units_lines(
     Ok(rewritten)
 }
 
-pub(super) fn line_in<'p>(projects: &'p [Project], id: &ProjectId, check: &str) -> Option<&'p str> {
+fn line_in<'p>(projects: &'p [Project], id: &ProjectId, check: &str) -> Option<&'p str> {
     let checks = &projects.iter().find(|it| it.id() == *id)?.checks;
     Some(&checks.iter().find(|it| it.name == check)?.command)
 }
