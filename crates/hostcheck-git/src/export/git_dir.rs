@@ -2,7 +2,9 @@ use std::path::Path;
 use std::{fs, io};
 
 use gix::bstr::ByteSlice;
+use gix::config::{File, Source};
 use gix::objs::{Kind, Write};
+use gix::url::Scheme;
 
 use crate::error::{GitError, Result};
 use crate::{Repository, Tree};
@@ -29,7 +31,8 @@ pub(super) fn write(tree: &Tree, git_dir: &Path) -> Result<()> {
         fs::write(&path, content).map_err(|error| GitError::write(path, error))
     };
     save("HEAD", format!("{}\n", tree.commit).as_bytes())?;
-    save("config", config(hash).as_bytes())?;
+    let remote = origin(repo).unwrap_or_default();
+    save("config", (config(hash) + &remote).as_bytes())?;
     save("info/attributes", ATTRIBUTES.as_bytes())?;
     save("objects/info/alternates", alternates(repo).as_bytes())?;
     save("packed-refs", &tags(repo)?)?;
@@ -61,16 +64,38 @@ fn config(hash: gix::hash::Kind) -> String {
     }
 }
 
+/// The section for the repository's `origin`, from which tools learn where a project is hosted.
+///
+/// `vcs` names a transport that does not exist, so nothing is fetched or pushed under that name.
+fn origin(repo: &Repository) -> Option<String> {
+    let path = repo.common_dir().join("config").into_std_path_buf();
+    let config = File::from_path_no_includes(path, Source::Local).ok()?;
+    let mut url = gix::url::parse(config.string("remote.origin.url")?.as_bstr()).ok()?;
+    url.set_password(None);
+    // Over HTTP, a token may stand in the user's place.
+    if url.scheme != Scheme::Ssh {
+        url.set_user(None);
+    }
+    let url = quoted(url.to_bstring().to_str().ok()?);
+    Some(format!(
+        "[remote \"origin\"]\n\turl = {url}\n\tvcs = none\n"
+    ))
+}
+
 fn alternates(repo: &Repository) -> String {
     let path = repo.objects_dir().into_string();
     if !path.contains('\n') {
         return format!("{path}\n");
     }
-    let escaped = path
+    quoted(&path) + "\n"
+}
+
+fn quoted(text: &str) -> String {
+    let escaped = text
         .replace('\\', r"\\")
         .replace('"', "\\\"")
         .replace('\n', r"\n");
-    format!("\"{escaped}\"\n")
+    format!("\"{escaped}\"")
 }
 
 /// The repository's tags as a `packed-refs` file.

@@ -53,9 +53,9 @@ impl Tree {
     /// the submodules and Git LFS files that are on this machine. Nothing is fetched or run.
     ///
     /// The folder gets a `.git` of its own, with this tree's commit as a detached `HEAD`, this tree
-    /// as its index, and a copy of the tags. So does each submodule. They read history from
-    /// [`Export::object_dirs`], and no git command run there changes the real repository's objects,
-    /// refs or configuration.
+    /// as its index, a copy of the tags, and the address of `origin`. So does each submodule. They read
+    /// history from [`Export::object_dirs`], and no git command run there changes the real
+    /// repository's objects, refs or configuration.
     ///
     /// `cancelled` is asked before each file.
     pub fn export(

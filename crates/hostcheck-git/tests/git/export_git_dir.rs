@@ -1,3 +1,4 @@
+use camino::Utf8Path;
 use hostcheck_git::{Overlay, Repository};
 use hostcheck_testkit::TestRepo;
 
@@ -92,5 +93,41 @@ fn history_is_readable_from_shallow_borrowing_and_oddly_named_clones() {
         let tree = repo.tree(repo.resolve("HEAD").unwrap().commit()).unwrap();
         tree.export(&stage, &|| false).unwrap();
         assert_eq!(git_in(&fixture, &stage, "log --format=%s"), log, "{name}");
+    }
+}
+
+#[test]
+fn origin_has_its_address_without_secrets() {
+    for (address, shown) in [
+        (
+            "https://me:secret@example.com/a/b.git",
+            "https://example.com/a/b.git",
+        ),
+        ("https://token@example.com/a/b", "https://example.com/a/b"),
+        ("git@example.com:a/b.git", "git@example.com:a/b.git"),
+        ("/a \"b\" #c\\d", "/a \"b\" #c\\d"),
+    ] {
+        let fixture = released();
+        fixture.git(&["remote", "add", "origin", address]);
+        let (stage, _) = export(&fixture, &tree(&fixture, "unit"));
+        assert_eq!(git_in(&fixture, &stage, "remote get-url origin"), shown);
+    }
+}
+
+#[test]
+fn origin_cannot_be_reached_from_an_export() {
+    let (fixture, upstream) = (released(), released());
+    fixture.git(&["remote", "add", "origin", upstream.path().as_str()]);
+    let (stage, _) = export(&fixture, &tree(&fixture, "unit"));
+    for arguments in ["push origin HEAD:refs/heads/new", "fetch origin"] {
+        let succeeds_in = |folder: &Utf8Path| {
+            let mut git = fixture.git_command();
+            git.current_dir(folder).args(arguments.split(' '));
+            git.output().unwrap().status.success()
+        };
+        assert!(
+            !succeeds_in(&stage) && succeeds_in(fixture.path()),
+            "{arguments}"
+        );
     }
 }
