@@ -9,8 +9,8 @@
 //! error: unused variable                   the message, then a line that only points
 //!  --> src/lib.rs:3:9
 //!
-//! src/cart.js                              the file, then positions and messages
-//!   3:1  error  Unexpected var
+//! src/cart.js                              the file, then positions and messages; xo adds
+//!   3:1  error  Unexpected var             the first position to the file's name
 //! ```
 
 use std::collections::HashMap;
@@ -79,6 +79,8 @@ pub struct DiagnosticsReader<'a> {
     heading: Option<String>,
     /// The last line that was read is the last of `other_lines`.
     follows_a_message: bool,
+    /// The last line was a file and a position, and nothing else.
+    follows_a_bare_place: bool,
 }
 
 impl<'a> DiagnosticsReader<'a> {
@@ -95,6 +97,7 @@ impl<'a> DiagnosticsReader<'a> {
             read: Diagnostics::default(),
             heading: None,
             follows_a_message: false,
+            follows_a_bare_place: false,
         }
     }
 
@@ -109,8 +112,19 @@ impl<'a> DiagnosticsReader<'a> {
             return;
         }
         let follows_a_message = mem::take(&mut self.follows_a_message);
-        if let Some((path, (number, message))) = self.heading.clone().zip(under_a_heading(line)) {
-            return self.add(path, Some(number), message);
+        let is_after_a_place = mem::take(&mut self.follows_a_bare_place);
+        if let Some((number, message)) = under_a_heading(line) {
+            if is_after_a_place {
+                self.take_the_place_for_a_heading();
+            }
+            if let Some(path) = self.heading.clone() {
+                let severity = if line.starts_with('⚠') {
+                    "warning"
+                } else {
+                    ""
+                };
+                return self.add(path, Some(number), &format!("{severity} {message}"));
+            }
         }
         let named = self.find_file(line).filter(|_| !is_echo(line));
         let Some((path, before, after)) = named else {
@@ -119,6 +133,7 @@ impl<'a> DiagnosticsReader<'a> {
         };
         let (number, after) = position(after);
         let mut message = format!("{before} {after}");
+        self.follows_a_bare_place = number.is_some() && message.trim().is_empty();
         if !message.contains(char::is_alphabetic) {
             let above =
                 (number.is_some() && follows_a_message).then(|| self.read.other_lines.pop());
@@ -131,6 +146,14 @@ impl<'a> DiagnosticsReader<'a> {
     /// All that was read.
     pub fn finish(self) -> Diagnostics {
         self.read
+    }
+
+    /// The last diagnostic was none, and any message that it has belongs to the line above it.
+    fn take_the_place_for_a_heading(&mut self) {
+        if let Some(Diagnostic { path, message, .. }) = self.read.located.pop() {
+            self.heading = Some(path);
+            (self.read.other_lines).extend(Some(message).filter(|it| !it.is_empty()));
+        }
     }
 
     fn add(&mut self, path: String, line: Option<u32>, message: &str) {

@@ -126,6 +126,33 @@ fn eslint_and_tsc() {
 }
 
 #[test]
+fn the_layout_of_xo() {
+    let packages = ["eslint@10.17.0", "eslint-formatter-pretty@6.0.1"];
+    let Some(modules) = tools::npm_packages(&packages) else {
+        return;
+    };
+    let repo = TestRepo::new();
+    modules.link_into(repo.path());
+    let rules = "export default [{ rules: { 'no-var': 'error', 'no-empty': 'warn' } }];\n";
+    repo.write(".gitignore", "node_modules\n")
+        .write("eslint.config.mjs", rules);
+    let xo = Case {
+        command: "eslint --format pretty .",
+        file: "src/cart.js",
+        head: "",
+        fault: "export var NAME = 1;\n",
+        harmless: "// More.\n",
+    };
+    let path = tools::path_with(&modules.bin());
+    repo.write("package.json", "{}");
+    xo.holds(&repo, &path);
+
+    repo.git(&["branch", "--force", BASE]);
+    let warned = verify(repo.write("src/a.js", "if (1) {}\n"), xo.command, &path);
+    expect(&warned, LINT, Pass);
+}
+
+#[test]
 fn a_tool_whose_configuration_needs_a_missing_package_has_checked_nothing() {
     let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
         return;
