@@ -78,7 +78,8 @@ impl LoadError {
             self.message
                 .lines()
                 .map(str::trim)
-                .filter(|line| !line.is_empty())
+                // unittest starts with this line, whatever went wrong.
+                .filter(|line| !line.is_empty() && !line.contains("Failed to import test module"))
         };
         let names_a_fault = |line: &&str| {
             let line = line.to_ascii_lowercase();
