@@ -123,12 +123,17 @@ pub fn may_be_a_hook(tree: &Files, folder: &str, check: &CheckCommand) -> Result
 
 /// What the steps that must pass start, through any scripts.
 pub(crate) fn required_programs(tree: &Files) -> Result<Vec<Program>, ReadError> {
-    let mut programs = Vec::new();
+    let traces = required_commands(tree)?.into_iter();
+    Ok(traces.flat_map(|trace| trace.programs).collect())
+}
+
+/// What the command of each step that must pass starts.
+pub(crate) fn required_commands(tree: &Files) -> Result<Vec<Trace>, ReadError> {
     let steps = steps(tree)?.into_iter();
-    for step in steps.filter(|it| it.is_required && !it.is_action) {
-        programs.extend(Trace::new(tree, &step.folder, [step.command])?.programs);
-    }
-    Ok(programs)
+    let required = steps.filter(|it| it.is_required && !it.is_action);
+    required
+        .map(|step| Trace::new(tree, &step.folder, [step.command]))
+        .collect()
 }
 
 /// Whether neither CI nor the shell would put something else in a word's place.

@@ -45,6 +45,8 @@ pub struct Trace {
     pub(crate) scripts: BTreeSet<ScriptCall>,
     /// The folder and name of each package script that is there, and that no filter may leave out.
     pub(crate) chosen_scripts: BTreeSet<(String, String)>,
+    /// The folder and the arguments of each start of nox.
+    pub(crate) nox_starts: BTreeSet<(String, Vec<String>)>,
     /// The programs that do the work.
     pub(crate) programs: Vec<Program>,
     /// The lines of make's and just's recipes that always run, must succeed, and are known to the letter.

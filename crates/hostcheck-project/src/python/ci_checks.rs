@@ -1,9 +1,13 @@
 //! How a project's CI starts a tool that we would otherwise run on paths of our own choosing.
 
+use std::collections::BTreeSet;
+
 use hostcheck_tree::{Files, ReadError};
 
 use super::checks::of_words;
-use crate::ci::{is_literal, required_programs};
+use super::tasks::Task;
+use crate::ci::{is_literal, required_commands, required_programs};
+use crate::commands::nox_runs;
 use crate::project::CheckCommand;
 
 /// With this, a tool writes for a CI service, in a layout that is not made to be read.
@@ -37,6 +41,48 @@ pub(super) fn narrowed(
         }
     }
     Ok(checks)
+}
+
+/// Gives a nox session's one open-ended step what CI hands to it, as in `nox -s lint -- src`. It stays
+/// as it is if CI also runs that session without arguments, or with some that the text does not tell.
+pub(super) fn hand_on_arguments(
+    tree: &Files,
+    folder: &str,
+    tasks: &mut [Task],
+) -> Result<(), ReadError> {
+    if !tasks
+        .iter()
+        .flat_map(|it| &it.steps)
+        .any(|it| it.is_open_ended)
+    {
+        return Ok(());
+    }
+    let starts = required_commands(tree)?
+        .into_iter()
+        .flat_map(|it| it.nox_starts);
+    let of_nox: BTreeSet<_> = starts.filter(|it| it.0 == folder).map(|it| it.1).collect();
+    for task in tasks {
+        let calls = of_nox.iter().filter(|it| nox_runs(it, &task.name));
+        let handed = calls.map(|arguments| {
+            let handed = &arguments[arguments.iter().position(|it| it == "--")? + 1..];
+            handed.iter().all(|it| is_literal(it)).then_some(handed)
+        });
+        let open = (0..task.steps.len()).filter(|at| task.steps[*at].is_open_ended);
+        if let Some(handed) = handed
+            .collect::<Option<Vec<_>>>()
+            .filter(|it| !it.is_empty())
+            && let [at] = Vec::from_iter(open)[..]
+        {
+            let step = task.steps[at].clone();
+            let with = |arguments: &[String]| {
+                let mut step = step.clone();
+                step.words.extend(without_format(arguments.to_vec()));
+                step
+            };
+            task.steps.splice(at..=at, handed.into_iter().map(with));
+        }
+    }
+    Ok(())
 }
 
 fn without_format(mut words: Vec<String>) -> Vec<String> {

@@ -62,7 +62,7 @@ pub(crate) fn projects(
             continue;
         }
         let mut configured = ci_checks::narrowed(tree, folder, configured)?;
-        let tasks = tasks::read(tree, folder)?;
+        let mut tasks = tasks::read(tree, folder)?;
         let hooks = pre_commit::hooks(tree, folder)?;
         leftovers::drop_from(&mut configured, tree, settings, &tasks, &hooks)?;
         switched_off::drop_from(&mut configured, tree, folder)?;
@@ -75,6 +75,8 @@ pub(crate) fn projects(
             commands.push(inferred);
             commands.dedup();
         }
+        // Only for the checks: CI may hand each of its jobs a part of the tests.
+        ci_checks::hand_on_arguments(tree, folder, &mut tasks)?;
         let mut commands = commands.into_iter();
         let test = commands.next();
         projects.push(Project {

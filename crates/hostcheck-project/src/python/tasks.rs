@@ -51,6 +51,8 @@ pub(super) struct Step {
     pub(super) python_options: Vec<String>,
     /// The program and its arguments.
     pub(super) words: Vec<String>,
+    /// Whether more arguments may follow, as in `session.run("flake8", *session.posargs)`.
+    pub(super) is_open_ended: bool,
 }
 
 impl Step {
@@ -150,6 +152,7 @@ pub(super) fn read(tree: &Files, root: &str) -> Result<Vec<Task>, ReadError> {
         if let Some(session) = command.session {
             let step = Step {
                 variables: command.variables,
+                is_open_ended: command.words.last().is_some_and(|it| it == UNKNOWN),
                 ..Step::default()
             };
             sessions.entry(session).or_default().extend(step.starting(

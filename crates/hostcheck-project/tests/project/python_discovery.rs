@@ -101,6 +101,39 @@ fn noxs_sessions_give_tests_and_linters() {
 }
 
 #[test]
+fn a_linter_of_noxs_gets_what_ci_hands_to_its_session() {
+    let noxfile = "import nox\n@nox.session\ndef lint(session):\n    session.run('flake8', *session.posargs)\n\
+        @nox.session\ndef tests(session):\n    session.run('pytest', *session.posargs)\n";
+    let found = |read: fn(&[(&str, &str)]) -> Vec<String>, line: &str| {
+        let workflow = format!(
+            "on: push\njobs:\n  all:\n    steps:\n    - run: pip install nox\n    - run: {line}\n"
+        );
+        read(&[
+            ("noxfile.py", noxfile),
+            (".github/workflows/ci.yml", &workflow),
+        ])
+    };
+    assert_eq!(
+        found(
+            checks,
+            "uv run nox -s lint -- src --select=F && nox -s lint -- tools"
+        ),
+        ["flake8: flake8 src --select=F", "flake8-2: flake8 tools"]
+    );
+    for line in [
+        "nox -s lint -- src && nox",
+        "nox -s lint -- $FILES",
+        "nox -s tests -- src",
+    ] {
+        assert_eq!(found(checks, line), ["flake8: flake8"], "{line}");
+    }
+    assert_eq!(
+        found(tests, "nox -s tests -- -k fast")[0],
+        "python3 -m pytest"
+    );
+}
+
+#[test]
 fn a_runtests_script_is_run_unless_it_installs() {
     let script = ("runtests.py", "main()\n");
     assert_eq!(

@@ -4,7 +4,7 @@
 mod flags;
 mod just;
 mod make;
-mod nox;
+pub(super) mod nox;
 mod package_managers;
 mod package_scripts;
 mod recipes;

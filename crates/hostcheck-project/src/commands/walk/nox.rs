@@ -28,12 +28,8 @@ impl Walk<'_, '_> {
         };
         let text = self.tree.text(&path)?.unwrap_or_default();
         self.trace.files.insert(path);
-        let chosen = values(arguments, &["-s", "-e", "--session", "--sessions"]);
-        // As in `tests-3.12` and `tests(django='5')`.
-        let is_chosen = |session: &String| {
-            let mut rests = chosen.iter().filter_map(|it| it.strip_prefix(session));
-            chosen.is_empty() || rests.any(|rest| rest.is_empty() || rest.starts_with(['-', '(']))
-        };
+        (self.trace.nox_starts).insert((place.folder.clone(), arguments.to_vec()));
+        let is_chosen = |session: &String| nox_runs(arguments, session);
         for command in read_session_commands(&text).unwrap_or_default() {
             if command.session.as_ref().is_none_or(is_chosen) {
                 self.queue(&place.conditional_if(true), line(&command.words));
@@ -41,4 +37,12 @@ impl Walk<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Whether nox may run `session` when it is given these arguments.
+pub(crate) fn nox_runs(arguments: &[String], session: &str) -> bool {
+    let chosen = values(arguments, &["-s", "-e", "--session", "--sessions"]);
+    // As in `tests-3.12` and `tests(django='5')`.
+    let mut rests = chosen.iter().filter_map(|it| it.strip_prefix(session));
+    chosen.is_empty() || rests.any(|rest| rest.is_empty() || rest.starts_with(['-', '(']))
 }
