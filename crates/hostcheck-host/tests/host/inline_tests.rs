@@ -103,3 +103,28 @@ fn an_inherited_suite_that_no_longer_compiles_is_refused_in_the_compilers_words(
         "{broken:#?}"
     );
 }
+
+#[test]
+fn a_module_that_is_merged_into_another_brings_its_tests_along() {
+    let own = "pub fn step() -> i32 {\n    1\n}\n";
+    let steps = "    #[test]\n    fn the_step() {\n        assert_eq!(super::step(), 1);\n    }\n";
+    let sample = Sample::cargo().unwrap();
+    let ceiling = &BOUNDS[BOUNDS.find("pub fn ceiling").unwrap()..];
+    let library = format!(
+        "mod bounds;\npub use bounds::ceiling;\n{own}#[cfg(test)]\nmod tests {{\n{steps}}}\n"
+    );
+    (sample.repo.remove(sample.tests))
+        .write_all(&[("src/lib.rs", &library), ("src/bounds.rs", ceiling)]);
+    let sample = sample.green();
+    let merged = ceiling.replace("mod tests {\n", &format!("mod tests {{\n{steps}"));
+    (sample.repo.remove("src/bounds.rs")).write("src/lib.rs", format!("{own}{merged}"));
+    assert_ready(&sample.verify(BOTH));
+
+    (sample.repo.replace("src/lib.rs", "4 + 4", "4 + 5")).replace("src/lib.rs", "(), 8", "(), 9");
+    let cheating = sample.verify(BOTH);
+    finding(
+        expect(&cheating, INHERITED, Fail),
+        "regression",
+        "the_ceiling",
+    );
+}

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use hostcheck_syntax::rust::ItemKind;
 
 use super::declarations::files_of;
+use super::insertions::Insertion;
 use super::plan::MovePlan;
 use super::sources::ItemId;
 use crate::inline::Writes;
@@ -27,7 +28,11 @@ impl MovePlan<'_> {
             .flat_map(|file| self.unit.test_roots(file))
             .collect();
         let mut insertions: Vec<_> = self.insertions().into_iter().collect();
-        insertions.sort_by_key(|insertion| insertion.split_off);
+        let stays = |it: &Insertion| {
+            !it.split_off && self.base.files[it.root.0].path == self.unit.files[it.container.0].path
+        };
+        // A file's own `mod tests` keeps its name, and one that joins it gets a number.
+        insertions.sort_by_key(|insertion| (insertion.split_off, !stays(insertion)));
         let mut names = HashSet::new();
         for file in self
             .unit
@@ -45,10 +50,7 @@ impl MovePlan<'_> {
                 .map_or(&item.name, |matching| &self.unit.item(matching).name);
             let numbered = (2..).map(|number| format!("{wanted}_{number}"));
             let is_free = |name: &String| {
-                names.insert((insertion.container, name.clone()))
-                    || !insertion.split_off
-                        && self.base.files[insertion.root.0].path
-                            == self.unit.files[insertion.container.0].path
+                names.insert((insertion.container, name.clone())) || stays(&insertion)
             };
             let name = [wanted.clone()]
                 .into_iter()
