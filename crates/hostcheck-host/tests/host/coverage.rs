@@ -260,14 +260,19 @@ fn one_of_several_features_is_enough_where_any_will_do() {
 
 #[test]
 fn a_default_feature_that_hides_a_change_is_turned_off() {
+    is_built_without_default_features(r#"not(feature = "wide")"#);
+    is_built_without_default_features(r#"not(any(feature = "wider", feature = "wide"))"#);
+}
+
+fn is_built_without_default_features(condition: &str) {
     let Some(sample) = Sample::cargo() else {
         return;
     };
-    let gate = "#[cfg(not(feature = \"wide\"))]\n";
+    let gate = format!("#[cfg({condition})]\n");
     (sample.repo)
         .append(
             "Cargo.toml",
-            "[features]\ndefault = [\"wide\"]\nwide = []\n",
+            "[features]\ndefault = [\"wide\"]\nwide = []\nwider = []\n",
         )
         .append(
             sample.source,

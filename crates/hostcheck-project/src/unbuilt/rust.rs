@@ -133,7 +133,13 @@ fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> 
         _ => std::slice::from_ref(culprit),
     };
     let turned_off = |way: &Condition| match way {
-        Condition::Not(operand) => feature_of(operand),
+        Condition::Not(operand) => match &**operand {
+            Condition::Any(each) | Condition::All(each) => {
+                let always_holds = |it: &&Condition| options.iter().all(|set| holds(it, set));
+                each.iter().filter(always_holds).find_map(feature_of)
+            }
+            one => feature_of(one),
+        },
         _ => None,
     };
     Some(if let Some(name) = ways.iter().find_map(feature_of) {
