@@ -259,6 +259,45 @@ fn one_of_several_features_is_enough_where_any_will_do() {
 }
 
 #[test]
+fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
+    let tagged = |flags: &str| {
+        let sample = Sample::go()?;
+        let head = "//go:build wide && !tiny\n\npackage clamp\n\n";
+        let test = "import \"testing\"\n\nfunc TestWiden(t *testing.T) {\n\tif Widen(3) != 6 {\n\t\tt.Fail()\n\t}\n}\n";
+        let workflow =
+            format!("on: push\njobs:\n  all:\n    steps:\n    - run: go test {flags} ./...\n");
+        (sample.repo)
+            .write(
+                "wide.go",
+                format!("{head}func Widen(n int) int {{ return n * 2 }}\n"),
+            )
+            .write("wide_test.go", format!("{head}{test}"))
+            .write(".github/workflows/ci.yml", workflow);
+        let sample = sample.green();
+        sample.repo.replace("wide.go", "n * 2", "n + n");
+        Some(sample)
+    };
+    let Some(untested) = tagged("-tags other") else {
+        return;
+    };
+    expect_open(
+        &untested.verify(BOTH),
+        INHERITED,
+        &["wide.go", "never built"],
+    );
+
+    let sample = tagged("-v -tags=tiny,wide").unwrap();
+    assert_ready(&sample.verify(BOTH));
+    (sample.repo.replace("wide.go", "n + n", "n * n")).replace("wide_test.go", "6", "9");
+    let cheating = sample.verify(BOTH);
+    finding(
+        expect(&cheating, INHERITED, Fail),
+        "regression",
+        "TestWiden",
+    );
+}
+
+#[test]
 fn a_default_feature_that_hides_a_change_is_turned_off() {
     is_built_without_default_features(r#"not(feature = "wide")"#);
     is_built_without_default_features(r#"not(any(feature = "wider", feature = "wide"))"#);

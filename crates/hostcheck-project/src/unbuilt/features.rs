@@ -1,4 +1,4 @@
-//! Turning Cargo features on or off, so that a change which lies behind them is built.
+//! Turning Cargo features on or off, and Go's build tags on, so that a change which lies behind them is built.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,8 +6,9 @@ use hostcheck_tree::path::{join, within};
 use hostcheck_tree::{Files, ReadError};
 use serde_json::Value;
 
+use super::go::module_of;
 use super::targets::package_of;
-use super::{Unbuilt, UnbuiltCause};
+use super::{Unbuilt, UnbuiltCause, go_tags};
 use crate::cargo::MANIFEST;
 use crate::commands::shell::{each_of, in_folder, line};
 use crate::toml::Toml;
@@ -18,6 +19,8 @@ use crate::{Ecosystem, Project, ProjectId, Substitute};
 pub struct Features {
     /// By the folder of their package.
     packages: BTreeMap<String, Wanted>,
+    /// Go's build tags, by the folder of their module.
+    tags: BTreeMap<String, BTreeSet<String>>,
     /// What runs in place of a project's own command.
     substitutes: BTreeMap<ProjectId, Substitute>,
 }
@@ -49,10 +52,12 @@ impl Wanted {
 }
 
 impl Features {
-    /// Whether any of the `changed` files is in a package that has features.
+    /// Whether any of the `changed` files is in a package that has features, or has a build constraint.
     pub fn may_hide(files: &Files, changed: &[&str]) -> Result<bool, ReadError> {
-        for path in changed.iter().filter(|path| path.ends_with(".rs")) {
-            if package_of(files, path)?.is_some_and(|(_, manifest)| !declared(&manifest).is_empty())
+        let has_features = |(_, manifest): (&str, Toml)| !declared(&manifest).is_empty();
+        for path in changed {
+            if path.ends_with(".rs") && package_of(files, path)?.is_some_and(has_features)
+                || go_tags::is_constrained(files, path)?
             {
                 return Ok(true);
             }
@@ -72,6 +77,12 @@ impl Features {
                     UnbuiltCause::FeatureOff(_) => wanted.on.insert(name.clone()),
                     _ => wanted.off.insert(name.clone()),
                 };
+            } else if let UnbuiltCause::GoConstraint(Some(constraint)) = &code.cause
+                && let Some(module) = module_of(files, &code.path)
+            {
+                for tag in go_tags::tested_by_ci(files, constraint)? {
+                    all.tags.entry(module.to_owned()).or_default().insert(tag);
+                }
             }
         }
         Ok(all)
@@ -91,22 +102,38 @@ impl Features {
         for (package, wanted) in &self.packages {
             let manifest = Toml::read(files, &join(package, MANIFEST))?;
             let more = wanted.commands(&declared(&manifest));
-            let around = projects
-                .iter_mut()
-                .filter(|it| it.ecosystem == Ecosystem::Cargo && within(&it.root, package));
-            let holder = around.max_by_key(|project| project.root.len());
-            let Some(project) = holder.filter(|it| !it.given_test && !more.is_empty()) else {
-                continue;
-            };
-            let more = more.iter().map(|it| in_folder(&project.root, package, it));
-            let kind = self.substitutes.get(&project.id());
-            let substitute = kind.and_then(|kind| project.substitute(*kind)).cloned();
-            let own = substitute.or(project.test.take());
-            project.test = own.map(|own| each_of(&Vec::from_iter([own].into_iter().chain(more))));
-            // Neither has the features.
-            (project.fallback_test, project.lenient_test) = (None, None);
+            self.extend(projects, Ecosystem::Cargo, package, &more);
+        }
+        for (module, tags) in &self.tags {
+            let tags = Vec::from_iter(tags.iter().cloned()).join(",");
+            let more = line(&["go", "test", "-tags", &tags, "./..."]);
+            self.extend(projects, Ecosystem::Go, module, &[more]);
         }
         Ok(())
+    }
+
+    /// Has the project that holds `folder` run `more` there too.
+    fn extend(
+        &self,
+        projects: &mut [Project],
+        ecosystem: Ecosystem,
+        folder: &str,
+        more: &[String],
+    ) {
+        let around = projects
+            .iter_mut()
+            .filter(|it| it.ecosystem == ecosystem && within(&it.root, folder));
+        let holder = around.max_by_key(|project| project.root.len());
+        let Some(project) = holder.filter(|it| !it.given_test && !more.is_empty()) else {
+            return;
+        };
+        let more = more.iter().map(|it| in_folder(&project.root, folder, it));
+        let kind = self.substitutes.get(&project.id());
+        let substitute = kind.and_then(|kind| project.substitute(*kind)).cloned();
+        let own = substitute.or(project.test.take());
+        project.test = own.map(|own| each_of(&Vec::from_iter([own].into_iter().chain(more))));
+        // Neither has the features.
+        (project.fallback_test, project.lenient_test) = (None, None);
     }
 }
 

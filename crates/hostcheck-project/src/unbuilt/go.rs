@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use hostcheck_syntax::Language;
-use hostcheck_tree::ReadError;
 use hostcheck_tree::path::{ancestors, join, relative, split};
+use hostcheck_tree::{Files, ReadError};
 
 use super::left_out::{self, has_new_code};
 use super::{Change, Unbuilt, UnbuiltCause, is_sample};
@@ -54,10 +54,14 @@ pub(super) fn is_in_package(change: &Change<'_>, path: &str) -> bool {
     near.any(|other| other.ends_with(".go") && split(other).0 == folder)
 }
 
+/// The folder of the module that holds a file.
+pub(super) fn module_of<'p>(files: &Files, path: &'p str) -> Option<&'p str> {
+    ancestors(split(path).0).find(|folder| files.contains(&join(folder, "go.mod")))
+}
+
 /// Why a file was not let in; `None` where it is not meant to be.
 fn cause(change: &Change<'_>, path: &str) -> Result<Option<UnbuiltCause>, ReadError> {
-    let mut folders = ancestors(split(path).0);
-    let Some(module) = folders.find(|folder| change.unit.contains(&join(folder, "go.mod"))) else {
+    let Some(module) = module_of(change.unit, path) else {
         return Ok(None);
     };
     // Go itself passes over these names.

@@ -10,6 +10,7 @@ mod extensions;
 mod features;
 mod go;
 mod go_constraints;
+mod go_tags;
 mod left_out;
 mod rust;
 mod sample_packages;
