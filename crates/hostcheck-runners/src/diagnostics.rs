@@ -104,6 +104,7 @@ impl<'a> DiagnosticsReader<'a> {
     /// Reads the next line.
     pub fn line(&mut self, line: &str) {
         let line = line.trim();
+        let is_after_a_place = mem::take(&mut self.follows_a_bare_place);
         if self.read.located.len().max(self.read.other_lines.len()) >= MOST_LINES {
             self.read.is_cut = true;
             return;
@@ -112,7 +113,6 @@ impl<'a> DiagnosticsReader<'a> {
             return;
         }
         let follows_a_message = mem::take(&mut self.follows_a_message);
-        let is_after_a_place = mem::take(&mut self.follows_a_bare_place);
         if let Some((number, message)) = under_a_heading(line) {
             if is_after_a_place {
                 self.take_the_place_for_a_heading();

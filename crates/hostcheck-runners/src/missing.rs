@@ -88,14 +88,15 @@ impl LoadError {
                 .chain(MISSING)
                 .any(|words| line.contains(words))
         };
-        // After npm's echo comes all that a script printed, and it stopped at the end.
-        let is_a_script = lines().next().is_some_and(|line| line.starts_with("> "));
+        // After npm's echo comes all that a script printed, and it stopped at the end. So does a traceback.
+        let ends_with_it =
+            (lines().next()).is_some_and(|it| it.starts_with("> ") || it.starts_with("Traceback"));
         // A compiler says only that linking failed, and the linker's reason comes further down.
         let lacks_a_library = |line: &&str| NO_LIBRARY.iter().any(|words| line.contains(words));
         lines()
             .find(lacks_a_library)
             .or_else(|| lines().find(names_a_fault))
-            .or_else(|| lines().next_back().filter(|_| is_a_script))
+            .or_else(|| lines().next_back().filter(|_| ends_with_it))
             // Go names the package on a line of its own.
             .or_else(|| lines().find(|line| !line.starts_with('#')))
             .unwrap_or_default()

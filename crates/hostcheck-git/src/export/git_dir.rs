@@ -72,9 +72,13 @@ fn origin(repo: &Repository) -> Option<String> {
     let config = File::from_path_no_includes(path, Source::Local).ok()?;
     let mut url = gix::url::parse(config.string("remote.origin.url")?.as_bstr()).ok()?;
     url.set_password(None);
-    // Over HTTP, a token may stand in the user's place.
-    if url.scheme != Scheme::Ssh {
-        url.set_user(None);
+    match url.scheme {
+        Scheme::File | Scheme::Ssh | Scheme::Git => {}
+        // A token may stand in the user's place, or in a query, or anywhere in a helper's address.
+        Scheme::Http | Scheme::Https if url.to_bstring().find_byteset("?#").is_none() => {
+            url.set_user(None);
+        }
+        _ => return None,
     }
     let url = quoted(url.to_bstring().to_str().ok()?);
     Some(format!(

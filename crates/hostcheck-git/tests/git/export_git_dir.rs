@@ -112,6 +112,15 @@ fn origin_has_its_address_without_secrets() {
         let (stage, _) = export(&fixture, &tree(&fixture, "unit"));
         assert_eq!(git_in(&fixture, &stage, "remote get-url origin"), shown);
     }
+    for address in [
+        "hg::https://me:secret@example.com/a",
+        "https://example.com/a?token=secret",
+    ] {
+        let fixture = released();
+        fixture.git(&["remote", "add", "origin", address]);
+        let (stage, _) = export(&fixture, &tree(&fixture, "unit"));
+        assert_eq!(git_in(&fixture, &stage, "remote"), "", "{address}");
+    }
 }
 
 #[test]

@@ -13,4 +13,4 @@ pub use replaced::dropped_linters;
 pub use shell::quote;
 pub use trace::{Invocation, Trace};
 pub(crate) use trace::{Program, ScriptCall};
-pub(crate) use walk::nox::nox_runs;
+pub(crate) use walk::nox::{chosen_sessions, nox_runs};

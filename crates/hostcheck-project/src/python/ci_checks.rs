@@ -1,13 +1,14 @@
 //! How a project's CI starts a tool that we would otherwise run on paths of our own choosing.
 
 use std::collections::BTreeSet;
+use std::mem;
 
 use hostcheck_tree::{Files, ReadError};
 
 use super::checks::of_words;
 use super::tasks::Task;
 use crate::ci::{is_literal, required_commands, required_programs};
-use crate::commands::nox_runs;
+use crate::commands::{chosen_sessions, nox_runs};
 use crate::project::CheckCommand;
 
 /// With this, a tool writes for a CI service, in a layout that is not made to be read.
@@ -43,8 +44,8 @@ pub(super) fn narrowed(
     Ok(checks)
 }
 
-/// Gives a nox session's one open-ended step what CI hands to it, as in `nox -s lint -- src`. It stays
-/// as it is if CI also runs that session without arguments, or with some that the text does not tell.
+/// Gives a nox session's steps what CI hands to it by name, as in `nox -s lint -- src`. They stay as
+/// they are if CI may also run it in any other way, or with arguments that the text does not tell.
 pub(super) fn hand_on_arguments(
     tree: &Files,
     folder: &str,
@@ -53,7 +54,7 @@ pub(super) fn hand_on_arguments(
     if !tasks
         .iter()
         .flat_map(|it| &it.steps)
-        .any(|it| it.is_open_ended)
+        .any(|it| it.takes_arguments)
     {
         return Ok(());
     }
@@ -65,21 +66,26 @@ pub(super) fn hand_on_arguments(
         let calls = of_nox.iter().filter(|it| nox_runs(it, &task.name));
         let handed = calls.map(|arguments| {
             let handed = &arguments[arguments.iter().position(|it| it == "--")? + 1..];
-            handed.iter().all(|it| is_literal(it)).then_some(handed)
+            let is_named = chosen_sessions(arguments).contains(&task.name.as_str());
+            (is_named && handed.iter().all(|it| is_literal(it))).then_some(handed)
         });
-        let open = (0..task.steps.len()).filter(|at| task.steps[*at].is_open_ended);
-        if let Some(handed) = handed
+        let Some(handed) = handed
             .collect::<Option<Vec<_>>>()
             .filter(|it| !it.is_empty())
-            && let [at] = Vec::from_iter(open)[..]
-        {
-            let step = task.steps[at].clone();
-            let with = |arguments: &[String]| {
+        else {
+            continue;
+        };
+        for step in mem::take(&mut task.steps) {
+            let lists = if step.takes_arguments {
+                &handed[..]
+            } else {
+                &[&[][..]]
+            };
+            for arguments in lists {
                 let mut step = step.clone();
                 step.words.extend(without_format(arguments.to_vec()));
-                step
-            };
-            task.steps.splice(at..=at, handed.into_iter().map(with));
+                task.steps.push(step);
+            }
         }
     }
     Ok(())

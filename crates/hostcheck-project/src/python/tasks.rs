@@ -52,7 +52,7 @@ pub(super) struct Step {
     /// The program and its arguments.
     pub(super) words: Vec<String>,
     /// Whether more arguments may follow, as in `session.run("flake8", *session.posargs)`.
-    pub(super) is_open_ended: bool,
+    pub(super) takes_arguments: bool,
 }
 
 impl Step {
@@ -152,7 +152,7 @@ pub(super) fn read(tree: &Files, root: &str) -> Result<Vec<Task>, ReadError> {
         if let Some(session) = command.session {
             let step = Step {
                 variables: command.variables,
-                is_open_ended: command.words.last().is_some_and(|it| it == UNKNOWN),
+                takes_arguments: command.takes_arguments,
                 ..Step::default()
             };
             sessions.entry(session).or_default().extend(step.starting(

@@ -134,9 +134,11 @@ fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> 
     };
     let turned_off = |way: &Condition| match way {
         Condition::Not(operand) => match &**operand {
-            Condition::Any(each) | Condition::All(each) => {
+            // Turning features off helps only if nothing else makes it hold.
+            Condition::Any(each) => {
                 let always_holds = |it: &&Condition| options.iter().all(|set| holds(it, set));
-                each.iter().filter(always_holds).find_map(feature_of)
+                let on: Option<Vec<_>> = each.iter().filter(always_holds).map(feature_of).collect();
+                on?.into_iter().next()
             }
             one => feature_of(one),
         },

@@ -124,6 +124,8 @@ fn a_linter_of_noxs_gets_what_ci_hands_to_its_session() {
         "nox -s lint -- src && nox",
         "nox -s lint -- $FILES",
         "nox -s tests -- src",
+        "nox -t tests -- src",
+        "nox -s lint-docs -- docs",
     ] {
         assert_eq!(found(checks, line), ["flake8: flake8"], "{line}");
     }
@@ -131,6 +133,24 @@ fn a_linter_of_noxs_gets_what_ci_hands_to_its_session() {
         found(tests, "nox -s tests -- -k fast")[0],
         "python3 -m pytest"
     );
+}
+
+#[test]
+fn only_posargs_take_what_ci_hands_to_nox() {
+    let workflow = "on: push\njobs:\n  all:\n    steps: [run: nox -s lint -- src]\n";
+    for (value, expected) in [
+        ("session.posargs or ALL", "flake8: flake8 src"),
+        ("ALL", "flake8: flake8"),
+    ] {
+        let noxfile = format!(
+            "@nox.session\ndef lint(session):\n    args = {value}\n    session.run('flake8', *args)\n"
+        );
+        let files = [
+            ("noxfile.py", &*noxfile),
+            (".github/workflows/ci.yml", workflow),
+        ];
+        assert_eq!(checks(&files), [expected]);
+    }
 }
 
 #[test]

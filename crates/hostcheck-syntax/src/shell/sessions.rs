@@ -15,6 +15,8 @@ pub struct SessionCommand {
     pub words: Vec<String>,
     /// The names and values of its `env`, where that is written out in the call.
     pub variables: Vec<(String, String)>,
+    /// Whether its last words are those that nox's caller hands to the session.
+    pub takes_arguments: bool,
 }
 
 /// The commands that a noxfile's sessions run, in source order.
@@ -46,6 +48,9 @@ pub fn read_session_commands(source: &str) -> Result<Vec<SessionCommand>, ParseE
                     .filter(|it| it.kind() != "keyword_argument");
                 commands.push(SessionCommand {
                     session: session.clone(),
+                    takes_arguments: (positional.clone().next_back()).is_some_and(|it| {
+                        is_posargs(text_of(it, source), text_of(statement, source))
+                    }),
                     words: positional.map(|it| string(it, source)).collect(),
                     variables: variables(arguments, source),
                 });
@@ -54,6 +59,15 @@ pub fn read_session_commands(source: &str) -> Result<Vec<SessionCommand>, ParseE
         });
     }
     Ok(commands)
+}
+
+/// Whether an argument is `*session.posargs`, or `*args` in a `function` that fills `args` from it.
+fn is_posargs(argument: &str, function: &str) -> bool {
+    argument.strip_prefix('*').is_some_and(|spread| {
+        let mut assignments = function.lines().filter_map(|line| line.split_once('='));
+        spread.contains(".posargs")
+            || assignments.any(|(name, value)| name.trim() == spread && value.contains(".posargs"))
+    })
 }
 
 fn variables(arguments: Node<'_>, source: &str) -> Vec<(String, String)> {

@@ -41,8 +41,13 @@ impl Walk<'_, '_> {
 
 /// Whether nox may run `session` when it is given these arguments.
 pub(crate) fn nox_runs(arguments: &[String], session: &str) -> bool {
-    let chosen = values(arguments, &["-s", "-e", "--session", "--sessions"]);
+    let chosen = chosen_sessions(arguments);
     // As in `tests-3.12` and `tests(django='5')`.
     let mut rests = chosen.iter().filter_map(|it| it.strip_prefix(session));
     chosen.is_empty() || rests.any(|rest| rest.is_empty() || rest.starts_with(['-', '(']))
+}
+
+/// The sessions that nox's arguments name.
+pub(crate) fn chosen_sessions(arguments: &[String]) -> Vec<&str> {
+    values(arguments, &["-s", "-e", "--session", "--sessions"])
 }

@@ -59,9 +59,9 @@ pub(super) fn unmet(
                 name: name.to_owned(),
                 wanted: wanted.to_owned(),
                 installed: installed.map(str::to_owned),
-                need: match package.json["dependencies"][name] {
-                    Value::Null => Need::Optional,
-                    _ => Need::Product,
+                need: match package.json["dependencies"][name] == wanted {
+                    true => Need::Product,
+                    false => Need::Optional,
                 },
                 remedy: remedy(tree, folder),
             }));
