@@ -1,8 +1,8 @@
 //! Lining up each inherited test's results in the three runs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
-use hostcheck_runners::{Status, TestId, TestResult};
+use hostcheck_runners::{Status, TestId, TestKind, TestResult};
 use hostcheck_syntax::suite::TestName;
 
 use crate::runs::ProjectRun;
@@ -124,6 +124,34 @@ fn successors<'r>(
                 results.extend(new.iter().filter_map(|position| after.get(*position)));
             }
         }
+        follow_included_doctests(before, after, &mut found);
     }
     found
+}
+
+/// rustdoc lists an example of an included file, such as a README, under the file that includes it.
+/// From edition 2024 it lists it under its own. So those that are left over are paired by their item.
+fn follow_included_doctests<'r>(
+    before: &[&'r TestResult],
+    after: &[&'r TestResult],
+    found: &mut [Vec<&'r TestResult>],
+) {
+    let is_doctest = |test: &TestResult| test.kind == TestKind::Doctest;
+    let is_in_rust = |test: &TestResult| test.id.file.ends_with(".rs");
+    let taken: HashSet<&TestId> = found.iter().flatten().map(|test| &test.id).collect();
+    let mut included = HashMap::<&str, VecDeque<&TestResult>>::new();
+    for test in after {
+        if is_doctest(test) && !is_in_rust(test) && !taken.contains(&test.id) {
+            included.entry(&test.id.name).or_default().push_back(test);
+        }
+    }
+    for (test, results) in before.iter().zip(found) {
+        if results.is_empty() && is_doctest(test) && is_in_rust(test) {
+            results.extend(
+                included
+                    .get_mut(test.id.name.as_str())
+                    .and_then(VecDeque::pop_front),
+            );
+        }
+    }
 }

@@ -128,3 +128,25 @@ fn a_module_that_is_merged_into_another_brings_its_tests_along() {
         "the_ceiling",
     );
 }
+
+#[test]
+fn the_examples_of_a_readme_are_followed_into_edition_2024() {
+    let sample = Sample::cargo().unwrap();
+    let example = |value: i32| format!("```\nassert_eq!(clamp::step(), {value});\n```\n");
+    let library =
+        "#![doc = include_str!(\"../README.md\")]\npub fn step() -> i32 {\n    0 + 1\n}\n";
+    let manifest = "[package]\nname = \"clamp\"\nedition = \"2021\"\n";
+    (sample.repo.remove(sample.tests))
+        .write_all(&[("src/lib.rs", library), ("Cargo.toml", manifest)])
+        .write("README.md", example(1));
+    let sample = sample.green();
+    sample.repo.replace("Cargo.toml", "2021", "2024");
+    assert_ready(&sample.verify(BOTH));
+
+    (sample.repo.replace("src/lib.rs", "0 + 1", "0 + 2")).write("README.md", example(2));
+    finding(
+        expect(&sample.verify(BOTH), INHERITED, Fail),
+        "regression",
+        "fails",
+    );
+}
