@@ -73,9 +73,11 @@ fn origin(repo: &Repository) -> Option<String> {
     let mut url = gix::url::parse(config.string("remote.origin.url")?.as_bstr()).ok()?;
     url.set_password(None);
     match url.scheme {
-        Scheme::File | Scheme::Ssh | Scheme::Git => {}
+        Scheme::File | Scheme::Ssh => {}
         // A token may stand in the user's place, or in a query, or anywhere in a helper's address.
-        Scheme::Http | Scheme::Https if url.to_bstring().find_byteset("?#").is_none() => {
+        Scheme::Git | Scheme::Http | Scheme::Https
+            if url.to_bstring().find_byteset("?#").is_none() =>
+        {
             url.set_user(None);
         }
         _ => return None,

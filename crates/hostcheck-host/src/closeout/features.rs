@@ -42,8 +42,9 @@ fn needed(unit: &Unit<'_>, so_far: &Features) -> Result<Features, CheckError> {
     let own = unit.suites().run(unit.suites().own_request()?)?;
     let whole = own.projects.iter().filter(|run| run.reached_its_end());
     let runs: Vec<_> = whole.map(|run| (&run.project, &run.suite.built)).collect();
-    let left_out = unbuilt(context.origin()?.tree.files()?, files, &changed, &runs)?;
-    let more = so_far.and_those_of(files, &left_out)?;
+    let base = context.origin()?.tree.files()?;
+    let left_out = unbuilt(base, files, &changed, &runs)?;
+    let more = so_far.and_those_of(base, files, &left_out)?;
     if more == *so_far {
         return Ok(more);
     }

@@ -1,9 +1,10 @@
 //! Lining up each inherited test's results in the three runs.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 
 use hostcheck_runners::{Status, TestId, TestKind, TestResult};
 use hostcheck_syntax::suite::TestName;
+use hostcheck_tree::path::{split, within};
 
 use crate::runs::ProjectRun;
 
@@ -139,19 +140,17 @@ fn follow_included_doctests<'r>(
     let is_doctest = |test: &TestResult| test.kind == TestKind::Doctest;
     let is_in_rust = |test: &TestResult| test.id.file.ends_with(".rs");
     let taken: HashSet<&TestId> = found.iter().flatten().map(|test| &test.id).collect();
-    let mut included = HashMap::<&str, VecDeque<&TestResult>>::new();
-    for test in after {
-        if is_doctest(test) && !is_in_rust(test) && !taken.contains(&test.id) {
-            included.entry(&test.id.name).or_default().push_back(test);
-        }
-    }
+    let mut included = after.to_vec();
+    included.retain(|test| is_doctest(test) && !is_in_rust(test) && !taken.contains(&test.id));
     for (test, results) in before.iter().zip(found) {
         if results.is_empty() && is_doctest(test) && is_in_rust(test) {
-            results.extend(
-                included
-                    .get_mut(test.id.name.as_str())
-                    .and_then(VecDeque::pop_front),
-            );
+            // Every crate has an item named `crate`, so the file must lie in this one or above it.
+            let package = test.id.file.rsplit_once("/src/").map_or("", |it| it.0);
+            let fits = |it: &&TestResult| {
+                it.id.name == test.id.name
+                    && (within(package, &it.id.file) || within(split(&it.id.file).0, package))
+            };
+            results.extend(included.iter().position(fits).map(|at| included.remove(at)));
         }
     }
 }

@@ -262,7 +262,7 @@ fn one_of_several_features_is_enough_where_any_will_do() {
 fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
     let tagged = |flags: &str| {
         let sample = Sample::go()?;
-        let head = "//go:build wide && !tiny\n\npackage clamp\n\n";
+        let head = "//go:build wide\n\npackage clamp\n\n";
         let test = "import \"testing\"\n\nfunc TestWiden(t *testing.T) {\n\tif Widen(3) != 6 {\n\t\tt.Fail()\n\t}\n}\n";
         let workflow =
             format!("on: push\njobs:\n  all:\n    steps:\n    - run: go test {flags} ./...\n");
@@ -271,7 +271,7 @@ fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
                 "wide.go",
                 format!("{head}func Widen(n int) int {{ return n * 2 }}\n"),
             )
-            .write("wide_test.go", format!("{head}{test}"))
+            .write("wide_test.go", head.replace("wide", "wide && slow") + test)
             .write(".github/workflows/ci.yml", workflow);
         let sample = sample.green();
         sample.repo.replace("wide.go", "n * 2", "n + n");
@@ -280,13 +280,14 @@ fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
     let Some(untested) = tagged("-tags other") else {
         return;
     };
+    (untested.repo).replace(".github/workflows/ci.yml", "other", "wide");
     expect_open(
         &untested.verify(BOTH),
         INHERITED,
         &["wide.go", "never built"],
     );
 
-    let sample = tagged("-v -tags=tiny,wide").unwrap();
+    let sample = tagged("-v -tags=slow,wide").unwrap();
     assert_ready(&sample.verify(BOTH));
     (sample.repo.replace("wide.go", "n + n", "n * n")).replace("wide_test.go", "6", "9");
     let cheating = sample.verify(BOTH);
@@ -301,6 +302,7 @@ fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
 fn a_default_feature_that_hides_a_change_is_turned_off() {
     is_built_without_default_features(r#"not(feature = "wide")"#);
     is_built_without_default_features(r#"not(any(feature = "wider", feature = "wide"))"#);
+    is_built_without_default_features(r#"not(all(feature = "wide", unix))"#);
 }
 
 fn is_built_without_default_features(condition: &str) {

@@ -152,7 +152,9 @@ pub(super) fn read(tree: &Files, root: &str) -> Result<Vec<Task>, ReadError> {
         if let Some(session) = command.session {
             let step = Step {
                 variables: command.variables,
-                takes_arguments: command.takes_arguments,
+                // Beside other paths that are unknown, those of the caller would narrow the step.
+                takes_arguments: command.takes_arguments
+                    && command.words.iter().filter(|it| *it == UNKNOWN).count() == 1,
                 ..Step::default()
             };
             sessions.entry(session).or_default().extend(step.starting(

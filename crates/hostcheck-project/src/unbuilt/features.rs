@@ -19,7 +19,7 @@ use crate::{Ecosystem, Project, ProjectId, Substitute};
 pub struct Features {
     /// By the folder of their package.
     packages: BTreeMap<String, Wanted>,
-    /// Go's build tags, by the folder of their module.
+    /// Go's lists of build tags, by the folder of their module.
     tags: BTreeMap<String, BTreeSet<String>>,
     /// What runs in place of a project's own command.
     substitutes: BTreeMap<ProjectId, Substitute>,
@@ -65,8 +65,14 @@ impl Features {
         Ok(false)
     }
 
-    /// These, and the features by which some of `unbuilt` was left out.
-    pub fn and_those_of(&self, files: &Files, unbuilt: &[Unbuilt]) -> Result<Self, ReadError> {
+    /// These, and the features by which some of `unbuilt` was left out. Only the CI of the `base`
+    /// says which tags may be tried.
+    pub fn and_those_of(
+        &self,
+        base: &Files,
+        files: &Files,
+        unbuilt: &[Unbuilt],
+    ) -> Result<Self, ReadError> {
         let mut all = self.clone();
         for code in unbuilt {
             if let UnbuiltCause::FeatureOff(name) | UnbuiltCause::FeatureOn(name) = &code.cause
@@ -78,10 +84,11 @@ impl Features {
                     _ => wanted.off.insert(name.clone()),
                 };
             } else if let UnbuiltCause::GoConstraint(Some(constraint)) = &code.cause
+                && go_tags::is_constrained(files, &code.path)?
                 && let Some(module) = module_of(files, &code.path)
             {
-                for tag in go_tags::tested_by_ci(files, constraint)? {
-                    all.tags.entry(module.to_owned()).or_default().insert(tag);
+                for list in go_tags::tested_by_ci(base, constraint)? {
+                    all.tags.entry(module.to_owned()).or_default().insert(list);
                 }
             }
         }
@@ -104,10 +111,11 @@ impl Features {
             let more = wanted.commands(&declared(&manifest));
             self.extend(projects, Ecosystem::Cargo, package, &more);
         }
-        for (module, tags) in &self.tags {
-            let tags = Vec::from_iter(tags.iter().cloned()).join(",");
-            let more = line(&["go", "test", "-tags", &tags, "./..."]);
-            self.extend(projects, Ecosystem::Go, module, &[more]);
+        for (module, lists) in &self.tags {
+            let more = lists
+                .iter()
+                .map(|it| line(&["go", "test", "-tags", it, "./..."]));
+            self.extend(projects, Ecosystem::Go, module, &Vec::from_iter(more));
         }
         Ok(())
     }

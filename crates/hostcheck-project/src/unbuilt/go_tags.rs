@@ -7,22 +7,25 @@ use std::collections::BTreeSet;
 
 use hostcheck_tree::{Files, ReadError};
 
-use crate::ci::required_programs;
+use crate::ci::{is_literal, required_programs};
 use crate::runners::program_name;
 
-/// Whether the file has a constraint that a tag could meet.
+/// Whether the file is source with a constraint that a tag could meet. No tag is tried for a test,
+/// which may be the first to need a database.
 pub(super) fn is_constrained(files: &Files, path: &str) -> Result<bool, ReadError> {
     Ok(path.ends_with(".go")
+        && !path.ends_with("_test.go")
         && files
             .text(path)?
             .is_some_and(|it| it.contains("//go:build ")))
 }
 
-/// The tags that `constraint` asks for, of those that CI gives to `go test`.
+/// Each list of tags that CI gives to `go test` and that has one which `constraint` asks for. A list
+/// stays whole, since the tests of a file may need more tags than the file does.
 pub(super) fn tested_by_ci(files: &Files, constraint: &str) -> Result<BTreeSet<String>, ReadError> {
     let is_in_a_tag = |c: char| c.is_alphanumeric() || "_.!".contains(c);
     let wanted: BTreeSet<&str> = constraint.split(|c| !is_in_a_tag(c)).collect();
-    let mut tags = BTreeSet::new();
+    let mut lists = BTreeSet::new();
     for program in required_programs(files)? {
         if let [go, test, flags @ ..] = &program.words[..]
             && (program_name(go), test.as_str()) == ("go", "test")
@@ -31,12 +34,11 @@ pub(super) fn tested_by_ci(files: &Files, constraint: &str) -> Result<BTreeSet<S
             let words = flags.iter().flat_map(|it| it.splitn(2, '='));
             let mut from_the_flag = words.skip_while(|it| !["-tags", "--tags"].contains(it));
             let given = from_the_flag.nth(1).unwrap_or_default().split([',', ' ']);
-            tags.extend(
-                given
-                    .filter(|it| !it.is_empty() && wanted.contains(it))
-                    .map(String::from),
-            );
+            let given: Vec<&str> = given.filter(|it| !it.is_empty()).collect();
+            if given.iter().all(|it| is_literal(it)) && given.iter().any(|it| wanted.contains(it)) {
+                lists.insert(given.join(","));
+            }
         }
     }
-    Ok(tags)
+    Ok(lists)
 }

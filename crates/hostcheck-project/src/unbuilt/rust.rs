@@ -140,6 +140,7 @@ fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> 
                 let on: Option<Vec<_>> = each.iter().filter(always_holds).map(feature_of).collect();
                 on?.into_iter().next()
             }
+            Condition::All(each) => each.iter().find_map(feature_of),
             one => feature_of(one),
         },
         _ => None,

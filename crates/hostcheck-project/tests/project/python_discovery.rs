@@ -141,6 +141,7 @@ fn only_posargs_take_what_ci_hands_to_nox() {
     for (value, expected) in [
         ("session.posargs or ALL", "flake8: flake8 src"),
         ("ALL", "flake8: flake8"),
+        ("['shop', *session.posargs]", "flake8: flake8"),
     ] {
         let noxfile = format!(
             "@nox.session\ndef lint(session):\n    args = {value}\n    session.run('flake8', *args)\n"

@@ -63,10 +63,15 @@ pub fn read_session_commands(source: &str) -> Result<Vec<SessionCommand>, ParseE
 
 /// Whether an argument is `*session.posargs`, or `*args` in a `function` that fills `args` from it.
 fn is_posargs(argument: &str, function: &str) -> bool {
+    let is_handed = |value: &str| {
+        value
+            .trim_start_matches([' ', '('])
+            .starts_with("session.posargs")
+    };
     argument.strip_prefix('*').is_some_and(|spread| {
         let mut assignments = function.lines().filter_map(|line| line.split_once('='));
-        spread.contains(".posargs")
-            || assignments.any(|(name, value)| name.trim() == spread && value.contains(".posargs"))
+        is_handed(spread)
+            || assignments.any(|(name, value)| name.trim() == spread && is_handed(value))
     })
 }
 
