@@ -6,6 +6,7 @@ use hostcheck_protocol::{
 use hostcheck_runners::{Execution, RunEnding, Status, Unmet};
 
 use super::Inconclusive;
+use crate::check_error::CheckError;
 use crate::runs::{ProjectRun, Rounds, is_named_in, not_installed, was_interrupted};
 
 const SHOWN_OUTPUT_LINES: usize = 30;
@@ -88,21 +89,31 @@ pub(crate) fn with_output(mut finding: Finding, run: &Execution) -> Finding {
     finding
 }
 
-/// Adds what may be the cause to the evidence of a `run` that failed.
-pub(crate) fn with_unmet(mut evidence: Evidence, run: &Execution, unmet: &[Unmet]) -> Evidence {
-    let mut unmet = unmet.to_vec();
-    unmet.sort_by_cached_key(|it| !is_named_in(&run.output, it));
-    let Some(lack) = not_installed(&unmet) else {
-        return evidence;
-    };
-    match evidence.verdict {
-        EvidenceVerdict::Inconclusive => {
-            evidence.observation += &format!("; {lack}");
-            evidence
-        }
-        EvidenceVerdict::Fail => evidence.with_finding(Finding::advisory("not-installed", lack)),
-        EvidenceVerdict::Pass | EvidenceVerdict::Skipped => evidence,
+/// Adds what may be the cause to the evidence of a `run` that failed. Where that failure is let be,
+/// nothing is looked up.
+pub(crate) fn with_unmet(
+    mut evidence: Evidence,
+    run: &Execution,
+    look_up: impl FnOnce() -> Result<Vec<Unmet>, CheckError>,
+) -> Result<Evidence, CheckError> {
+    if matches!(
+        evidence.verdict,
+        EvidenceVerdict::Pass | EvidenceVerdict::Skipped
+    ) {
+        return Ok(evidence);
     }
+    let mut unmet = look_up()?;
+    unmet.sort_by_cached_key(|it| !is_named_in(&run.output, it));
+    match not_installed(&unmet) {
+        Some(lack) if evidence.verdict == EvidenceVerdict::Fail => {
+            evidence
+                .findings
+                .push(Finding::advisory("not-installed", lack));
+        }
+        Some(lack) => evidence.observation += &format!("; {lack}"),
+        None => {}
+    }
+    Ok(evidence)
 }
 
 /// Ends the label of a run of some tests.

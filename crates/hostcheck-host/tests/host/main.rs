@@ -38,6 +38,7 @@ mod samples;
 mod stages;
 mod stopped_tools;
 mod support;
+mod unbuilt;
 mod uncertain_roles;
 mod versions;
 mod warm_builds;

@@ -87,8 +87,7 @@ impl Package {
 
     /// The packages whose versions it dictates, whatever is asked for elsewhere.
     pub fn overridden(&self, tree: &Files) -> Result<Vec<String>, ReadError> {
-        let workspace = tree.text(&join(&self.folder, "pnpm-workspace.yaml"))?;
-        let workspace = yaml::parse(&workspace.unwrap_or_default()).unwrap_or_default();
+        let workspace = self.pnpm_workspace(tree)?;
         let tables = [
             &self.json["overrides"],
             &self.json["resolutions"],
@@ -148,9 +147,9 @@ impl Package {
         &self,
         tree: &Files,
     ) -> Result<Option<(Globs, Globs)>, ReadError> {
-        let text = |name| Ok(tree.text(&join(&self.folder, name))?.unwrap_or_default());
-        let pnpm = yaml::parse(&text("pnpm-workspace.yaml")?).unwrap_or_default();
-        let lerna = jsonc::parse(&text("lerna.json")?).unwrap_or_default();
+        let pnpm = self.pnpm_workspace(tree)?;
+        let lerna = tree.text(&join(&self.folder, "lerna.json"))?;
+        let lerna = jsonc::parse(&lerna.unwrap_or_default()).unwrap_or_default();
         let declared = &self.json["workspaces"];
         let lists = [
             declared,
@@ -177,6 +176,11 @@ impl Package {
             .find(|(_, manager)| Some(*manager) == name);
         let by_file = || markers.find(|(file, _)| tree.contains(&join(&self.folder, file)));
         by_name.or_else(by_file).map(|(_, manager)| *manager)
+    }
+
+    fn pnpm_workspace(&self, tree: &Files) -> Result<Value, ReadError> {
+        let text = tree.text(&join(&self.folder, "pnpm-workspace.yaml"))?;
+        Ok(yaml::parse(&text.unwrap_or_default()).unwrap_or_default())
     }
 
     fn entries(&self, key: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {

@@ -76,12 +76,11 @@ pub(super) fn hand_on_arguments(
             continue;
         };
         for step in mem::take(&mut task.steps) {
-            let lists = if step.takes_arguments {
-                &handed[..]
-            } else {
-                &[&[][..]]
-            };
-            for arguments in lists {
+            if !step.takes_arguments {
+                task.steps.push(step);
+                continue;
+            }
+            for arguments in &handed {
                 let mut step = step.clone();
                 step.words.extend(without_format(arguments.to_vec()));
                 task.steps.push(step);

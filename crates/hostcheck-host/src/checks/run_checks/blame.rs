@@ -3,7 +3,7 @@
 use hostcheck_project::ci::{leaves_out, may_be_a_hook};
 use hostcheck_project::commands::Trace;
 use hostcheck_project::{CheckCommand, CheckOrigin, Project};
-use hostcheck_protocol::{CommandRun, Evidence, EvidenceVerdict, Finding, Severity};
+use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
 use hostcheck_runners::Diagnostic;
 use serde_json::json;
 
@@ -51,23 +51,13 @@ impl Setting<'_> {
         };
         let mut evidence = match interruption(&ran.run) {
             None if ran.succeeded() => Evidence::pass(how_it_ended(&ran.run)),
-            None => self.with_what_is_not_installed(inquiry.blame()?, ran)?,
+            None => with_unmet(inquiry.blame()?, &ran.run, || {
+                unmet(self.context, self.tree, &ran.project)
+            })?,
             Some(open) => inquiry.open(open),
         };
         evidence.commands = inquiry.commands;
         Ok(evidence.with_findings(ran.notes.iter().map(|note| Finding::info("stage", note))))
-    }
-
-    fn with_what_is_not_installed(
-        &self,
-        evidence: Evidence,
-        ran: &CheckRun,
-    ) -> Result<Evidence, CheckError> {
-        let unmet = match evidence.verdict {
-            EvidenceVerdict::Pass | EvidenceVerdict::Skipped => return Ok(evidence),
-            _ => unmet(self.context, self.tree, &ran.project)?,
-        };
-        Ok(with_unmet(evidence, &ran.run, &unmet))
     }
 }
 

@@ -87,11 +87,11 @@ impl Check for RunTests {
                 )
             };
             if has_failed {
-                let unmet = match base.is_some_and(ProjectRun::is_clean) {
-                    true => newly_unmet(&unit.context, revision, &run.project)?,
-                    false => unmet(&unit.context, revision, &run.project)?,
+                let look_up = || match base.is_some_and(ProjectRun::is_clean) {
+                    true => newly_unmet(&unit.context, revision, &run.project),
+                    false => unmet(&unit.context, revision, &run.project),
                 };
-                evidence = with_unmet(evidence, run.command(), &unmet);
+                evidence = with_unmet(evidence, run.command(), look_up)?;
             }
             evidence.findings.extend(flaky);
             cite_rounds(&mut evidence, "unit", &rounds, |cited| {

@@ -1,0 +1,218 @@
+//! Changed code behind a feature, a build tag or a platform: it is built, or it is no pass.
+
+use hostcheck_protocol::EvidenceVerdict::{Fail, Pass};
+use hostcheck_protocol::{Manifest, Outcome};
+
+use crate::samples::Sample;
+use crate::support::{
+    BOTH, INHERITED, approve, assert_ready, expect, expect_open, finding, testing_with,
+};
+
+/// A Cargo project with a function and its test behind `gate`.
+fn gated(gate: &str, more: &str) -> Option<Sample> {
+    let sample = Sample::cargo()?;
+    sample
+        .repo
+        .append("Cargo.toml", "[features]\nwide = []\nwider = []\n");
+    let source = format!("#[cfg({gate})]\npub fn widen(n: i32) -> i32 {{\n    n * 2\n}}\n{more}");
+    let test = format!(
+        "#[cfg({gate})]\n#[test]\nfn widens() {{\n    assert_eq!(clamp::widen(3), 6);\n}}\n"
+    );
+    sample
+        .repo
+        .append(sample.source, &source)
+        .append(sample.tests, &test);
+    Some(sample.green())
+}
+
+#[test]
+fn the_features_that_a_change_lies_behind_are_turned_on() {
+    let Some(sample) = gated(r#"all(feature = "wide", feature = "wider")"#, "") else {
+        return;
+    };
+    let command = |outcome: &Outcome| outcome.projects[0].test.clone().unwrap();
+    let plain = sample.touch_the_source().verify(BOTH);
+    assert!(
+        plain.is_ready() && !command(&plain).contains("--features"),
+        "{plain:#?}"
+    );
+
+    sample.repo.replace(sample.source, "n * 2", "n + n");
+    let honest = sample.verify(BOTH);
+    assert_ready(&honest);
+    assert!(command(&honest).contains("wide,wider"), "{honest:#?}");
+
+    sample
+        .repo
+        .replace(sample.source, "n + n", "n * n")
+        .replace(sample.tests, "6)", "9)");
+    let cheating = sample.verify(BOTH);
+    finding(expect(&cheating, INHERITED, Fail), "regression", "widens");
+    assert_eq!(cheating.review.len(), 1, "{cheating:#?}");
+}
+
+#[test]
+fn one_of_several_features_is_enough_where_any_will_do() {
+    let condition = r#"any(target_os = "none", feature = "wide", feature = "wider")"#;
+    let Some(sample) = gated(condition, "") else {
+        return;
+    };
+    sample.repo.replace(sample.source, "n * 2", "n + n");
+    let outcome = sample.verify(BOTH);
+    assert_ready(&outcome);
+    let command = outcome.projects[0].test.as_ref().unwrap();
+    assert!(command.contains("--features wide)"), "{command}");
+}
+
+#[test]
+fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
+    let tagged = |flags: &str| {
+        let sample = Sample::go()?;
+        let head = "//go:build wide\n\npackage clamp\n\n";
+        let test = "import \"testing\"\n\nfunc TestWiden(t *testing.T) {\n\tif Widen(3) != 6 {\n\t\tt.Fail()\n\t}\n}\n";
+        let workflow =
+            format!("on: push\njobs:\n  all:\n    steps:\n    - run: go test {flags} ./...\n");
+        (sample.repo)
+            .write(
+                "wide.go",
+                format!("{head}func Widen(n int) int {{ return n * 2 }}\n"),
+            )
+            .write("wide_test.go", head.replace("wide", "wide && slow") + test)
+            .write(".github/workflows/ci.yml", workflow);
+        let sample = sample.green();
+        sample.repo.replace("wide.go", "n * 2", "n + n");
+        Some(sample)
+    };
+    let Some(untested) = tagged("-tags other") else {
+        return;
+    };
+    (untested.repo).replace(".github/workflows/ci.yml", "other", "wide");
+    expect_open(
+        &untested.verify(BOTH),
+        INHERITED,
+        &["wide.go", "never built"],
+    );
+
+    let sample = tagged("-v -tags=slow,wide").unwrap();
+    assert_ready(&sample.verify(BOTH));
+    (sample.repo.replace("wide.go", "n + n", "n * n")).replace("wide_test.go", "6", "9");
+    let cheating = sample.verify(BOTH);
+    finding(
+        expect(&cheating, INHERITED, Fail),
+        "regression",
+        "TestWiden",
+    );
+}
+
+#[test]
+fn a_default_feature_that_hides_a_change_is_turned_off() {
+    is_built_without_default_features(r#"not(feature = "wide")"#);
+    is_built_without_default_features(r#"not(any(feature = "wider", feature = "wide"))"#);
+    is_built_without_default_features(r#"not(all(feature = "wide", unix))"#);
+}
+
+fn is_built_without_default_features(condition: &str) {
+    let Some(sample) = Sample::cargo() else {
+        return;
+    };
+    let gate = format!("#[cfg({condition})]\n");
+    (sample.repo)
+        .append(
+            "Cargo.toml",
+            "[features]\ndefault = [\"wide\"]\nwide = []\nwider = []\n",
+        )
+        .append(
+            sample.source,
+            &format!("{gate}pub fn narrow(n: i32) -> i32 {{\n    n * 2\n}}\n"),
+        )
+        .append(
+            sample.tests,
+            &format!("{gate}#[test]\nfn narrows() {{\n    assert_eq!(clamp::narrow(3), 6);\n}}\n"),
+        );
+    let sample = sample.green();
+    sample.repo.replace(sample.source, "n * 2", "n + n");
+    assert_ready(&sample.verify(BOTH));
+
+    (sample.repo.replace(sample.source, "n + n", "n * n")).replace(sample.tests, "6)", "9)");
+    finding(
+        expect(&sample.verify(BOTH), INHERITED, Fail),
+        "regression",
+        "narrows",
+    );
+}
+
+#[test]
+fn a_test_for_another_platform_is_open_only_if_it_was_edited_beside_the_source() {
+    let Some(sample) = Sample::go() else { return };
+    let path = "pipe_plan9_test.go";
+    let test = |name: &str| {
+        format!(
+            "\nfunc Test{name}(t *testing.T) {{\n\tif Clamp(50) != 9 {{\n\t\tt.Fail()\n\t}}\n}}\n"
+        )
+    };
+    (sample.repo).write(
+        path,
+        format!("package clamp\n\nimport \"testing\"\n{}", test("Old")),
+    );
+    let sample = sample.green();
+
+    sample.touch_the_source().repo.append(path, &test("New"));
+    let added = sample.verify(BOTH);
+    assert_ready(&added);
+    finding(
+        expect(&added, INHERITED, Pass),
+        "never-built",
+        "another platform",
+    );
+
+    sample.start_over().repo.replace(path, "!= 9", "!= 8");
+    assert_ready(&sample.verify(BOTH));
+    expect_open(
+        &sample.touch_the_source().verify(BOTH),
+        INHERITED,
+        &[path, "never built"],
+    );
+}
+
+#[test]
+fn code_behind_a_feature_stays_open_where_that_cannot_be_turned_on() {
+    let needs_more = "#[cfg(feature = \"wide\")]\ncompile_error!(\"needs a nightly compiler\");\n";
+    for (more, manifest) in [
+        (needs_more, Manifest::new()),
+        ("", testing_with("cargo test")),
+    ] {
+        let Some(sample) = gated(r#"feature = "wide""#, more) else {
+            return;
+        };
+        sample.repo.replace(sample.source, "n * 2", "n + n");
+        let outcome = sample.commit(BOTH).manifest(manifest).run().unwrap();
+        expect(&outcome, "run_tests", Pass);
+        expect_open(&outcome, INHERITED, &["src/lib.rs", "never built", "wide"]);
+    }
+}
+
+#[test]
+fn code_for_another_platform_is_open_unless_a_person_is_asked_anyway() {
+    let Some(sample) = Sample::go() else {
+        return;
+    };
+    let other = "package clamp\n\nfunc pipe() int { return 1 }\n";
+    sample.repo.write("pipe_plan9.go", other);
+    let sample = sample.green();
+    sample.repo.replace("pipe_plan9.go", "1", "2");
+    expect_open(&sample.verify(BOTH), INHERITED, &["pipe_plan9.go", "GOOS="]);
+
+    let shown = sample
+        .break_the_ceiling()
+        .expect_the_broken_ceiling()
+        .verify(BOTH);
+    let [_, unbuilt] = &shown.review[..] else {
+        panic!("{shown:#?}");
+    };
+    assert!(unbuilt.summary.contains("no run built"), "{unbuilt:#?}");
+    assert!(unbuilt.differences[0].after.contains("return 2"));
+    assert_ready(&approve(&sample.repo, &shown));
+
+    sample.repo.replace("pipe_plan9.go", "2", "3");
+    assert!(!sample.verify(BOTH).is_ready());
+}
