@@ -64,25 +64,52 @@ fn one_of_several_features_is_enough_where_any_will_do() {
     assert!(command.contains("--features wide)"), "{command}");
 }
 
+/// A Go project with a function and its test behind tags, whose CI tests with `flags`.
+fn tagged(flags: &str) -> Option<Sample> {
+    let sample = Sample::go()?;
+    let head = "//go:build wide\n\npackage clamp\n\n";
+    let test = "import \"testing\"\n\nfunc TestWiden(t *testing.T) {\n\tif Widen(3) != 6 {\n\t\tt.Fail()\n\t}\n}\n";
+    let workflow =
+        format!("on: push\njobs:\n  all:\n    steps:\n    - run: go test {flags} ./...\n");
+    (sample.repo)
+        .write(
+            "wide.go",
+            format!("{head}func Widen(n int) int {{ return n * 2 }}\n"),
+        )
+        .write("wide_test.go", head.replace("wide", "wide && slow") + test)
+        .write(".github/workflows/ci.yml", workflow);
+    Some(sample)
+}
+
+fn with_tagged_code_changed(sample: Sample) -> Sample {
+    let sample = sample.green();
+    sample.repo.replace("wide.go", "n * 2", "n + n");
+    sample
+}
+
+#[test]
+fn a_run_with_tags_starts_as_the_plain_one_does() {
+    let Some(sample) = tagged("-tags slow,wide") else {
+        return;
+    };
+    let unvetted = "package clamp\n\nimport \"fmt\"\n\nfunc Say() string { return fmt.Sprintf(\"%d\", \"x\") }\n";
+    (sample.repo)
+        .replace("wide.go", "//go:build", "// +build")
+        .write("say.go", unvetted)
+        .write("go.work", "go 1.21\n\nuse ./other\n")
+        .write("other/go.mod", "module other\n\ngo 1.21\n");
+    let outcome = with_tagged_code_changed(sample).verify(BOTH);
+    assert_ready(&outcome);
+    let command = outcome.projects[0].test.as_ref().unwrap();
+    assert!(
+        command.contains("GOWORK=off go test -vet=off -tags"),
+        "{command}"
+    );
+}
+
 #[test]
 fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
-    let tagged = |flags: &str| {
-        let sample = Sample::go()?;
-        let head = "//go:build wide\n\npackage clamp\n\n";
-        let test = "import \"testing\"\n\nfunc TestWiden(t *testing.T) {\n\tif Widen(3) != 6 {\n\t\tt.Fail()\n\t}\n}\n";
-        let workflow =
-            format!("on: push\njobs:\n  all:\n    steps:\n    - run: go test {flags} ./...\n");
-        (sample.repo)
-            .write(
-                "wide.go",
-                format!("{head}func Widen(n int) int {{ return n * 2 }}\n"),
-            )
-            .write("wide_test.go", head.replace("wide", "wide && slow") + test)
-            .write(".github/workflows/ci.yml", workflow);
-        let sample = sample.green();
-        sample.repo.replace("wide.go", "n * 2", "n + n");
-        Some(sample)
-    };
+    let tagged = |flags| tagged(flags).map(with_tagged_code_changed);
     let Some(untested) = tagged("-tags other") else {
         return;
     };

@@ -6,6 +6,7 @@ use hostcheck_tree::path::{ancestors, join, relative, resolve, split};
 use hostcheck_tree::{Files, ReadError};
 
 use super::directives::directives;
+use crate::commands::shell::line;
 use crate::packages::PackageMap;
 use crate::project::{CheckCommand, CheckOrigin, Ecosystem, Project};
 
@@ -55,13 +56,32 @@ impl Folder {
 pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Project>, ReadError> {
     let mut modules = packages.folders(Ecosystem::Go);
     modules.retain(|folder| !is_ignored(folder) || packages.is_confirmed(folder));
-    let above: BTreeSet<&str> = modules.iter().flat_map(|it| ancestors(it)).collect();
-    let read = |folder| Ok((folder, Folder::read(tree, folder)?));
-    let folders: BTreeMap<&str, Folder> = above.into_iter().map(read).collect::<Result<_, _>>()?;
+    let folders = read_folders(tree, modules.iter().flat_map(|it| ancestors(it)).collect())?;
     Ok(modules
         .iter()
         .map(|it| project(tree, it, &folders))
         .collect())
+}
+
+/// The line that tests all of a module with these flags.
+pub(crate) fn test_line(tree: &Files, module: &str, flags: &[&str]) -> Result<String, ReadError> {
+    let prefix = prefix(module, &read_folders(tree, ancestors(module).collect())?);
+    Ok(format!("{prefix}go test {} ./...", line(flags)))
+}
+
+fn read_folders<'f>(
+    tree: &Files,
+    folders: BTreeSet<&'f str>,
+) -> Result<BTreeMap<&'f str, Folder>, ReadError> {
+    let read = |folder| Ok((folder, Folder::read(tree, folder)?));
+    folders.into_iter().map(read).collect()
+}
+
+/// A workspace refuses to build a module below it that it does not list.
+fn prefix(module: &str, folders: &BTreeMap<&str, Folder>) -> &'static str {
+    let workspace = ancestors(module).find_map(|above| folders.get(above)?.workspace.as_ref());
+    let is_left_out = workspace.is_some_and(|used| !used.contains(module));
+    if is_left_out { "GOWORK=off " } else { "" }
 }
 
 /// Whether the go command passes over a path when it looks for packages.
@@ -73,11 +93,7 @@ fn is_ignored(path: &str) -> bool {
 fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Project {
     let mut project = Project::new(folder, Ecosystem::Go);
     let nearest = |name: &str| ancestors(folder).find(|above| tree.contains(&join(above, name)));
-    // A workspace refuses to build a module below it that it does not list.
-    let above = || ancestors(folder).filter_map(|above| folders.get(above));
-    let workspace = above().find_map(|it| it.workspace.as_ref());
-    let is_left_out = workspace.is_some_and(|used| !used.contains(folder));
-    let prefix = if is_left_out { "GOWORK=off " } else { "" };
+    let prefix = prefix(folder, folders);
     let is_own = |path: &&String| {
         let module = ancestors(split(path).0).find(|above| tree.contains(&join(above, "go.mod")));
         module == Some(folder) && !relative(folder, path).is_some_and(is_ignored)
@@ -94,7 +110,7 @@ fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Proj
         project.lenient_test = Some(format!("{prefix}go test -vet=off ./..."));
         project.has_known_tests = true;
     }
-    let runs_vet = above().any(|it| it.runs_vet);
+    let runs_vet = ancestors(folder).any(|above| folders.get(above).is_some_and(|it| it.runs_vet));
     let checks = [
         ("vet", "go vet", runs_vet),
         (

@@ -11,6 +11,7 @@ use super::targets::package_of;
 use super::{Unbuilt, UnbuiltCause, go_tags};
 use crate::cargo::MANIFEST;
 use crate::commands::shell::{each_of, in_folder, line};
+use crate::go::discover::test_line;
 use crate::toml::Toml;
 use crate::{Ecosystem, Project, ProjectId, Substitute};
 
@@ -112,10 +113,16 @@ impl Features {
             self.extend(projects, Ecosystem::Cargo, package, &more);
         }
         for (module, lists) in &self.tags {
-            let more = lists
-                .iter()
-                .map(|it| line(&["go", "test", "-tags", it, "./..."]));
-            self.extend(projects, Ecosystem::Go, module, &Vec::from_iter(more));
+            let kind = self
+                .substitutes
+                .get(&Project::new(module, Ecosystem::Go).id());
+            let lenient = (kind == Some(&Substitute::Lenient)).then_some("-vet=off");
+            let tagged = |list: &String| {
+                let flags = lenient.into_iter().chain(["-tags", list]);
+                test_line(files, module, &Vec::from_iter(flags))
+            };
+            let more: Vec<_> = lists.iter().map(tagged).collect::<Result<_, _>>()?;
+            self.extend(projects, Ecosystem::Go, module, &more);
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use hostcheck_tree::{Files, ReadError};
 
+use super::go_constraints::in_one_spelling;
 use crate::ci::{is_literal, required_programs};
 use crate::runners::program_name;
 
@@ -17,7 +18,7 @@ pub(super) fn is_constrained(files: &Files, path: &str) -> Result<bool, ReadErro
         && !path.ends_with("_test.go")
         && files
             .text(path)?
-            .is_some_and(|it| it.contains("//go:build ")))
+            .is_some_and(|it| in_one_spelling(&it).contains("//go:build ")))
 }
 
 /// Each list of tags that CI gives to `go test` and that has one which `constraint` asks for. A list
