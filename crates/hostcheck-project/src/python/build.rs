@@ -44,6 +44,8 @@ impl Settings {
                 .any(|it| it.contains(".command."));
         let can_compile = runs_hooks
             || has("setup.py")
+            // The backend is then the project's own code, as `setup.py` is.
+            || !self.pyproject.get(&["build-system", "backend-path"]).is_null()
             || !tool["setuptools"]["ext-modules"].is_null()
             || !tool["setuptools-rust"].is_null()
             || self

@@ -315,6 +315,11 @@ fn only_a_build_that_makes_something_is_a_step() {
     );
     assert_eq!(step(&[("setup.py", ""), ("tests/data/a.c", "")]), None);
     assert_eq!(step(&[("src/shop/template.c", "")]), None);
+    let own_backend = "[build-system]\nbackend-path = ['tools']\nbuild-backend = 'hooks'\n";
+    assert_eq!(
+        step(&[("pyproject.toml", own_backend), ("src/shop/_fast.pyx", "")]),
+        Some(BuildStep::Compiles)
+    );
     assert_eq!(
         step(&[("pyproject.toml", "[tool.hatch.build.hooks.vcs]\n")]),
         None
