@@ -46,6 +46,10 @@ fn each_linter_is_a_check_and_the_rest_of_the_script_stays() {
     let (checks, rest) = apart(r#""test": "xo && prettier -c . && ava && tsd""#);
     assert_eq!(checks, ["xo", "prettier -c ."]);
     assert_eq!(rest.unwrap(), "ava && tsd");
+
+    let (checks, rest) = apart(r#""test": "oxfmt --check src && ava""#);
+    assert_eq!(checks, ["oxfmt --check src"]);
+    assert_eq!(rest.unwrap(), "ava");
 }
 
 #[test]
@@ -56,6 +60,9 @@ fn nothing_is_left_out_that_no_check_judges_or_that_the_tests_may_need() {
         "tsc && node run.js",
         "node make.js && xo && ava",
         "cd a && xo && ava",
+        "oxfmt src && ava",
+        "node make.js --check && ava",
+        "./make.js --check && ava",
         "xo || exit 1 && ava",
         "echo 'a && xo && b' && ava",
         "npm test && npm test",
