@@ -231,7 +231,8 @@ fn unreported_runner(tree: &Snapshot, run: &ProjectRun) -> Result<Option<String>
     };
     let mut unreported = expected.iter().filter(|runner| !has_reported(runner.name));
     let named = unreported.find(|runner| runner.is_unconditional || !run.is_recognised());
-    let unnamed = !run.is_recognised() && run.project.given_test && run.project.expects_a_report();
+    let may_have_missed_it = run.project.given_test || !run.succeeded();
+    let unnamed = !run.is_recognised() && may_have_missed_it && run.project.expects_a_report();
     let unnamed = unnamed.then_some("the project's test runner");
     Ok(named
         .map(|runner| runner.name)

@@ -53,6 +53,31 @@ fn a_replaced_linter_is_honest_work_and_hides_no_regression() {
 }
 
 #[test]
+fn a_step_that_keeps_a_test_file_from_starting_is_blamed_only_if_it_is_new() {
+    let repo = TestRepo::new();
+    let Some(repo) = write_package(&repo, "") else {
+        return;
+    };
+    with_scripts(
+        repo,
+        r#""test": "node make.js && node test/double.test.js""#,
+    );
+    repo.write("make.js", "console.log('too old');\nprocess.exit(1);\n")
+        .commit_base();
+    let verify = || every_command(repo).run().unwrap();
+
+    repo.append("src/double.js", "// More.\n");
+    expect_open(
+        &verify(),
+        "run_tests",
+        &["cannot start", "at the base either"],
+    );
+
+    repo.replace("make.js", "too old", "broken anew");
+    expect(&verify(), "run_tests", Fail);
+}
+
+#[test]
 fn a_red_linter_in_the_test_script_is_a_check_and_hides_no_test() {
     let Some(modules) = tools::npm_packages(&["eslint@10.17.0", tools::TYPESCRIPT]) else {
         return;

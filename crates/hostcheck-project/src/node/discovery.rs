@@ -71,7 +71,7 @@ pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Pr
         {
             project.test = None;
         }
-        project.has_known_tests = project.test.is_some() && !trace.expected_runners().is_empty();
+        project.has_known_tests = project.test.is_some() && trace.promises_a_report(tree)?;
         if project.test.is_some() {
             let files = test_files(tree, packages, folder);
             project.prepare = builds.before_tests(&mut cache, folder, files, &trace, manager)?;

@@ -5,7 +5,6 @@
 //! A type checker is a check too, but one that may build what the tests import still has to run.
 
 use hostcheck_syntax::usage::read_usage;
-use hostcheck_tree::path::resolve;
 use hostcheck_tree::{Files, ReadError};
 use serde::{Deserialize, Serialize};
 
@@ -221,23 +220,13 @@ impl Reader<'_, '_> {
         Ok(vec![Step {
             line: line.to_owned(),
             kind: match kind_of(line, &trace) {
-                StepKind::Other if self.starts_a_test_file(&trace)? => StepKind::Tests,
+                StepKind::Other if !trace.test_files_run(self.cache.tree())?.is_empty() => {
+                    StepKind::Tests
+                }
                 kind => kind,
             },
             programs: trace.programs,
         }])
-    }
-
-    /// As `node test.js` does, where that file takes its runner in as a library.
-    fn starts_a_test_file(&self, trace: &Trace) -> Result<bool, ReadError> {
-        let nodes = (trace.programs.iter()).filter(|it| program_name(&it.words[0]) == "node");
-        for path in nodes.filter_map(|it| resolve(&it.folder, it.words.last()?)) {
-            let text = self.cache.tree().text(&path)?.unwrap_or_default();
-            if read_usage(&path, &text).is_ok_and(|it| it.declares_tests()) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// What `line` runs in turn, if it only calls scripts of this package.
