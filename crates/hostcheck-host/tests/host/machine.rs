@@ -179,6 +179,12 @@ fn a_node_package_that_is_declared_and_not_installed_is_not_the_units_fault() {
             "run_tests",
             &["declares rates", "`npm install`"],
         );
+
+        let pinned = "{\"packageManager\": \"yarn@1.22.22\", \"dep";
+        sample.repo.replace("package.json", "{\"dep", pinned);
+        let closeout = sample.commit(&["run_tests"]);
+        let outcome = closeout.manifest(testing_with("npm test")).run().unwrap();
+        expect_open(&outcome, "run_tests", &["`yarn install`"]);
     }
 }
 

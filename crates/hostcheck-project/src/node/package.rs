@@ -166,7 +166,7 @@ impl Package {
     }
 
     /// The package manager that this folder declares or has locked with.
-    pub(crate) fn manager(&self, tree: &Files) -> Option<&'static str> {
+    pub fn manager(&self, tree: &Files) -> Option<&'static str> {
         let named = self.json["packageManager"].as_str();
         let named = named.or(self.json["devEngines"]["packageManager"]["name"].as_str());
         let name = named.and_then(|named| named.split('@').next());

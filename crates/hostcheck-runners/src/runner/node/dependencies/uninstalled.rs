@@ -2,8 +2,8 @@
 //!
 //! The answer can only make a run inconclusive, and never a pass.
 
-use hostcheck_project::node::package::{LOCK_FILES, Package};
-use hostcheck_tree::path::{ancestors, join};
+use hostcheck_project::node::package::Package;
+use hostcheck_tree::path::ancestors;
 use hostcheck_tree::{Files, ReadError};
 
 use super::installed::MODULES;
@@ -35,7 +35,7 @@ pub(super) fn explain(
             if let Some(name) = names.find(|name| is_quoted(name) && !is_installed(name)) {
                 return Ok(Some(format!(
                     "the project declares {name}, which is not installed: {}",
-                    remedy(tree, folder)
+                    remedy(tree, folder)?
                 )));
             }
         }
@@ -44,17 +44,14 @@ pub(super) fn explain(
 }
 
 /// How to install what the package in `folder` declares.
-pub(super) fn remedy(tree: &Files, folder: &str) -> String {
-    let mut locks = ancestors(folder).flat_map(|it| {
-        LOCK_FILES
-            .iter()
-            .map(move |(file, tool)| (join(it, file), *tool))
-    });
-    let manager = locks
-        .find(|(file, _)| tree.contains(file))
-        .map_or("npm", |(_, tool)| tool);
-    match folder {
+pub(super) fn remedy(tree: &Files, folder: &str) -> Result<String, ReadError> {
+    let mut manager = None;
+    for above in ancestors(folder) {
+        manager = manager.or(Package::read(tree, above)?.manager(tree));
+    }
+    let manager = manager.unwrap_or("npm");
+    Ok(match folder {
         "" => format!("run `{manager} install`"),
         _ => format!("run `{manager} install` in {folder}"),
-    }
+    })
 }

@@ -44,6 +44,7 @@ pub(super) fn unmet(
         let package = Package::read(tree, folder)?;
         found.extend(unsuited_node(&package.json, node, "the project"));
         let Some(lent) = lent else { continue };
+        let remedy = remedy(tree, folder)?;
         for (name, wanted) in package.dependencies() {
             let Some(range) = range(wanted).filter(|_| !settled.contains(name)) else {
                 continue;
@@ -63,7 +64,7 @@ pub(super) fn unmet(
                     true => Need::Product,
                     false => Need::Optional,
                 },
-                remedy: remedy(tree, folder),
+                remedy: remedy.clone(),
             }));
         }
     }
