@@ -1,7 +1,7 @@
 //! What installing a Python project makes, beside the files that are committed.
 
 use hostcheck_tree::Files;
-use hostcheck_tree::path::{join, relative, resolve, split};
+use hostcheck_tree::path::{join, relative, resolve, split, within};
 
 use super::roles::test_files::{is_named_for_tests, is_package};
 use super::settings::Settings;
@@ -26,6 +26,12 @@ impl Settings {
         backend.as_str().filter(|it| !it.starts_with("setuptools"))
     }
 
+    /// The folders that hold a backend of the project's own, from the project's folder.
+    pub fn backend_path(&self) -> impl Iterator<Item = &str> {
+        let folders = self.pyproject.get(&["build-system", "backend-path"]);
+        (folders.as_array().into_iter().flatten()).filter_map(|it| it.as_str())
+    }
+
     /// `None` where the committed files are all that an installation has.
     pub fn build_step(&self, tree: &Files) -> Option<BuildStep> {
         let has = |name| tree.contains(&join(&self.root, name));
@@ -45,7 +51,7 @@ impl Settings {
         let can_compile = runs_hooks
             || has("setup.py")
             // The backend is then the project's own code, as `setup.py` is.
-            || !self.pyproject.get(&["build-system", "backend-path"]).is_null()
+            || self.backend_path().next().is_some()
             || !tool["setuptools"]["ext-modules"].is_null()
             || !tool["setuptools-rust"].is_null()
             || self
@@ -65,8 +71,18 @@ impl Settings {
     }
 
     /// The files that compiled modules may depend on: all but the tests, the samples, the prose
-    /// and the packages' own Python. A module that `setup.py` names, as for cffi, counts.
+    /// and the packages' own Python. A module that `setup.py` names, as for cffi, counts, and so
+    /// does a backend of the project's own.
     pub fn build_inputs<'t>(&self, tree: &'t Files) -> impl Iterator<Item = &'t String> {
+        // A backend at the root lies beside the product, so only its own package counts.
+        let package = self
+            .build_backend()
+            .and_then(|it| it.split(['.', ':']).next());
+        let folder_of = |given: &str| match resolve(&self.root, given)? {
+            root if root == self.root => Some(join(&root, package?)),
+            folder => Some(folder),
+        };
+        let backend: Vec<String> = self.backend_path().filter_map(folder_of).collect();
         tree.below(&self.root).iter().filter(move |path| {
             let (folder, name) = split(path);
             let is_named = || {
@@ -77,7 +93,9 @@ impl Settings {
             };
             let is_module = name.ends_with(".py") && is_package(tree, folder) && !is_named();
             let is_prose = name.ends_with(".md") || name.ends_with(".rst");
-            is_native_source(path) || !(is_module || is_prose || self.is_beside_the_product(path))
+            is_native_source(path)
+                || backend.iter().any(|it| within(it, path))
+                || !(is_module || is_prose || self.is_beside_the_product(path))
         })
     }
 

@@ -54,6 +54,26 @@ fn an_extension_is_compiled_once_for_each_state_of_its_source() {
 }
 
 #[test]
+fn a_backend_of_the_projects_own_builds_anew_when_it_changes() {
+    let Some(mut host) = host() else { return };
+    host.env
+        .extend(["PIP_NO_INDEX", "UV_OFFLINE"].map(|name| (name.to_owned(), "1".to_owned())));
+    let setup = "from setuptools import Extension, setup\nsetup(name='shop', ext_modules=[Extension('shop._fast', ['src/shop/_fast.c'])])\n";
+    let system =
+        "[build-system]\nrequires = []\nbackend-path = ['tools']\nbuild-backend = 'maker.hooks'\n";
+    let hooks = "import os\nfrom setuptools.build_meta import build_wheel\nos.environ['CFLAGS'] = '-DRATE=10'\n";
+    let files = (project(setup).with("pyproject.toml", system))
+        .with("src/shop/_fast.c", &MODULE.replace("(10)", "(RATE)"))
+        .with("tools/maker/__init__.py", "")
+        .with("tools/maker/hooks.py", hooks);
+    assert_whole(&host.run(&files), &PASSED);
+    assert_whole(
+        &host.run(&files.replacing("tools/maker/hooks.py", "=10", "=11")),
+        &FAILED,
+    );
+}
+
+#[test]
 fn a_build_that_fails_explains_the_failed_import() {
     let Some(mut host) = host() else { return };
     host.env

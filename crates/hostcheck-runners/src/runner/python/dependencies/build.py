@@ -1,6 +1,6 @@
 """Builds the project in the current folder, and unpacks what it would install.
 
-Arguments: the folder to unpack in, and the build backend unless that is setuptools.
+Arguments: the folder to unpack in, the build backend or "" for setuptools, and its `backend-path`.
 """
 
 import glob
@@ -11,7 +11,8 @@ import subprocess
 import sys
 import zipfile
 
-output, backend = sys.argv[1], "".join(sys.argv[2:])
+output, backend, *backend_path = sys.argv[1:]
+sys.path[:0] = backend_path
 wheels = output + "-wheels"
 os.makedirs(wheels)
 
@@ -22,8 +23,9 @@ if not backend and importlib.util.find_spec("setuptools"):
     setup = ["setup.py"] if os.path.exists("setup.py") else bare
     ways.append([sys.executable, *setup, "-q", "build", "--build-lib", output])
 elif backend and importlib.util.find_spec(backend.split(".")[0].split(":")[0]):
-    call = f"import sys, {backend} as backend; backend.build_wheel(sys.argv[1])"
-    ways.append([sys.executable, "-c", call, wheels])
+    load = f"import sys; sys.path[:0] = sys.argv[2:]; import {backend} as backend"
+    call = f"{load}; backend.build_wheel(sys.argv[1])"
+    ways.append([sys.executable, "-c", call, wheels, *backend_path])
 if shutil.which("uv"):
     ways.append(["uv", "build", "-q", "--wheel", "--python", sys.executable, "--out-dir", wheels])
 elif importlib.util.find_spec("pip"):

@@ -69,8 +69,9 @@ pub(super) fn build(
     ]
     .map(quote);
     let [stage, copy, project, script, unpacked, backend] = words;
+    let folders = Vec::from_iter(settings.backend_path().map(quote)).join(" ");
     let mut command = shell(&format!(
-        "cp -RPp {stage} {copy} && cd {project} && python3 -c {script} {unpacked} {backend}"
+        "cp -RPp {stage} {copy} && cd {project} && python3 -c {script} {unpacked} {backend} {folders}"
     ));
     // The stage has no history for a version to be read from.
     for variable in ["SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION"] {

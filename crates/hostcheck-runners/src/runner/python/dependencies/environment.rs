@@ -185,7 +185,6 @@ impl Provision for Environment {
             errors
                 .take(1)
                 .for_each(|it| it.message += &format!("\n\nThe project's build failed:\n{words}"));
-            return Ok(());
         }
         let shell = |line: &str| self.shell(staged, line);
         let problem = uninstalled::explain(staged, run, self.found.as_deref(), &shell)?;
