@@ -9,7 +9,7 @@ use super::package::Package;
 use super::workspace::PackageCache;
 use crate::commands::{Program, Trace, quote, shell};
 use crate::project::{CheckCommand, CheckOrigin};
-use crate::runners::{Runner, program_name};
+use crate::runners::program_name;
 
 const LINT: &str = "lint";
 const TYPECHECK: &str = "typecheck";
@@ -248,21 +248,14 @@ pub(crate) fn checker_of(program: &Program) -> Option<(&'static str, &'static st
     all.find(|(_, start)| starts(program, start) && !has_flag(program, IDLE_FLAGS))
 }
 
-/// Whether a program lints, or checks formatting. `--check` is how any formatter is told only to look.
+/// Whether a program lints, or checks formatting.
 pub(super) fn is_linter(program: &Program) -> bool {
-    let checks_format = match starts(program, "prettier") {
-        true => has_flag(program, &["--check", "-c", "--list-different", "-l"]),
-        // Further on, the flag may be meant for a script that the program starts.
-        false => program.words.get(1).is_some_and(|it| it == "--check") && is_a_tool(program),
+    let checks_format = match program_name(&program.words[0]) {
+        "prettier" => has_flag(program, &["--check", "-c", "--list-different", "-l"]),
+        // The flag alone is not enough: another tool may check golden files, or what the tests wrote.
+        name => name.ends_with("fmt") && has_flag(program, &["--check"]),
     };
     !watches(program) && (checks_format || checker_of(program).is_some_and(|it| it.0 == LINT))
-}
-
-/// Whether it is installed, and neither a runner, a checker with a meaning of its own, nor the project's script.
-fn is_a_tool(program: &Program) -> bool {
-    !program.words[0].contains('/')
-        && checker_of(program).is_none()
-        && Runner::started_by(&program.words).is_none()
 }
 
 /// What a type checker does besides.

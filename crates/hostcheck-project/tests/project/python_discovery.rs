@@ -140,6 +140,7 @@ fn only_posargs_take_what_ci_hands_to_nox() {
     let workflow = "on: push\njobs:\n  all:\n    steps: [run: nox -s lint -- src]\n";
     for (value, expected) in [
         ("session.posargs or ALL", "flake8: flake8 src"),
+        ("list(s.posargs) or ALL", "flake8: flake8 src"),
         ("ALL", "flake8: flake8"),
         ("['shop', *session.posargs]", "flake8: flake8"),
     ] {

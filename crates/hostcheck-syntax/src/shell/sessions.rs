@@ -64,9 +64,11 @@ pub fn read_session_commands(source: &str) -> Result<Vec<SessionCommand>, ParseE
 /// Whether an argument is `*session.posargs`, or `*args` in a `function` that fills `args` from it.
 fn is_posargs(argument: &str, function: &str) -> bool {
     let is_handed = |value: &str| {
-        value
-            .trim_start_matches([' ', '('])
-            .starts_with("session.posargs")
+        let value = value.trim_start_matches([' ', '(']);
+        let value = value.strip_prefix("list(").unwrap_or(value);
+        // The session's parameter can have any name.
+        let after_name = value.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        after_name.starts_with(".posargs")
     };
     argument.strip_prefix('*').is_some_and(|spread| {
         let mut assignments = function.lines().filter_map(|line| line.split_once('='));
