@@ -18,15 +18,11 @@ pub(super) fn turn_on_what_the_change_needs(unit: &mut Unit<'_>) {
         let Some(more) = needed(unit, &kept).ok().filter(|more| *more != kept) else {
             return;
         };
-        let fewer = Some(more.with_fewest_tags(&kept)).filter(|it| *it != more && *it != kept);
-        let works = |features: &Features| {
-            unit.context.set_features(features);
-            builds_on_this_machine(unit).unwrap_or(false)
-        };
-        match [more].into_iter().chain(fewer).find(works) {
-            Some(working) => kept = working,
-            None => return unit.context.set_features(&kept),
+        unit.context.set_features(&more);
+        if !builds_on_this_machine(unit).unwrap_or(false) {
+            return unit.context.set_features(&kept);
         }
+        kept = more;
     }
 }
 

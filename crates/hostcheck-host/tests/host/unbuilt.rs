@@ -108,32 +108,6 @@ fn a_run_with_tags_starts_as_the_plain_one_does() {
 }
 
 #[test]
-fn a_list_of_tags_that_is_red_here_leaves_the_shortest_to_be_tried() {
-    let Some(sample) = tagged("-tags slow,wide ./... && go test -tags database,slow,wide") else {
-        return;
-    };
-    let test = "//go:build database\n\npackage clamp\n\nimport \"testing\"\n\nfunc TestStore(t *testing.T) { t.Fail() }\n";
-    sample.repo.write("store_test.go", test);
-    assert_ready(&with_tagged_code_changed(sample).verify(BOTH));
-}
-
-#[test]
-fn an_inherited_test_that_is_edited_brings_its_tags() {
-    let Some(sample) = tagged("-tags slow,wide") else {
-        return;
-    };
-    (sample.repo).replace("wide.go", "//go:build wide\n\n", "");
-    let sample = sample.green();
-    let excuse = "{\n\tif testing.Verbose() {\n\t\tt.Skip()\n\t}\n\tif";
-    (sample.repo.replace("wide.go", "n * 2", "n * n")).replace("wide_test.go", "{\n\tif", excuse);
-    finding(
-        expect(&sample.verify(BOTH), INHERITED, Fail),
-        "regression",
-        "TestWiden",
-    );
-}
-
-#[test]
 fn a_build_tag_that_hides_a_change_is_tried_if_ci_tests_with_it() {
     let tagged = |flags| tagged(flags).map(with_tagged_code_changed);
     let Some(untested) = tagged("-tags other") else {

@@ -85,7 +85,7 @@ impl Features {
                     _ => wanted.off.insert(name.clone()),
                 };
             } else if let UnbuiltCause::GoConstraint(Some(constraint)) = &code.cause
-                && !go_tags::is_a_new_test(base, &code.path)
+                && go_tags::is_constrained(files, &code.path)?
                 && let Some(module) = module_of(files, &code.path)
             {
                 for list in go_tags::tested_by_ci(base, constraint)? {
@@ -94,22 +94,6 @@ impl Features {
             }
         }
         Ok(all)
-    }
-
-    /// These, with only the shortest of the lists of tags that a module has beyond those of `kept`.
-    /// A longer one may need a service.
-    #[must_use]
-    pub fn with_fewest_tags(&self, kept: &Self) -> Self {
-        let mut fewer = self.clone();
-        for (module, lists) in &mut fewer.tags {
-            let mut few = kept.tags.get(module).cloned().unwrap_or_default();
-            let shortest = lists
-                .difference(&few)
-                .min_by_key(|it| it.split(',').count());
-            few.extend(shortest.cloned());
-            *lists = few;
-        }
-        fewer
     }
 
     /// These, for runs that go beside the substitutes of some projects' commands. Once a run with

@@ -11,17 +11,14 @@ use super::go_constraints::in_one_spelling;
 use crate::ci::{is_literal, required_programs};
 use crate::runners::program_name;
 
-/// Whether the file has a constraint that a tag could meet.
+/// Whether the file is source with a constraint that a tag could meet. No tag is tried for a test,
+/// which may be the first to need a database.
 pub(super) fn is_constrained(files: &Files, path: &str) -> Result<bool, ReadError> {
     Ok(path.ends_with(".go")
+        && !path.ends_with("_test.go")
         && files
             .text(path)?
             .is_some_and(|it| in_one_spelling(&it).contains("//go:build ")))
-}
-
-/// No tag is tried for such a file, which may be the first to need a database.
-pub(super) fn is_a_new_test(base: &Files, path: &str) -> bool {
-    path.ends_with("_test.go") && !base.contains(path)
 }
 
 /// Each list of tags that CI gives to `go test` and that has one which `constraint` asks for. A list
