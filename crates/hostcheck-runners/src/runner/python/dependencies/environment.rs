@@ -180,14 +180,15 @@ impl Provision for Environment {
     }
 
     fn after_tests(&self, staged: &StagedProject<'_>, run: &mut SuiteRun) -> Result<(), Unready> {
+        // First, or a module that only the build lacks would be taken for one that the tests lack.
+        let shell = |line: &str| self.shell(staged, line);
+        let problem = uninstalled::explain(staged, run, self.found.as_deref(), &shell)?;
         if let Some(Build::Failed(words)) = self.build.get() {
             let errors = run.reports.iter_mut().flat_map(|it| &mut it.errors);
             errors
                 .take(1)
                 .for_each(|it| it.message += &format!("\n\nThe project's build failed:\n{words}"));
         }
-        let shell = |line: &str| self.shell(staged, line);
-        let problem = uninstalled::explain(staged, run, self.found.as_deref(), &shell)?;
         problem.map_or(Ok(()), |it| Err(Unready::Environment(it)))
     }
 
