@@ -253,7 +253,7 @@ pub(super) fn is_linter(program: &Program) -> bool {
     let checks_format = match program_name(&program.words[0]) {
         "prettier" => has_flag(program, &["--check", "-c", "--list-different", "-l"]),
         // The flag alone is not enough: another tool may check golden files, or what the tests wrote.
-        name => name.ends_with("fmt") && has_flag(program, &["--check"]),
+        name => name.ends_with("fmt") && !name.contains('/') && has_flag(program, &["--check"]),
     };
     !watches(program) && (checks_format || checker_of(program).is_some_and(|it| it.0 == LINT))
 }

@@ -141,6 +141,8 @@ fn only_posargs_take_what_ci_hands_to_nox() {
     for (value, expected) in [
         ("session.posargs or ALL", "flake8: flake8 src"),
         ("list(s.posargs) or ALL", "flake8: flake8 src"),
+        ("list(s.posargs) + ['shop']", "flake8: flake8"),
+        ("list(s.posargs)\n    args.append('shop')", "flake8: flake8"),
         ("ALL", "flake8: flake8"),
         ("['shop', *session.posargs]", "flake8: flake8"),
     ] {

@@ -62,6 +62,7 @@ fn nothing_is_left_out_that_no_check_judges_or_that_the_tests_may_need() {
         "cd a && xo && ava",
         "oxfmt src && ava",
         "ava && ratchet --check",
+        "./scripts/fmt --check && ava",
         "xo || exit 1 && ava",
         "echo 'a && xo && b' && ava",
         "npm test && npm test",

@@ -61,19 +61,24 @@ pub fn read_session_commands(source: &str) -> Result<Vec<SessionCommand>, ParseE
     Ok(commands)
 }
 
-/// Whether an argument is `*session.posargs`, or `*args` in a `function` that fills `args` from it.
+/// Whether an argument is `*session.posargs`, or `*args` in a `function` that fills `args` from it and adds nothing.
 fn is_posargs(argument: &str, function: &str) -> bool {
     let is_handed = |value: &str| {
         let value = value.trim_start_matches([' ', '(']);
         let value = value.strip_prefix("list(").unwrap_or(value);
         // The session's parameter can have any name.
         let after_name = value.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-        after_name.starts_with(".posargs")
+        after_name.strip_prefix(".posargs").is_some_and(|rest| {
+            let next = rest.trim_start_matches(')').split_whitespace().next();
+            matches!(next, None | Some("or" | "if" | "#"))
+        })
     };
     argument.strip_prefix('*').is_some_and(|spread| {
-        let mut assignments = function.lines().filter_map(|line| line.split_once('='));
+        let lines = function.lines().map(str::trim_start);
+        let uses = lines.filter_map(|line| Some(line.strip_prefix(spread)?.trim_start()));
+        let changes = Vec::from_iter(uses.filter(|rest| rest.starts_with(['=', '+', '.'])));
         is_handed(spread)
-            || assignments.any(|(name, value)| name.trim() == spread && is_handed(value))
+            || matches!(changes[..], [only] if only.strip_prefix('=').is_some_and(is_handed))
     })
 }
 
