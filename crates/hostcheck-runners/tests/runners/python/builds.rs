@@ -63,7 +63,7 @@ fn a_backend_of_the_projects_own_builds_anew_when_it_changes() {
         "[build-system]\nrequires = []\nbackend-path = ['tools']\nbuild-backend = 'maker.hooks'\n";
     let hooks = "import os\nfrom setuptools.build_meta import build_wheel\nos.environ['CFLAGS'] = '-DRATE=10'\n";
     let files = (project(setup).with("pyproject.toml", system))
-        .with("src/shop/_fast.c", &MODULE.replace("(10)", "(RATE)"))
+        .with("src/shop/_fast.c", MODULE.replace("(10)", "(RATE)"))
         .with("tools/maker/__init__.py", "")
         .with("tools/maker/hooks.py", hooks);
     assert_whole(&host.run(&files), &PASSED);
