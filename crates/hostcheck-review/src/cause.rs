@@ -123,8 +123,18 @@ pub(crate) fn group(
     }
 
     let has_differences = !groups.0.is_empty();
+    let shrunk = concerns.iter().filter(|it| it.fate == Fate::Shrinks);
+    let shrunk: HashSet<_> = shrunk.flat_map(|it| &it.test).collect();
     for (position, rename) in unexplained {
         let concern = &concerns[position];
+        // A doctest that went with its function cannot be restored, so no file differs. Its loss
+        // is shown, and explains why no run has it.
+        let is_lost = concern.test.as_ref().is_some_and(|it| shrunk.contains(it));
+        if !has_differences && is_lost && concern.fate.is_seen_in_a_run() {
+            let losses = groups.of(Cause::Losses, &concern.file);
+            losses.concerns.push(position);
+            continue;
+        }
         let likely = [
             (Cause::Expectations, concern.file.as_str()),
             (Cause::Support, ""),

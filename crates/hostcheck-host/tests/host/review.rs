@@ -267,3 +267,48 @@ fn a_test_whose_runner_names_no_file_is_shown_without_one() {
         "test/double.test.js changed, and the test \"second\" no longer runs"
     );
 }
+
+#[test]
+fn a_rust_doctest_that_goes_with_its_function_can_be_approved() {
+    let sample = Sample::cargo().unwrap();
+    let function = |name: &str| {
+        format!(
+            "/// ```\n/// assert!(clamp::{name}());\n/// ```\npub fn {name}() -> bool {{\n    true\n}}\n"
+        )
+    };
+    let repo = sample.repo.append(sample.source, &function("old"));
+    repo.append(sample.source, &function("kept")).commit_base();
+    repo.replace(sample.source, &function("old"), "");
+    let outcome = sample.verify(BOTH);
+    let summaries: Vec<_> = outcome.review.iter().map(|it| &it.summary).collect();
+    assert_eq!(
+        summaries,
+        ["the test \"doc > old\" checks less, or no longer runs, in src/lib.rs"]
+    );
+    assert_ready(&approve(repo, &outcome));
+
+    // That loss does not explain why another doctest stops.
+    repo.replace(
+        sample.source,
+        "pub fn kept",
+        "#[cfg(not(doc))]\npub fn kept",
+    );
+    let outcome = sample.verify(BOTH);
+    finding(expect(&outcome, INHERITED, Fail), "regression", "kept");
+    assert_eq!(outcome.review, []);
+}
+
+#[test]
+fn a_python_doctest_that_goes_with_its_function_can_be_approved() {
+    let Some(sample) = Sample::pytest() else {
+        return;
+    };
+    let old = "\ndef old():\n    \"\"\"\n    >>> old()\n    1\n    \"\"\"\n    return 1\n";
+    let repo = sample.repo.append(sample.source, old);
+    repo.write("pytest.ini", "[pytest]\naddopts = --doctest-modules\n")
+        .commit_base();
+    repo.replace(sample.source, old, "");
+    let outcome = sample.verify(BOTH);
+    assert_eq!(outcome.review.len(), 1, "{outcome:#?}");
+    assert_ready(&approve(repo, &outcome));
+}
