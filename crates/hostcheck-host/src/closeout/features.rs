@@ -1,4 +1,4 @@
-//! Having the test commands build changed code that lies behind a feature which they leave off.
+//! Having the test commands build changed code that they leave out, as behind a feature that is off.
 //!
 //! Only a run shows what is compiled. So the unit's suite, which the checks need anyway, runs first.
 
@@ -36,7 +36,7 @@ fn needed(unit: &Unit<'_>, so_far: &Features) -> Result<Features, CheckError> {
         .filter_map(|it| it.path.to_str());
     let changed: Vec<&str> = changed.filter(|path| !unjudged.covers(path)).collect();
     let files = context.revision.files()?;
-    if !Features::may_hide(files, &changed)? {
+    if !Features::may_hide(files, context.projects()?, &changed)? {
         return Ok(so_far.clone());
     }
     let own = unit.suites().run(unit.suites().own_request()?)?;

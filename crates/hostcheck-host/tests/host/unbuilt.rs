@@ -169,6 +169,91 @@ fn is_built_without_default_features(condition: &str) {
 }
 
 #[test]
+fn a_run_without_one_default_feature_keeps_those_that_lead_to_the_change() {
+    let Some(sample) = Sample::cargo() else {
+        return;
+    };
+    let narrow = "#[cfg(not(feature = \"wide\"))]\n";
+    let module = format!(
+        "{narrow}pub fn narrow(n: i32) -> i32 {{\n    n * 2\n}}\n{narrow}#[test]\nfn narrows() {{\n    assert_eq!(narrow(3), 6);\n}}\n"
+    );
+    let features = "[features]\ndefault = [\"wide\", \"extra\"]\nwide = []\nextra = []\n";
+    (sample.repo)
+        .append("Cargo.toml", features)
+        .append(
+            sample.source,
+            "#[cfg(feature = \"extra\")]\npub mod extra;\n",
+        )
+        .write("src/extra.rs", module);
+    let sample = sample.green();
+    sample.repo.replace("src/extra.rs", "n * 2", "n + n");
+    assert_ready(&sample.verify(BOTH));
+    let given = sample.commit(BOTH).manifest(testing_with("cargo test"));
+    let remedy = "--no-default-features --features extra`";
+    expect_open(&given.run().unwrap(), INHERITED, &[remedy]);
+
+    (sample.repo.replace("src/extra.rs", "n + n", "n * n")).replace("src/extra.rs", "6)", "9)");
+    let cheating = sample.verify(BOTH);
+    finding(expect(&cheating, INHERITED, Fail), "regression", "narrows");
+}
+
+/// A Cargo project with a second package in `xtask`, whose source is `source`.
+fn with_a_second_package(outer: &str, inner: &str, source: &str) -> Option<Sample> {
+    let sample = Sample::cargo()?;
+    let manifest = "[package]\nname = \"xtask\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
+    (sample.repo)
+        .append("Cargo.toml", outer)
+        .write("xtask/Cargo.toml", format!("{manifest}{inner}"))
+        .write("xtask/src/lib.rs", source);
+    Some(sample.green())
+}
+
+const TWICE: &str = "pub fn twice(n: i32) -> i32 {\n    n * 2\n}\n";
+
+#[test]
+fn a_member_that_the_command_leaves_out_is_tested_when_it_changes() {
+    let workspace = "[workspace]\nmembers = [\"xtask\"]\ndefault-members = [\".\"]\n";
+    let source = format!("{TWICE}#[test]\nfn doubles() {{\n    assert_eq!(twice(3), 6);\n}}\n");
+    let Some(sample) = with_a_second_package(workspace, "", &source) else {
+        return;
+    };
+    let path = "xtask/src/lib.rs";
+    sample.repo.replace(path, "n * 2", "n + n");
+    assert_ready(&sample.verify(BOTH));
+
+    (sample.repo.replace(path, "n + n", "n * n")).replace(path, "6)", "9)");
+    let cheating = sample.verify(BOTH);
+    finding(expect(&cheating, INHERITED, Fail), "regression", "doubles");
+}
+
+#[test]
+fn a_package_without_tests_beside_the_workspace_must_build() {
+    let Some(sample) = with_a_second_package("", "[workspace]\n", TWICE) else {
+        return;
+    };
+    let path = "xtask/src/lib.rs";
+    sample.repo.replace(path, "n * 2", "n + n");
+    assert_ready(&sample.verify(BOTH));
+
+    sample.repo.replace(path, "n + n", "n + m");
+    expect_open(&sample.verify(BOTH), INHERITED, &[path, "never built"]);
+}
+
+#[test]
+fn code_for_an_older_go_asks_for_one() {
+    let Some(sample) = Sample::go() else { return };
+    let old = "//go:build !go1.18\n\npackage clamp\n\nfunc old() int { return 7 }\n";
+    sample.repo.write("old.go", old);
+    let sample = sample.green();
+    sample.repo.replace("old.go", "7", "8");
+    expect_open(
+        &sample.verify(BOTH),
+        INHERITED,
+        &["old.go", "a Go that is old enough"],
+    );
+}
+
+#[test]
 fn a_test_for_another_platform_is_open_only_if_it_was_edited_beside_the_source() {
     let Some(sample) = Sample::go() else { return };
     let path = "pipe_plan9_test.go";

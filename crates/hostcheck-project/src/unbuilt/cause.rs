@@ -7,8 +7,13 @@ use hostcheck_syntax::ParseError;
 pub enum UnbuiltCause {
     /// It needs this Cargo feature, which no compilation had.
     FeatureOff(String),
-    /// It is for builds without this Cargo feature, which every compilation had.
-    FeatureOn(String),
+    /// It is for builds without a Cargo feature that every compilation of its file had.
+    FeatureOn {
+        /// That feature.
+        name: String,
+        /// The features that the code needs all the same.
+        needed: Vec<String>,
+    },
     /// It is under this `cfg`, which held in no compilation.
     ConditionFalse(String),
     /// It belongs to the Cargo target with this root file, which was not built.
@@ -33,7 +38,7 @@ impl UnbuiltCause {
         matches!(
             self,
             Self::FeatureOff(_)
-                | Self::FeatureOn(_)
+                | Self::FeatureOn { .. }
                 | Self::ConditionFalse(_)
                 | Self::GoConstraint(_)
         )
@@ -46,8 +51,11 @@ impl UnbuiltCause {
             Self::FeatureOff(feature) => {
                 format!("{command} turns it on, such as `cargo test --features {feature}`")
             }
-            Self::FeatureOn(_) => {
-                format!("{command} turns it off, such as `cargo test --no-default-features`")
+            Self::FeatureOn { needed, .. } => {
+                let kept =
+                    (!needed.is_empty()).then(|| format!(" --features {}", needed.join(",")));
+                let kept = kept.unwrap_or_default();
+                format!("{command} turns it off, such as `cargo test --no-default-features{kept}`")
             }
             Self::ConditionFalse(_) => format!("{command} builds it, or check where it holds"),
             Self::TargetLeftOut(_) => format!("{command} builds that target"),
@@ -55,6 +63,10 @@ impl UnbuiltCause {
                 format!("{command} builds that package, such as `cargo test --workspace`")
             }
             Self::NoModule => "declare the file as a module, or remove it".to_owned(),
+            // No flag turns a release's tag off.
+            Self::GoConstraint(Some(line)) if line.contains("!go1.") => {
+                format!("{command} also tests with a Go that is old enough")
+            }
             Self::GoConstraint(_) => {
                 format!(
                     "{command} passes the `-tags` it needs, or check on its platform, or, if compiling it is enough, add a step such as `GOOS=windows go build ./...` to that command"
@@ -77,7 +89,7 @@ impl fmt::Display for UnbuiltCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::FeatureOff(feature) => write!(f, "the feature `{feature}` is off"),
-            Self::FeatureOn(feature) => write!(f, "the feature `{feature}` is on"),
+            Self::FeatureOn { name, .. } => write!(f, "the feature `{name}` is on"),
             Self::ConditionFalse(condition) => write!(f, "`cfg({condition})` held in no build"),
             Self::TargetLeftOut(root) => write!(f, "the target {root} was not built"),
             Self::PackageLeftOut(folder) if folder.is_empty() => {

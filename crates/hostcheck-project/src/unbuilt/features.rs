@@ -1,4 +1,5 @@
-//! Turning Cargo features on or off, and Go's build tags on, so that a change which lies behind them is built.
+//! Adding runs that build a change: with other Cargo features, with Go's build tags, or of a package
+//! that the test command leaves out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,6 +31,10 @@ pub struct Features {
 struct Wanted {
     on: BTreeSet<String>,
     off: BTreeSet<String>,
+    /// What must stay on in the run without the default features.
+    kept: BTreeSet<String>,
+    /// Whether the project's own command builds nothing of the package.
+    is_left_out: bool,
 }
 
 impl Wanted {
@@ -43,9 +48,11 @@ impl Wanted {
             line(&[&["cargo", "test", "--no-fail-fast"], flags, features].concat())
         };
         let on = || self.on.iter().filter(is_declared);
-        let with = on().next().map(|_| command(&[], on().collect()));
+        let with =
+            (self.is_left_out || on().next().is_some()).then(|| command(&[], on().collect()));
         let without = self.off.iter().find(is_declared).map(|_| {
-            let rest = on().filter(|name| !self.off.contains(*name));
+            let rest = self.on.union(&self.kept).filter(is_declared);
+            let rest = rest.filter(|name| !self.off.contains(*name));
             command(&["--no-default-features"], rest.collect())
         });
         with.into_iter().chain(without).collect()
@@ -53,11 +60,19 @@ impl Wanted {
 }
 
 impl Features {
-    /// Whether any of the `changed` files is in a package that has features, or has a build constraint.
-    pub fn may_hide(files: &Files, changed: &[&str]) -> Result<bool, ReadError> {
-        let has_features = |(_, manifest): (&str, Toml)| !declared(&manifest).is_empty();
+    /// Whether any of the `changed` files has a build constraint, or is in a package that has features
+    /// or is not at the root of one of the tested `projects`.
+    pub fn may_hide(
+        files: &Files,
+        projects: &[Project],
+        changed: &[&str],
+    ) -> Result<bool, ReadError> {
+        let may_be_unbuilt = |(package, manifest): (&str, Toml)| {
+            let is_its_own = |it: &Project| is_tested(it, Ecosystem::Cargo) && it.root == package;
+            !declared(&manifest).is_empty() || !projects.iter().any(is_its_own)
+        };
         for path in changed {
-            if path.ends_with(".rs") && package_of(files, path)?.is_some_and(has_features)
+            if path.ends_with(".rs") && package_of(files, path)?.is_some_and(may_be_unbuilt)
                 || go_tags::is_constrained(files, path)?
             {
                 return Ok(true);
@@ -76,24 +91,42 @@ impl Features {
     ) -> Result<Self, ReadError> {
         let mut all = self.clone();
         for code in unbuilt {
-            if let UnbuiltCause::FeatureOff(name) | UnbuiltCause::FeatureOn(name) = &code.cause
-                && let Some((package, _)) = package_of(files, &code.path)?
-            {
-                let wanted = all.packages.entry(package.to_owned()).or_default();
-                match code.cause {
-                    UnbuiltCause::FeatureOff(_) => wanted.on.insert(name.clone()),
-                    _ => wanted.off.insert(name.clone()),
-                };
-            } else if let UnbuiltCause::GoConstraint(Some(constraint)) = &code.cause
-                && go_tags::is_constrained(files, &code.path)?
-                && let Some(module) = module_of(files, &code.path)
-            {
-                for list in go_tags::tested_by_ci(base, constraint)? {
-                    all.tags.entry(module.to_owned()).or_default().insert(list);
+            match &code.cause {
+                UnbuiltCause::FeatureOff(name) => {
+                    all.want(files, code, |it| it.on.extend([name.clone()]))?;
                 }
+                UnbuiltCause::FeatureOn { name, needed } => all.want(files, code, |it| {
+                    it.off.insert(name.clone());
+                    it.kept.extend(needed.iter().cloned());
+                })?,
+                UnbuiltCause::PackageLeftOut(_) => {
+                    all.want(files, code, |it| it.is_left_out = true)?
+                }
+                UnbuiltCause::GoConstraint(Some(constraint))
+                    if go_tags::is_constrained(files, &code.path)?
+                        && let Some(module) = module_of(files, &code.path) =>
+                {
+                    for list in go_tags::tested_by_ci(base, constraint)? {
+                        all.tags.entry(module.to_owned()).or_default().insert(list);
+                    }
+                }
+                _ => {}
             }
         }
         Ok(all)
+    }
+
+    /// Notes what is wanted of the package that holds `code`.
+    fn want(
+        &mut self,
+        files: &Files,
+        code: &Unbuilt,
+        note: impl FnOnce(&mut Wanted),
+    ) -> Result<(), ReadError> {
+        if let Some((package, _)) = package_of(files, &code.path)? {
+            note(self.packages.entry(package.to_owned()).or_default());
+        }
+        Ok(())
     }
 
     /// These, for runs that go beside the substitutes of some projects' commands. Once a run with
@@ -109,8 +142,11 @@ impl Features {
     pub fn turn_on(&self, files: &Files, projects: &mut [Project]) -> Result<(), ReadError> {
         for (package, wanted) in &self.packages {
             let manifest = Toml::read(files, &join(package, MANIFEST))?;
-            let more = wanted.commands(&declared(&manifest));
-            self.extend(projects, Ecosystem::Cargo, package, &more);
+            // The base lacks a package that the unit added.
+            if manifest.has(&["package"]) {
+                let more = wanted.commands(&declared(&manifest));
+                self.extend(projects, Ecosystem::Cargo, package, &more);
+            }
         }
         for (module, lists) in &self.tags {
             let kind = self
@@ -127,7 +163,7 @@ impl Features {
         Ok(())
     }
 
-    /// Has the project that holds `folder` run `more` there too.
+    /// Has the tested project that holds `folder` run `more` there too.
     fn extend(
         &self,
         projects: &mut [Project],
@@ -137,7 +173,7 @@ impl Features {
     ) {
         let around = projects
             .iter_mut()
-            .filter(|it| it.ecosystem == ecosystem && within(&it.root, folder));
+            .filter(|it| is_tested(it, ecosystem) && within(&it.root, folder));
         let holder = around.max_by_key(|project| project.root.len());
         let Some(project) = holder.filter(|it| !it.given_test && !more.is_empty()) else {
             return;
@@ -150,6 +186,10 @@ impl Features {
         // Neither has the features.
         (project.fallback_test, project.lenient_test) = (None, None);
     }
+}
+
+fn is_tested(project: &Project, ecosystem: Ecosystem) -> bool {
+    project.ecosystem == ecosystem && project.test.is_some()
 }
 
 /// The package's features. An optional dependency is one too.

@@ -53,7 +53,7 @@ pub(super) fn unbuilt(change: &Change<'_>) -> Result<Vec<Unbuilt>, ReadError> {
         let (line, cause) = match code {
             _ if !is_product => continue,
             _ if own.is_empty() => (None, why_unread(change, path, package, members)),
-            Ok((line, over)) => (Some(line), why_false(&over, &own)),
+            Ok((line, over)) => (Some(line), why_false(&over, &own, members.get(path))),
             Err(_)
                 if !change
                     .unit
@@ -100,7 +100,8 @@ fn why_unread(
     };
     // The last file on the way that was read has the `mod` that was not followed.
     let last_read = member.way.iter().rfind(|(file, _)| is_read(file));
-    let gate = last_read.and_then(|(file, over)| why_false(over, &options(change, file)));
+    let gate =
+        last_read.and_then(|(file, over)| why_false(over, &options(change, file), Some(member)));
     let is_on = |feature: &String| {
         let option = format!("feature=\"{feature}\"");
         let mut sets = members.keys().flat_map(|file| options(change, file));
@@ -118,7 +119,11 @@ fn why_unread(
 }
 
 /// The condition to name, of several that never held together; `None` where they did.
-fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> {
+fn why_false(
+    over: &[Condition],
+    options: &Options<'_>,
+    member: Option<&Membership>,
+) -> Option<UnbuiltCause> {
     let never_holds = |condition: &Condition| !options.iter().any(|set| holds(condition, set));
     let together = Condition::All(over.to_vec());
     let mut culprit = Some(&together).filter(|all| never_holds(all))?;
@@ -148,10 +153,28 @@ fn why_false(over: &[Condition], options: &Options<'_>) -> Option<UnbuiltCause> 
     Some(if let Some(name) = ways.iter().find_map(feature_of) {
         UnbuiltCause::FeatureOff(name)
     } else if let Some(name) = ways.iter().find_map(turned_off) {
-        UnbuiltCause::FeatureOn(name)
+        let way = member
+            .iter()
+            .flat_map(|it| &it.way)
+            .flat_map(|(_, over)| over);
+        let mut needed = Vec::from_iter(way.chain(over).flat_map(|it| features_for(it, &name)));
+        needed.extend(member.iter().flat_map(|it| it.required_features.clone()));
+        needed.sort();
+        needed.dedup();
+        UnbuiltCause::FeatureOn { name, needed }
     } else {
         UnbuiltCause::ConditionFalse(culprit.to_string())
     })
+}
+
+/// The features to turn on so that `condition` may hold while the feature `off` is off.
+fn features_for(condition: &Condition, off: &str) -> Vec<String> {
+    let of = |operand| features_for(operand, off);
+    match condition {
+        Condition::All(each) => each.iter().flat_map(of).collect(),
+        Condition::Any(each) => (each.iter().map(of).find(|it| !it.is_empty())).unwrap_or_default(),
+        one => Vec::from_iter(feature_of(one).filter(|name| name != off)),
+    }
 }
 
 fn feature_of(condition: &Condition) -> Option<String> {
