@@ -317,3 +317,17 @@ fn an_operand_may_move_into_a_variable_of_a_test_that_was_split_off() {
     base.becomes(&split("next(shelf)"), &[]);
     base.becomes(&split("object()"), &[AssertionLost]);
 }
+
+#[test]
+fn a_type_test_says_the_same_in_each_library() {
+    let before = "expectType<Cart>(open());\nexpectType<string | null>(open().owner);\nexpectNotType<any>(close());";
+    let after = "expect(open()).type.toBe<Cart>();\nexpect(open().owner).type.toBe<string | null>();\nexpect(close()).type.not.toBe<any>();";
+    let base = Base("a.test.ts", before);
+    base.becomes(after, &[]);
+    base.becomes(
+        &after.replace("expect(open()).type.toBe<Cart>();", ""),
+        &[AssertionLost],
+    );
+    base.edit("expectType<Cart>(open());", "open();", &[AssertionLost]);
+    base.edit("expectType<Cart>", "expectNotType<never>", &[Weakened]);
+}

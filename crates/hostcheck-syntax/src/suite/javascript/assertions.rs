@@ -1,4 +1,4 @@
-//! The assertion styles: `assert`, `expect`, `should`, TAP's methods and supertest.
+//! The assertion styles: `assert`, `expect`, `should`, TAP's methods, supertest and type tests.
 
 use super::{ChainLink, ScriptReader};
 use crate::flat::Node;
@@ -38,6 +38,13 @@ impl<'t> ScriptReader<'t> {
                 }
                 None => return false,
             }
+        } else if let [only] = links
+            && let Some(relation) = only.name.strip_prefix("expect")
+            && let ([subject], [wanted]) = (&only.arguments()[..], &only.type_arguments()[..])
+        {
+            // As in `expectType<Cart>(open())` and `expectNotAssignable<Price>('free')`.
+            let form = Form::named(&relation.replace("Type", "Equal"));
+            reader.assertion(node, form, &[*subject, *wanted]);
         } else if name(start) == "assert"
             || imported.is_some()
             || links.len() == 2 && self.handles.contains(name(0)) && is_tap_assertion(name(1))
@@ -95,7 +102,11 @@ fn matchers<'t>(
         if matches!(link.name, "then" | "catch" | "finally") {
             return;
         } else if link.call.is_some() || is_property {
-            let operands: Vec<_> = subject.into_iter().chain(link.arguments()).collect();
+            let mut wanted = link.arguments();
+            if wanted.is_empty() {
+                wanted = link.type_arguments();
+            }
+            let operands: Vec<_> = subject.into_iter().chain(wanted).collect();
             reader.assertion(node, Form::named(link.name).unless(holds), &operands);
         }
     }

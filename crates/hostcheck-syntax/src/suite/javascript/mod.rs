@@ -80,6 +80,11 @@ impl<'t> ChainLink<'t> {
     fn arguments(self) -> Vec<Node<'t>> {
         self.call.map(Node::arguments).unwrap_or_default()
     }
+
+    fn type_arguments(self) -> Vec<Node<'t>> {
+        let list = self.call.and_then(|call| call.field("type_arguments"));
+        list.into_iter().flat_map(Node::children).collect()
+    }
 }
 
 /// The links of a chain, first to last. The name is empty where a link has none, as in `f()()`.
