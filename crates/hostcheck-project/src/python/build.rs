@@ -1,7 +1,10 @@
 //! What installing a Python project makes, beside the files that are committed.
 
-use hostcheck_tree::Files;
+use std::collections::BTreeSet;
+
+use hostcheck_syntax::usage::read_usage;
 use hostcheck_tree::path::{join, relative, resolve, split, within};
+use hostcheck_tree::{Files, ReadError};
 
 use super::roles::test_files::{is_named_for_tests, is_package};
 use super::settings::Settings;
@@ -9,6 +12,9 @@ use crate::unbuilt::{is_native_source, is_sample};
 
 /// Backends that are there to compile.
 const COMPILING_BACKENDS: [&str; 3] = ["maturin", "mesonpy", "scikit_build_core.build"];
+
+/// The scripts that backends run.
+const BUILD_SCRIPTS: [&str; 4] = ["setup.py", "build.py", "hatch_build.py", "pdm_build.py"];
 
 /// What a project's build does besides copying its modules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,8 +78,8 @@ impl Settings {
 
     /// The files that compiled modules may depend on: all but the tests, the samples, the prose
     /// and the packages' own Python. A module that `setup.py` names, as for cffi, counts, and so
-    /// does a backend of the project's own.
-    pub fn build_inputs<'t>(&self, tree: &'t Files) -> impl Iterator<Item = &'t String> {
+    /// do a backend of the project's own and each package that a file of the build imports.
+    pub fn build_inputs<'t>(&self, tree: &'t Files) -> Result<BTreeSet<&'t str>, ReadError> {
         // A backend at the root lies beside the product, so only its own package counts.
         let package = self
             .build_backend()
@@ -83,7 +89,7 @@ impl Settings {
             folder => Some(folder),
         };
         let backend: Vec<String> = self.backend_path().filter_map(folder_of).collect();
-        tree.below(&self.root).iter().filter(move |path| {
+        let is_input = |path: &&str| {
             let (folder, name) = split(path);
             let is_named = || {
                 self.setup_py
@@ -96,7 +102,37 @@ impl Settings {
             is_native_source(path)
                 || backend.iter().any(|it| within(it, path))
                 || !(is_module || is_prose || self.is_beside_the_product(path))
-        })
+        };
+        let all = || tree.below(&self.root).iter().map(String::as_str);
+        let is_python = |path: &&str| path.ends_with(".py");
+        let mut inputs: BTreeSet<&str> = all().filter(is_input).collect();
+        // Other scripts, such as the manual's `conf.py`, import the product and take no part in its build.
+        let may_build = |path: &&str| {
+            let folder = split(path).0;
+            BUILD_SCRIPTS.iter().any(|it| join(&self.root, it) == *path)
+                || backend
+                    .iter()
+                    .any(|it| within(it, path) || format!("{it}.py") == *path)
+                || is_package(tree, folder)
+        };
+        let mut pending =
+            Vec::from_iter(inputs.iter().copied().filter(is_python).filter(may_build));
+        let mut seen = BTreeSet::new();
+        while let Some(path) = pending.pop() {
+            let usage = read_usage(path, &tree.text(path)?.unwrap_or_default());
+            for import in usage.unwrap_or_default().imports {
+                let name = import.split('.').next().unwrap_or_default().to_owned();
+                if name.is_empty() || !seen.insert(name.clone()) {
+                    continue;
+                }
+                let is_in_it =
+                    |path: &&str| path.trim_end_matches(".py").split('/').any(|it| it == name);
+                let imported = all().filter(is_python).filter(is_in_it);
+                inputs.extend(imported.clone());
+                pending.extend(imported);
+            }
+        }
+        Ok(inputs)
     }
 
     fn is_beside_the_product(&self, path: &str) -> bool {

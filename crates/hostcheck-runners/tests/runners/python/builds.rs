@@ -74,6 +74,28 @@ fn a_backend_of_the_projects_own_builds_anew_when_it_changes() {
 }
 
 #[test]
+fn a_package_that_the_build_imports_builds_anew_when_it_changes() {
+    let Some(mut host) = host() else { return };
+    host.env
+        .extend(["PIP_NO_INDEX", "UV_OFFLINE"].map(|name| (name.to_owned(), "1".to_owned())));
+    let setup = "import sys\nsys.path.insert(0, '.')\nfrom maker import MACROS\nfrom setuptools import Extension, setup\n\
+        setup(name='shop', packages=[], ext_modules=[Extension('shop._fast', ['src/shop/_fast.c'], define_macros=MACROS)])\n";
+    let files = project(setup)
+        .with("src/shop/_fast.c", MODULE.replace("(10)", "(RATE)"))
+        .with(
+            "maker/__init__.py",
+            "from rates.usual import RATE\nMACROS = [('RATE', RATE)]\n",
+        )
+        .with("rates/__init__.py", "")
+        .with("rates/usual.py", "RATE = '10'\n");
+    assert_whole(&host.run(&files), &PASSED);
+    assert_whole(
+        &host.run(&files.replacing("rates/usual.py", "10", "11")),
+        &FAILED,
+    );
+}
+
+#[test]
 fn a_build_that_fails_explains_the_failed_import() {
     let Some(mut host) = host() else { return };
     host.env

@@ -139,10 +139,9 @@ fn key(staged: &StagedProject<'_>, settings: &Settings) -> io::Result<Option<Str
     let Some(packages) = fingerprint(staged).dependencies.filter(|_| is_known) else {
         return Ok(None);
     };
-    let inputs: BTreeSet<&str> = settings
+    let inputs = settings
         .build_inputs(staged.tree)
-        .map(String::as_str)
-        .collect();
+        .map_err(io::Error::other)?;
     let mut parts = vec![format!(
         "{packages} {} {:?} {}",
         staged.project.root,
