@@ -14,6 +14,7 @@ pub mod inline;
 mod jsonc;
 mod moves;
 pub mod node;
+mod oldest_version;
 pub mod packages;
 mod project;
 pub mod python;

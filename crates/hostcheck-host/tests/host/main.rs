@@ -26,6 +26,7 @@ mod machine;
 mod moves;
 mod new_diagnostics;
 mod new_tests;
+mod oldest_version;
 mod orchestrating;
 mod plan;
 mod recording;

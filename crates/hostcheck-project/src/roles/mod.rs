@@ -28,6 +28,7 @@ use hostcheck_tree::{Files, ReadError};
 use crate::cargo::roles::CargoFacts;
 use crate::go::roles::GoFacts;
 use crate::node::roles::NodeFacts;
+use crate::oldest_version::followed_in;
 use crate::project::{Ecosystem, Project, ProjectId, Purpose};
 use crate::python::roles::PythonFacts;
 pub use decision::{FileRole, KnownRoles, Reason, RoleDecision, WrittenTests};
@@ -132,7 +133,24 @@ impl<'a> Roles<'a> {
         let Some((FileRole::Manifest, _, facts)) = file_facts.loaded(purpose, path)? else {
             return Ok(unit);
         };
-        let base = file_facts.trees.base.files.read(path)?;
+        let base = match self.updated_settings(purpose, path)? {
+            None => file_facts.trees.base.files.read(path)?,
+            updated => updated,
+        };
         facts.restore(purpose, path, base.as_deref(), unit.as_deref())
+    }
+
+    /// The base's file of a check's settings, brought up to date with the oldest version of the
+    /// language that the unit supports; `None` where the base's holds as it is.
+    pub fn updated_settings(
+        &self,
+        purpose: Purpose,
+        path: &str,
+    ) -> Result<Option<Vec<u8>>, ReadError> {
+        let Trees { base, unit, .. } = &*self.users.file_facts.trees;
+        Ok(match purpose {
+            Purpose::Checks => followed_in(path, base.files, unit.files)?.map(String::into_bytes),
+            Purpose::Tests => None,
+        })
     }
 }
