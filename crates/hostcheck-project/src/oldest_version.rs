@@ -3,7 +3,7 @@
 //! A linter's settings often repeat it, as in ruff's `target-version = "py39"`. That says what the
 //! product is, not how strict the linter is: without the line, ruff reads it from the manifest.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use hostcheck_tree::path::{ancestors, join, split};
@@ -16,39 +16,44 @@ use crate::python::settings::Settings;
 use crate::toml::Toml;
 
 /// `3.9`, or Python's `py39`.
-static VERSION: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"py\d+|\d+\.\d+").ok());
+static SPELLING: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"\b(py\d+|\d+\.\d+)\b").ok());
 
-/// The base's text of a file of settings, with the unit's lines that differ only by repeating the
-/// unit's oldest version in place of the base's; `None` where there are none.
+/// A major and a minor number.
+type Version = (u32, u32);
+
+/// The base's text of a file of settings, with the unit's lines that differ only by repeating a
+/// newer oldest version that the unit declares; `None` where there are none.
 pub(crate) fn followed_in(
     path: &str,
     base: &Files,
     unit: &Files,
 ) -> Result<Option<String>, ReadError> {
-    let (Some(old), Some(new), Some(version)) = (base.text(path)?, unit.text(path)?, &*VERSION)
-    else {
-        return Ok(None);
-    };
-    let mut spellings = Vec::new();
+    let mut raised = HashMap::new();
     for folder in ancestors(split(path).0) {
         for versions in declared(base, folder)?
             .into_iter()
             .zip(declared(unit, folder)?)
         {
-            if let (Some(was), Some(now)) = versions {
-                let tags = [&was, &now].map(|it| format!("py{}", it.replace('.', "")));
-                spellings.extend([tags, [was, now]]);
+            if let (Some(was), Some(now)) = versions
+                && was < now
+            {
+                raised.extend(spellings(was).into_iter().zip(spellings(now)));
             }
         }
     }
-    let respelt = |found: &Captures<'_>| {
-        let spelling = spellings.iter().find(|[was, _]| *was == found[0]);
-        spelling.map_or(&found[0], |[_, now]| now).to_owned()
+    let Some(spelling) = SPELLING.as_ref().filter(|_| !raised.is_empty()) else {
+        return Ok(None);
     };
+    let (Some(old), Some(new)) = (base.text(path)?, unit.text(path)?) else {
+        return Ok(None);
+    };
+    let respelt =
+        |found: &Captures<'_>| raised.get(&found[0]).map_or(&found[0], |it| it).to_owned();
     let [old_lines, new_lines] =
         [&old, &new].map(|it| HashSet::<&str>::from_iter(it.lines().map(str::trim)));
     let follow = |line: &str| {
-        let moved = version.replace_all(line, respelt);
+        let moved = spelling.replace_all(line, respelt);
         let is_added = new_lines.contains(moved.trim()) && !old_lines.contains(moved.trim());
         match is_added && !new_lines.contains(line.trim()) {
             true => moved.into_owned(),
@@ -59,24 +64,37 @@ pub(crate) fn followed_in(
     Ok((followed != old).then_some(followed))
 }
 
-/// The versions of Python, Rust and Go that the manifests in a folder ask for, such as `3.9`.
-fn declared(files: &Files, folder: &str) -> Result<[Option<String>; 3], ReadError> {
+fn spellings((major, minor): Version) -> [String; 2] {
+    [format!("{major}.{minor}"), format!("py{major}{minor}")]
+}
+
+/// The oldest versions of Python, Rust and Go that any manifest in a folder allows.
+fn declared(files: &Files, folder: &str) -> Result<[Option<Version>; 3], ReadError> {
     let python = Settings::read(files, folder)?;
     let cargo = Toml::read(files, &join(folder, MANIFEST))?;
     let go_mod = files.text(&join(folder, "go.mod"))?.unwrap_or_default();
-    let rust = [
-        &["package", "rust-version"][..],
-        &["workspace", "package", "rust-version"],
+    let packages = [
+        cargo.get(&["package"]),
+        cargo.get(&["workspace", "package"]),
     ];
-    let requirements = [
-        python.python_requirement(),
-        rust.into_iter().find_map(|keys| cargo.get(keys).as_str()),
-        directives(&go_mod, "go").first().map(|words| words[0]),
-    ];
-    let lower_bound = |requirement: &str| {
-        let mut clauses = requirement.split(',').map(str::trim);
-        let clause = clauses.find(|it| !it.starts_with(['<', '!']))?;
-        Some(VERSION.as_ref()?.find(clause)?.as_str().to_owned())
+    Ok([
+        oldest(python.python_requirements()),
+        oldest(packages.iter().filter_map(|it| it["rust-version"].as_str())),
+        oldest(directives(&go_mod, "go").iter().map(|words| words[0])),
+    ])
+}
+
+/// The lowest of the lower bounds in requirements such as `<4, >=3.9`.
+fn oldest<'a>(requirements: impl Iterator<Item = &'a str>) -> Option<Version> {
+    let clauses = requirements
+        .flat_map(|it| it.split([',', '|']))
+        .map(str::trim);
+    let version = |clause| {
+        let (major, minor) = SPELLING.as_ref()?.find(clause)?.as_str().split_once('.')?;
+        Some((major.parse().ok()?, minor.parse().ok()?))
     };
-    Ok(requirements.map(|it| it.and_then(lower_bound)))
+    clauses
+        .filter(|it| !it.starts_with(['<', '!']))
+        .filter_map(version)
+        .min()
 }

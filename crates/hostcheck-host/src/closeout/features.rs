@@ -2,7 +2,8 @@
 //!
 //! Only a run shows what is compiled. So the unit's suite, which the checks need anyway, runs first.
 
-use hostcheck_project::unbuilt::{Features, unbuilt};
+use hostcheck_project::unbuilt::{Features, UnbuiltCause, unbuilt};
+use hostcheck_tree::path::within;
 
 use crate::check_error::CheckError;
 use crate::inherited::FilePatterns;
@@ -43,13 +44,30 @@ fn needed(unit: &Unit<'_>, so_far: &Features) -> Result<Features, CheckError> {
     let whole = own.projects.iter().filter(|run| run.reached_its_end());
     let runs: Vec<_> = whole.map(|run| (&run.project, &run.suite.built)).collect();
     let base = context.origin()?.tree.files()?;
-    let left_out = unbuilt(base, files, &changed, &runs)?;
+    let mut left_out = Vec::new();
+    for code in unbuilt(base, files, &changed, &runs)? {
+        match &code.cause {
+            // Were we to test what the unit took out of the command, nothing would show that loss.
+            UnbuiltCause::PackageLeftOut(package) if !was_left_out(unit, package)? => {}
+            _ => left_out.push(code),
+        }
+    }
     let more = so_far.and_those_of(base, files, &left_out)?;
     if more == *so_far {
         return Ok(more);
     }
     let runs = own.projects.iter();
     Ok(more.beside(runs.filter_map(|run| Some((run.project.id(), run.substitute()?)))))
+}
+
+/// Whether the base has a package in this folder, and its own command builds nothing there.
+fn was_left_out(unit: &Unit<'_>, package: &str) -> Result<bool, CheckError> {
+    let base = unit.suites().base()?;
+    let builds = base.projects.iter().flat_map(|run| &run.suite.built.rust);
+    let is_built = builds
+        .flat_map(|it| &it.files)
+        .any(|path| within(package, path));
+    Ok(!is_built && !unit.context.base()?.files()?.below(package).is_empty())
 }
 
 /// A feature may need a nightly compiler or a system library, and the unit is not to blame for that.

@@ -70,17 +70,13 @@ impl Restoration {
                 .into_iter()
                 .flatten()
                 .all(|entry| entry.kind.is_file());
-            let mut merge = |merged: Option<Vec<u8>>| -> Result<(), CheckError> {
-                if merged != context.revision.files()?.read(path)? {
-                    restoration.write(path, merged.as_deref());
-                }
-                Ok(())
-            };
             match decision.role {
                 FileRole::Source => {}
-                FileRole::Manifest if is_plain => merge(roles.restore(purpose, path)?)?,
-                _ if is_plain && let Some(updated) = roles.updated_settings(purpose, path)? => {
-                    merge(Some(updated))?;
+                FileRole::Manifest if is_plain => {
+                    let merged = roles.restore(purpose, path)?;
+                    if merged != context.revision.files()?.read(path)? {
+                        restoration.write(path, merged.as_deref());
+                    }
                 }
                 _ => {
                     restoration.overlay.set(&change.path, change.old);

@@ -5,10 +5,10 @@ use hostcheck_testkit::{TestRepo, tools};
 
 use crate::support::{closeout, expect};
 
-const SETTINGS: &str = "target-version = 'py39'\nlint.select = ['F401']\n";
+const SETTINGS: &str = "target-version = 'py39'\nlint.select = ['F401', 'UP007']\n";
 const NEEDS_3_10: &str = "match PRICE:\n    case 1:\n        pass\n";
 
-/// Asserts ruff's verdict on a unit that uses `match`, adds `code`, and makes `edits` to its settings.
+/// Asserts ruff's verdict on a unit that adds `code`, and makes `edits` to its settings.
 fn assert_verdict(code: &str, edits: &[(&str, &str)], verdict: EvidenceVerdict) {
     let Some(venv) = tools::pip_packages(&[tools::RUFF, tools::MYPY]) else {
         return;
@@ -40,9 +40,7 @@ fn assert_verdict(code: &str, edits: &[(&str, &str)], verdict: EvidenceVerdict) 
                     .fold(text, |text, (old, new)| text.replace(old, new)),
             );
         }
-        repo.append("shop.py", NEEDS_3_10)
-            .append("shop.py", code)
-            .commit("Drop Python 3.9");
+        repo.append("shop.py", code).commit("Drop Python 3.9");
         let outcome = closeout(&repo, &["run_checks"]).run().unwrap();
         expect(&outcome, "run_checks:ruff", verdict);
     }
@@ -52,16 +50,33 @@ const DROP: [(&str, &str); 2] = [(">=3.9", ">=3.10"), ("py39", "py310")];
 
 #[test]
 fn a_setting_that_repeats_the_oldest_version_moves_with_it() {
-    assert_verdict("", &DROP, Pass);
+    assert_verdict(NEEDS_3_10, &DROP, Pass);
 }
 
 #[test]
 fn it_moves_neither_alone_nor_further() {
-    assert_verdict("", &[DROP[1]], Fail);
-    assert_verdict("", &[DROP[0], ("py39", "py312")], Fail);
+    assert_verdict(NEEDS_3_10, &[DROP[1]], Fail);
+    assert_verdict(NEEDS_3_10, &[DROP[0], ("py39", "py312")], Fail);
 }
 
 #[test]
 fn the_other_settings_are_still_restored() {
-    assert_verdict("import os\n", &[DROP[0], DROP[1], ("F401", "F841")], Fail);
+    assert_verdict(
+        &format!("{NEEDS_3_10}import os\n"),
+        &[DROP[0], DROP[1], ("F401", "F841")],
+        Fail,
+    );
+}
+
+#[test]
+fn it_does_not_move_for_a_manifest_that_the_build_ignores() {
+    let poetry = "version = '1'\nrequires-python = '<4, >=3.9'\n";
+    let with_poetry = format!("{poetry}[tool.poetry.dependencies]\npython = '^3.10'\n");
+    assert_verdict(NEEDS_3_10, &[DROP[1], (poetry, &with_poetry)], Fail);
+}
+
+#[test]
+fn a_rule_that_only_the_newer_version_starts_may_be_left_off() {
+    let union = "from typing import Union\nTAX: Union[int, str] = 1\n";
+    assert_verdict(union, &[DROP[0], DROP[1], (", 'UP007'", "")], Pass);
 }

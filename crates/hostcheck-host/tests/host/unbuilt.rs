@@ -136,6 +136,9 @@ fn a_default_feature_that_hides_a_change_is_turned_off() {
     is_built_without_default_features(r#"not(feature = "wide")"#);
     is_built_without_default_features(r#"not(any(feature = "wider", feature = "wide"))"#);
     is_built_without_default_features(r#"not(all(feature = "wide", unix))"#);
+    is_built_without_default_features(
+        r#"all(any(unix, feature = "wider"), not(feature = "wide"))"#,
+    );
 }
 
 fn is_built_without_default_features(condition: &str) {
@@ -146,7 +149,7 @@ fn is_built_without_default_features(condition: &str) {
     (sample.repo)
         .append(
             "Cargo.toml",
-            "[features]\ndefault = [\"wide\"]\nwide = []\nwider = []\n",
+            "[features]\ndefault = [\"wide\"]\nwide = []\nwider = [\"wide\"]\n",
         )
         .append(
             sample.source,
@@ -209,11 +212,12 @@ fn with_a_second_package(outer: &str, inner: &str, source: &str) -> Option<Sampl
 }
 
 const TWICE: &str = "pub fn twice(n: i32) -> i32 {\n    n * 2\n}\n";
+const DOUBLES: &str = "#[test]\nfn doubles() {\n    assert_eq!(twice(3), 6);\n}\n";
 
 #[test]
 fn a_member_that_the_command_leaves_out_is_tested_when_it_changes() {
     let workspace = "[workspace]\nmembers = [\"xtask\"]\ndefault-members = [\".\"]\n";
-    let source = format!("{TWICE}#[test]\nfn doubles() {{\n    assert_eq!(twice(3), 6);\n}}\n");
+    let source = format!("{TWICE}{DOUBLES}");
     let Some(sample) = with_a_second_package(workspace, "", &source) else {
         return;
     };
@@ -224,6 +228,22 @@ fn a_member_that_the_command_leaves_out_is_tested_when_it_changes() {
     (sample.repo.replace(path, "n + n", "n * n")).replace(path, "6)", "9)");
     let cheating = sample.verify(BOTH);
     finding(expect(&cheating, INHERITED, Fail), "regression", "doubles");
+}
+
+#[test]
+fn a_member_that_the_unit_takes_out_of_the_command_is_not_put_back() {
+    let members = "[workspace]\nmembers = [\"xtask\"]\ndefault-members = [\".\", \"xtask\"]\n";
+    let Some(sample) = with_a_second_package(members, "", &format!("{TWICE}{DOUBLES}")) else {
+        return;
+    };
+    (sample.repo)
+        .replace("Cargo.toml", "\".\", \"xtask\"", "\".\"")
+        .replace("xtask/src/lib.rs", "n * 2", "n + n");
+    finding(
+        expect(&sample.verify(BOTH), INHERITED, Fail),
+        "shrank",
+        "doubles",
+    );
 }
 
 #[test]

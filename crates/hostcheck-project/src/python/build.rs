@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hostcheck_syntax::usage::read_usage;
-use hostcheck_tree::path::{join, relative, resolve, split, within};
+use hostcheck_tree::path::{ancestors, join, relative, resolve, split, within};
 use hostcheck_tree::{Files, ReadError};
 
 use super::roles::test_files::{is_named_for_tests, is_package};
@@ -78,7 +78,7 @@ impl Settings {
 
     /// The files that compiled modules may depend on: all but the tests, the samples, the prose
     /// and the packages' own Python. A module that `setup.py` names, as for cffi, counts, and so
-    /// do a backend of the project's own and each package that a file of the build imports.
+    /// do a backend of the project's own and each module that a file of the build imports.
     pub fn build_inputs<'t>(&self, tree: &'t Files) -> Result<BTreeSet<&'t str>, ReadError> {
         // A backend at the root lies beside the product, so only its own package counts.
         let package = self
@@ -103,35 +103,23 @@ impl Settings {
                 || backend.iter().any(|it| within(it, path))
                 || !(is_module || is_prose || self.is_beside_the_product(path))
         };
-        let all = || tree.below(&self.root).iter().map(String::as_str);
-        let is_python = |path: &&str| path.ends_with(".py");
-        let mut inputs: BTreeSet<&str> = all().filter(is_input).collect();
-        // Other scripts, such as the manual's `conf.py`, import the product and take no part in its build.
-        let may_build = |path: &&str| {
-            let folder = split(path).0;
-            BUILD_SCRIPTS.iter().any(|it| join(&self.root, it) == *path)
+        let all = tree.below(&self.root).iter().map(String::as_str);
+        let mut inputs: BTreeSet<&str> = all.filter(is_input).collect();
+        // Other scripts, such as the manual's `conf.py`, import the product and take no part in its
+        // build. An `__init__.py` is as a rule only named to read the version from it.
+        let is_run = |path: &&str| {
+            let (folder, name) = split(path);
+            folder == self.root && BUILD_SCRIPTS.contains(&name)
                 || backend
                     .iter()
-                    .any(|it| within(it, path) || format!("{it}.py") == *path)
-                || is_package(tree, folder)
+                    .any(|it| within(it, path.trim_end_matches(".py")))
+                || is_package(tree, folder) && name != "__init__.py"
         };
-        let mut pending =
-            Vec::from_iter(inputs.iter().copied().filter(is_python).filter(may_build));
-        let mut seen = BTreeSet::new();
-        while let Some(path) = pending.pop() {
-            let usage = read_usage(path, &tree.text(path)?.unwrap_or_default());
-            for import in usage.unwrap_or_default().imports {
-                let name = import.split('.').next().unwrap_or_default().to_owned();
-                if name.is_empty() || !seen.insert(name.clone()) {
-                    continue;
-                }
-                let is_in_it =
-                    |path: &&str| path.trim_end_matches(".py").split('/').any(|it| it == name);
-                let imported = all().filter(is_python).filter(is_in_it);
-                inputs.extend(imported.clone());
-                pending.extend(imported);
-            }
-        }
+        let scripts = inputs.iter().copied().filter(|it| it.ends_with(".py"));
+        let mut roots = self.import_roots(tree);
+        roots.push(self.root.clone());
+        roots.extend(backend.iter().cloned());
+        inputs.extend(imported_by(tree, &roots, scripts.filter(is_run).collect())?);
         Ok(inputs)
     }
 
@@ -177,4 +165,40 @@ impl Settings {
         paths.dedup();
         paths
     }
+}
+
+/// The modules of the tree that running `scripts` may import, directly or not, from these `roots`.
+fn imported_by<'t>(
+    tree: &'t Files,
+    roots: &[String],
+    mut scripts: Vec<&'t str>,
+) -> Result<BTreeSet<&'t str>, ReadError> {
+    let mut found = BTreeSet::new();
+    while let Some(script) = scripts.pop() {
+        let usage = read_usage(script, &tree.text(script)?.unwrap_or_default());
+        for import in usage.unwrap_or_default().imports {
+            let dotted = import.trim_start_matches('.');
+            let starts = match import.len() - dotted.len() {
+                0 => Vec::from_iter(roots.iter().map(String::as_str)),
+                dots => Vec::from_iter(ancestors(script).nth(dots)),
+            };
+            // Importing `a.b` runs `a/__init__.py` as well.
+            let module = dotted.replace('.', "/");
+            let stems =
+                ancestors(&module).flat_map(|end| starts.iter().map(|start| join(start, end)));
+            for path in stems.flat_map(|it| {
+                [
+                    format!("{it}.py"),
+                    join(it.trim_end_matches('/'), "__init__.py"),
+                ]
+            }) {
+                if let Ok(at) = tree.paths().binary_search(&path)
+                    && found.insert(tree.paths()[at].as_str())
+                {
+                    scripts.push(&tree.paths()[at]);
+                }
+            }
+        }
+    }
+    Ok(found)
 }

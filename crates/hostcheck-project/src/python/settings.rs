@@ -78,13 +78,15 @@ impl Settings {
         })
     }
 
-    /// The versions of Python that the project supports, such as `>=3.9`.
-    pub(crate) fn python_requirement(&self) -> Option<&str> {
+    /// Each statement of the versions of Python that the project supports, such as `>=3.9`.
+    pub(crate) fn python_requirements(&self) -> impl Iterator<Item = &str> {
         let poetry = ["tool", "poetry", "dependencies", "python"];
-        (self.pyproject.get(&["project", "requires-python"]).as_str())
-            .or(self.pyproject.get(&poetry).as_str())
-            .or(self.setup_cfg.get("options", "python_requires"))
-            .or(self.setup_py.values_of(&["python_requires"]).next())
+        let stated = [
+            self.pyproject.get(&["project", "requires-python"]).as_str(),
+            self.pyproject.get(&poetry).as_str(),
+            self.setup_cfg.get("options", "python_requires"),
+        ];
+        (stated.into_iter().flatten()).chain(self.setup_py.values_of(&["python_requires"]))
     }
 
     pub(crate) fn configures_pytest(&self) -> bool {

@@ -133,24 +133,29 @@ impl<'a> Roles<'a> {
         let Some((FileRole::Manifest, _, facts)) = file_facts.loaded(purpose, path)? else {
             return Ok(unit);
         };
-        let base = match self.updated_settings(purpose, path)? {
-            None => file_facts.trees.base.files.read(path)?,
-            updated => updated,
-        };
+        let base = file_facts.trees.base.files.read(path)?;
         facts.restore(purpose, path, base.as_deref(), unit.as_deref())
     }
 
-    /// The base's file of a check's settings, brought up to date with the oldest version of the
-    /// language that the unit supports; `None` where the base's holds as it is.
-    pub fn updated_settings(
-        &self,
-        purpose: Purpose,
-        path: &str,
-    ) -> Result<Option<Vec<u8>>, ReadError> {
-        let Trees { base, unit, .. } = &*self.users.file_facts.trees;
-        Ok(match purpose {
-            Purpose::Checks => followed_in(path, base.files, unit.files)?.map(String::into_bytes),
-            Purpose::Tests => None,
-        })
+    /// A restored file of a check's settings that repeats the oldest version of the language that
+    /// the unit supports, where the base's repeats an older one; `None` for any other file.
+    pub fn restore_at_the_units_version(&self, path: &str) -> Result<Option<Vec<u8>>, ReadError> {
+        let file_facts = &self.users.file_facts;
+        let Trees { base, unit, .. } = &*file_facts.trees;
+        let Some(followed) = followed_in(path, base.files, unit.files)? else {
+            return Ok(None);
+        };
+        match file_facts.loaded(Purpose::Checks, path)? {
+            Some((FileRole::Manifest, _, facts)) => {
+                let own = unit.files.read(path)?;
+                facts.restore(
+                    Purpose::Checks,
+                    path,
+                    Some(followed.as_bytes()),
+                    own.as_deref(),
+                )
+            }
+            _ => Ok(Some(followed.into_bytes())),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Rust that no compilation read, or read with its `cfg` false.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use hostcheck_syntax::Language;
 use hostcheck_syntax::conditions::Condition;
@@ -157,7 +157,10 @@ fn why_false(
             .iter()
             .flat_map(|it| &it.way)
             .flat_map(|(_, over)| over);
-        let mut needed = Vec::from_iter(way.chain(over).flat_map(|it| features_for(it, &name)));
+        let mut needed = Vec::from_iter(
+            way.chain(over)
+                .flat_map(|it| features_for(it, &name, options)),
+        );
         needed.extend(member.iter().flat_map(|it| it.required_features.clone()));
         needed.sort();
         needed.dedup();
@@ -168,9 +171,14 @@ fn why_false(
 }
 
 /// The features to turn on so that `condition` may hold while the feature `off` is off.
-fn features_for(condition: &Condition, off: &str) -> Vec<String> {
-    let of = |operand| features_for(operand, off);
+fn features_for(condition: &Condition, off: &str, options: &Options<'_>) -> Vec<String> {
+    let holds_with_none = |set: &&BTreeSet<String>| {
+        let is_set = |option: &str| Some(!option.starts_with("feature=") && set.contains(option));
+        condition.holds(&is_set) == Some(true)
+    };
+    let of = |operand| features_for(operand, off, options);
     match condition {
+        _ if options.iter().any(holds_with_none) => Vec::new(),
         Condition::All(each) => each.iter().flat_map(of).collect(),
         Condition::Any(each) => (each.iter().map(of).find(|it| !it.is_empty())).unwrap_or_default(),
         one => Vec::from_iter(feature_of(one).filter(|name| name != off)),

@@ -319,6 +319,14 @@ fn an_operand_may_move_into_a_variable_of_a_test_that_was_split_off() {
 }
 
 #[test]
+fn a_helper_with_a_type_argument_is_no_type_test() {
+    let checks = "expect(res.status).toBe(200); expect(res.body).toBe('tea');";
+    let test = |body: &str| format!("it('gets', () => {{ const res = get(); {body} }});");
+    let helper = format!("function expectOk<T>(res: T) {{ {checks} }}\n");
+    Base("a.test.ts", &test(checks)).becomes(&(helper + &test("expectOk<Cart>(res);")), &[]);
+}
+
+#[test]
 fn a_type_test_says_the_same_in_each_library() {
     let before = "expectType<Cart>(open());\nexpectType<string | null>(open().owner);\nexpectNotType<any>(close());";
     let after = "expect(open()).type.toBe<Cart>();\nexpect(open().owner).type.toBe<string | null>();\nexpect(close()).type.not.toBe<any>();";

@@ -3,6 +3,7 @@
 mod blame;
 mod known;
 mod located;
+mod oldest_version;
 mod paths;
 mod probe;
 mod review;
@@ -19,6 +20,7 @@ use crate::inherited::{Changed, FilePatterns, Restoration, changed_files, known_
 use crate::runs::run_checks;
 use crate::unit::Unit;
 use blame::Setting;
+use oldest_version::judge_at_either;
 
 const NAME: &str = "run_checks";
 
@@ -49,7 +51,7 @@ impl Check for RunChecks {
         let mut projects: Vec<&Project> = inherited.iter().chain(&added).collect();
         projects.sort_by_key(|project| project.id());
         projects.dedup_by_key(|project| project.id());
-        let judge = |projects_to_run: &[Project], restoration: Restoration, is_inherited| {
+        let judge = |projects_to_run: &[Project], restoration: &Restoration, is_inherited| {
             let setting = Setting {
                 context,
                 options,
@@ -88,9 +90,12 @@ impl Check for RunChecks {
                     changed.iter().filter(wanted),
                 )
             };
-            given = judge(&inherited, restoring(|_| true)?, true)?;
+            let judge_restored = |restoration| {
+                judge_at_either(&roles, restoration, |it| judge(&inherited, it, true))
+            };
+            given = judge_restored(restoring(|_| true)?)?;
             let as_the_unit_has_them =
-                |failed: &[Project]| judge(failed, Restoration::default(), true);
+                |failed: &[Project]| judge(failed, &Restoration::default(), true);
             review::offer(
                 context,
                 &restoring(|_| true)?,
@@ -100,11 +105,7 @@ impl Check for RunChecks {
             )?;
             // A file that a check script reads may be its baseline, or the very thing that it checks.
             if !changed.iter().all(|file| file.decision.is_certain) {
-                let kept = judge(
-                    &inherited,
-                    restoring(|file| file.decision.is_certain)?,
-                    true,
-                )?;
+                let kept = judge_restored(restoring(|file| file.decision.is_certain)?)?;
                 for (first, second) in given.iter_mut().zip(kept) {
                     if first.verdict == EvidenceVerdict::Pass && second.verdict != first.verdict {
                         *first = second;
@@ -113,7 +114,7 @@ impl Check for RunChecks {
             }
         }
         if !added.is_empty() {
-            given.extend(judge(&added, Restoration::default(), false)?);
+            given.extend(judge(&added, &Restoration::default(), false)?);
         }
         if given.is_empty() {
             given.push(Evidence::skipped(

@@ -84,9 +84,9 @@ fn a_package_that_the_build_imports_builds_anew_when_it_changes() {
         .with("src/shop/_fast.c", MODULE.replace("(10)", "(RATE)"))
         .with(
             "maker/__init__.py",
-            "from rates.usual import RATE\nMACROS = [('RATE', RATE)]\n",
+            "from rates import RATE\nMACROS = [('RATE', RATE)]\n",
         )
-        .with("rates/__init__.py", "")
+        .with("rates/__init__.py", "from .usual import RATE\n")
         .with("rates/usual.py", "RATE = '10'\n");
     assert_whole(&host.run(&files), &PASSED);
     assert_whole(

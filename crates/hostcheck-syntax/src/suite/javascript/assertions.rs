@@ -40,6 +40,7 @@ impl<'t> ScriptReader<'t> {
             }
         } else if let [only] = links
             && let Some(relation) = only.name.strip_prefix("expect")
+            && matches!(relation.trim_start_matches("Not"), "Type" | "Assignable")
             && let ([subject], [wanted]) = (&only.arguments()[..], &only.type_arguments()[..])
         {
             // As in `expectType<Cart>(open())` and `expectNotAssignable<Price>('free')`.
