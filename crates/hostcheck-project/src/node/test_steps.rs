@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::checks::{TypeCheck, checker_of, is_linter, tests_types, type_check, watches};
 use super::package::Package;
+use super::roles::names::is_test_name;
 use super::workspace::PackageCache;
 use crate::commands::shell::{and_list, commands};
 use crate::commands::{Program, ScriptCall, Trace, quote};
@@ -22,7 +23,13 @@ const PRINTERS: [&str; 2] = ["echo", "snazzy"];
 /// tsc's status when it found errors and wrote all of its output nonetheless.
 const BUILT_WITH_ERRORS: u8 = 2;
 /// What asserts a type in a file that also has tests which run.
-const TYPE_ASSERTIONS: [&str; 4] = ["@ts-expect-error", "assertType", "expectType", "satisfies"];
+const TYPE_ASSERTIONS: [&str; 5] = [
+    "@ts-expect-error",
+    "assertType",
+    "expectType",
+    "satisfies",
+    "tstyche",
+];
 /// Scripts can call each other without end.
 const MAX_EXPANSIONS: usize = 32;
 
@@ -86,7 +93,8 @@ pub fn may_test_types(files: &Files, path: &str) -> Result<bool, ReadError> {
     let is_typed = [".ts", ".tsx", ".mts", ".cts", ".flow"]
         .iter()
         .any(|it| name.ends_with(it));
-    if !is_typed || !["test", "spec"].iter().any(|it| name.contains(it)) {
+    let is_named = is_test_name(path) || ["test", "spec"].iter().any(|it| name.contains(it));
+    if !is_typed || !is_named {
         return Ok(false);
     }
     Ok(files.text(path)?.is_some_and(|text| {

@@ -206,7 +206,7 @@ pub(super) fn words_of_tests() -> impl Iterator<Item = &'static str> {
 /// `cart.test.js` and its like, which nothing but a test is called.
 pub(crate) fn is_test_name(path: &str) -> bool {
     let mut middle = split(path).1.rsplit('.').skip(1);
-    let marks = ["test", "spec", "test-d", "spec-d", "e2e-spec", "cy"];
+    let marks = ["test", "spec", "test-d", "spec-d", "tst", "e2e-spec", "cy"];
     is_script(path)
         && middle.next().is_some_and(|part| marks.contains(&part))
         && middle.next().is_some()

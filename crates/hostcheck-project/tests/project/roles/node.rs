@@ -30,6 +30,11 @@ fn the_suite_is_found_wherever_it_lives() {
                 Test,
             ),
             ("src/__tests__/a.ts", "", Test),
+            (
+                "types/index.tst.ts",
+                "import { expect } from 'tstyche';",
+                Test,
+            ),
             ("src/__snapshots__/a.snap", "", Support),
             ("src/__mocks__/cart.js", "", Support),
             ("src/cart.check.js", "describe('cart', () => {})", Test),
