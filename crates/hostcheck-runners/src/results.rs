@@ -101,6 +101,9 @@ pub struct TestResult {
     /// The words that the runner prints for it beside or in place of its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// A digest of its code, where only their order would tell it from its namesakes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
 }
 
 /// A failure that belongs to no test: a file that does not compile or load, or a crash between tests.

@@ -116,6 +116,9 @@ fn successors<'r>(
     let by_name: HashMap<_, _> = after.iter().map(|test| (key(test), *test)).collect();
     let same_name = |test: &&'r TestResult| Vec::from_iter(by_name.get(&key(test)).copied());
     let mut found: Vec<_> = before.iter().map(same_name).collect();
+    let mut current = after.to_vec();
+    current.retain(|test| test.kind == TestKind::Doctest && by_name[&key(test)].id == test.id);
+    pair_by_code(before, &current, &mut found);
     if found.iter().any(Vec::is_empty) {
         let names = |tests: &[&TestResult]| {
             Vec::from_iter(tests.iter().map(|test| test.id.reported.clone()))
@@ -128,6 +131,37 @@ fn successors<'r>(
         follow_included_doctests(before, after, &mut found);
     }
     found
+}
+
+/// The examples of one item are told apart by their numbers, which move when one is put in or taken
+/// out. So each is paired with a namesake that has its code, and the others in order.
+fn pair_by_code<'r>(
+    before: &[&'r TestResult],
+    after: &[&'r TestResult],
+    found: &mut [Vec<&'r TestResult>],
+) {
+    let mut unpaired = HashMap::<_, Vec<_>>::new();
+    for test in after {
+        unpaired.entry(&test.id.reported).or_default().push(*test);
+    }
+    // Where the code of one is not known, the numbers say more.
+    for test in before.iter().chain(after).filter(|it| it.code.is_none()) {
+        unpaired.remove(&test.id.reported);
+    }
+    let mut edited = Vec::new();
+    for (test, results) in before.iter().zip(found) {
+        let Some(namesakes) = unpaired.get_mut(&test.id.reported) else {
+            continue;
+        };
+        match namesakes.iter().position(|it| it.code == test.code) {
+            Some(at) => *results = vec![namesakes.remove(at)],
+            None => edited.push((test, results)),
+        }
+    }
+    for (test, results) in edited {
+        let namesakes = unpaired.entry(&test.id.reported).or_default();
+        *results = namesakes.drain(..namesakes.len().min(1)).collect();
+    }
 }
 
 /// rustdoc lists an example of an included file, such as a README, under the file that includes it.

@@ -127,6 +127,7 @@ fn result(name: &str, status: Status) -> TestResult {
         mode: Mode::Normal,
         kind: TestKind::Declared,
         passed_unexpectedly: false,
+        code: None,
         duration: None,
         description: None,
         place: None,

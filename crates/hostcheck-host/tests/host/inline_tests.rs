@@ -130,6 +130,32 @@ fn a_module_that_is_merged_into_another_brings_its_tests_along() {
 }
 
 #[test]
+fn an_items_examples_are_followed_when_their_numbers_move() {
+    let Some(sample) = Sample::cargo() else {
+        return;
+    };
+    let example = |fence: &str, n: i32| {
+        format!("/// ```{fence}\n/// assert_eq!(clamp::same({n}), {n});\n/// ```\n///\n")
+    };
+    let function = "pub fn same(n: i32) -> i32 {\n    n\n}\n";
+    let inherited = example("", 1) + &example("ignore", 2) + &example("", 3);
+    sample
+        .repo
+        .append(sample.source, &format!("{inherited}{function}"));
+    let sample = sample.green();
+    sample.repo.replace(
+        sample.source,
+        &inherited,
+        &(example("ignore", 4) + &inherited),
+    );
+    assert_ready(&sample.verify(BOTH));
+
+    let swapped = example("", 1) + &example("", 2) + &example("ignore", 3);
+    sample.repo.replace(sample.source, &inherited, &swapped);
+    expect(&sample.verify(BOTH), INHERITED, Fail);
+}
+
+#[test]
 fn the_examples_of_a_readme_are_followed_into_edition_2024() {
     let sample = Sample::cargo().unwrap();
     let example = |value: i32| format!("```\nassert_eq!(clamp::step(), {value});\n```\n");

@@ -127,6 +127,7 @@ impl TestResult {
             passed_unexpectedly: false,
             duration: None,
             description: None,
+            code: None,
             place: None,
             message: None,
         }

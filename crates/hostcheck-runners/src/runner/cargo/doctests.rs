@@ -3,6 +3,7 @@
 use std::io;
 
 use super::{Console, Reader};
+use crate::digest::digest;
 use crate::results::{Mode, Status, TestResult};
 use crate::runner::shim::Record;
 use crate::text::strip_colour;
@@ -111,8 +112,13 @@ pub(super) fn read(
             let groups = vec!["doc".to_owned()];
             let mut test = TestResult::new(&file, groups, item.unwrap_or("crate"), doctest.status);
             // rustdoc names `should_panic` in some editions only, so the fence is asked.
-            let fence = lines.get((doctest.line as usize).wrapping_sub(1));
-            let panics = fence.is_some_and(|fence| fence.contains("should_panic"));
+            let from_the_fence = lines
+                .get((doctest.line as usize).wrapping_sub(1)..)
+                .unwrap_or_default();
+            test.code = digest_of_code(from_the_fence);
+            let panics = from_the_fence
+                .first()
+                .is_some_and(|fence| fence.contains("should_panic"));
             test.mode = match doctest.mode {
                 Mode::Normal if panics => Mode::Inverted,
                 mode => mode,
@@ -130,4 +136,12 @@ pub(super) fn read(
     }
     reader.reconcile(&what, record.status(), any_failed);
     Ok(())
+}
+
+/// A digest of the block that the first of `lines` opens. An included file's example has no fence there.
+fn digest_of_code(lines: &[&str]) -> Option<String> {
+    let is_fence = |line: &str| line.contains("```") || line.contains("~~~");
+    let (_, rest) = lines.split_first().filter(|(first, _)| is_fence(first))?;
+    let code = rest.iter().take_while(|line| !is_fence(line));
+    Some(digest(code.map(|line| line.trim())))
 }
