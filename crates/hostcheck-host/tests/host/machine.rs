@@ -265,3 +265,15 @@ fn a_library_that_the_linker_lacks_is_named() {
         &["at the base either", "-labsent_blas"],
     );
 }
+
+#[test]
+fn a_git_dependency_that_cannot_be_fetched_is_not_blamed_on_the_unit() {
+    let Some(sample) = Sample::cargo() else {
+        return;
+    };
+    let sample = sample.green();
+    let address = sample.repo.beside("absent");
+    let dependency = format!("[dependencies.rates]\ngit = \"file://{address}\"\n");
+    sample.repo.append("Cargo.toml", &dependency);
+    expect_open(&sample.verify(BOTH), "run_tests", &["cargo fetch"]);
+}

@@ -127,6 +127,8 @@ impl Provision for TargetFolder {
             run,
             &[
                 "error: failed to download",
+                "failed to clone into",
+                "failed to fetch into",
                 "spurious network error",
                 "offline mode",
             ],
