@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use hostcheck_syntax::usage::read_usage;
 use hostcheck_tree::path::{ancestors, join, relative, resolve, split};
 use hostcheck_tree::{Files, ReadError};
 
@@ -57,10 +58,10 @@ pub(crate) fn projects(tree: &Files, packages: &PackageMap<'_>) -> Result<Vec<Pr
     let mut modules = packages.folders(Ecosystem::Go);
     modules.retain(|folder| !is_ignored(folder) || packages.is_confirmed(folder));
     let folders = read_folders(tree, modules.iter().flat_map(|it| ancestors(it)).collect())?;
-    Ok(modules
+    modules
         .iter()
         .map(|it| project(tree, it, &folders))
-        .collect())
+        .collect()
 }
 
 /// The line that tests all of a module with these flags.
@@ -90,7 +91,11 @@ fn is_ignored(path: &str) -> bool {
     names.any(|name| name.starts_with(['_', '.']) || ["testdata", "vendor"].contains(&name))
 }
 
-fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Project {
+fn project(
+    tree: &Files,
+    folder: &str,
+    folders: &BTreeMap<&str, Folder>,
+) -> Result<Project, ReadError> {
     let mut project = Project::new(folder, Ecosystem::Go);
     let nearest = |name: &str| ancestors(folder).find(|above| tree.contains(&join(above, name)));
     let prefix = prefix(folder, folders);
@@ -98,13 +103,11 @@ fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Proj
         let module = ancestors(split(path).0).find(|above| tree.contains(&join(above, "go.mod")));
         module == Some(folder) && !relative(folder, path).is_some_and(is_ignored)
     };
-    let has_own = |end: &str| {
-        tree.below(folder)
-            .iter()
-            .filter(|path| path.ends_with(end))
-            .any(|path| is_own(&path))
+    let own = |end: &'static str| {
+        let files = tree.below(folder).iter();
+        files.filter(move |path| path.ends_with(end)).filter(is_own)
     };
-    if has_own("_test.go") {
+    if has_tests(tree, own("_test.go").collect())? {
         project.test = Some(format!("{prefix}go test ./..."));
         // Each version of Go vets more, and builds no tests of a package that it finds fault with.
         project.lenient_test = Some(format!("{prefix}go test -vet=off ./..."));
@@ -126,7 +129,7 @@ fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Proj
     ];
     let configured = checks
         .into_iter()
-        .filter(|(_, _, is_configured)| *is_configured && has_own(".go"));
+        .filter(|(_, _, is_configured)| *is_configured && own(".go").next().is_some());
     project.checks = configured
         .map(|(name, program, _)| CheckCommand {
             origin: CheckOrigin::Inferred,
@@ -134,5 +137,22 @@ fn project(tree: &Files, folder: &str, folders: &BTreeMap<&str, Folder>) -> Proj
             command: format!("{prefix}{program} ./..."),
         })
         .collect();
-    project
+    Ok(project)
+}
+
+/// Whether a module with these test files has more than benchmarks. Those are often kept in a module
+/// of their own, since they need rival libraries that nobody has installed.
+fn has_tests(tree: &Files, test_files: Vec<&String>) -> Result<bool, ReadError> {
+    let mut has_benchmarks = false;
+    for path in &test_files {
+        let text = tree.text(path)?.unwrap_or_default();
+        // The first spares nearly every module the parsing.
+        if text.contains("\nfunc Test")
+            || read_usage(path, &text).map_or(true, |it| it.declares_tests())
+        {
+            return Ok(true);
+        }
+        has_benchmarks |= text.contains("func Benchmark");
+    }
+    Ok(!test_files.is_empty() && !has_benchmarks)
 }

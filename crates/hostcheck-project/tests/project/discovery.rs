@@ -222,3 +222,25 @@ fn a_report_is_expected_where_discovery_found_a_known_runners_tests() {
         r#"{"scripts":{"test":"node smoke.js"}}"#
     )]));
 }
+
+#[test]
+fn a_go_module_with_only_benchmarks_has_no_test_command() {
+    let command = |more: &str| {
+        let benchmark = "package a\nfunc BenchmarkAdd(b *testing.B) {}\n";
+        let other = format!("package a\n{more}");
+        let files = Files::new(&[
+            ("go.mod", "module a"),
+            ("a_test.go", benchmark),
+            ("b_test.go", &other),
+        ]);
+        discover(&files.listed(), &[]).unwrap()[0].test.clone()
+    };
+    assert_eq!(command("func helper() {}"), None);
+    for test in [
+        "func TestAdd(t *testing.T) {}",
+        "func\tExampleAdd() {}",
+        "func FuzzAdd(f *testing.F) {}",
+    ] {
+        assert_eq!(command(test).as_deref(), Some("go test ./..."), "{test}");
+    }
+}
