@@ -407,3 +407,31 @@ fn a_check_that_is_broken_at_the_base_is_skipped_only_where_ci_leaves_it_out() {
     let counting = format!("(console.log({is_the_unit} ? 4 : 2, 'faults'), 1)");
     assert_eq!(verdict(counting), Inconclusive);
 }
+
+#[test]
+fn a_website_that_cannot_be_built_here_stalls_only_the_units_that_touch_it() {
+    let verdict = |scripts: &str, path: &str| {
+        let (sample, _) = (Sample::go()?, tools::node()?);
+        let package =
+            format!(r#"{{"name": "www", "scripts": {{"build": "absent-bundler"{scripts}}}}}"#);
+        (sample.repo)
+            .write("www/package.json", package)
+            .write("www/page.js", "")
+            .write("theme/package.json", r#"{"name": "theme"}"#)
+            .write("theme/dark.js", "")
+            .commit_base();
+        sample.repo.append(path, "\n// More.\n").commit("Change");
+        let outcome = closeout(&sample.repo, &["run_checks"]);
+        Some(outcome.run().unwrap().evidence[0].verdict)
+    };
+    let Some(untouched) = verdict("", "clamp.go") else {
+        return;
+    };
+    assert_eq!(untouched, Skipped);
+    assert_eq!(verdict("", "www/page.js"), Some(Inconclusive));
+    assert_eq!(verdict("", "theme/dark.js"), Some(Inconclusive));
+    assert_eq!(
+        verdict(r#", "test": "node --test""#, "clamp.go"),
+        Some(Inconclusive)
+    );
+}

@@ -2,9 +2,11 @@
 
 use hostcheck_project::ci::{leaves_out, may_be_a_hook};
 use hostcheck_project::commands::Trace;
-use hostcheck_project::{CheckCommand, CheckOrigin, Project};
+use hostcheck_project::packages::PackageMap;
+use hostcheck_project::{CheckCommand, CheckOrigin, Project, ProjectId};
 use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
 use hostcheck_runners::Diagnostic;
+use hostcheck_tree::path::within;
 use serde_json::json;
 
 use super::NAME;
@@ -114,11 +116,32 @@ impl Inquiry<'_> {
         Ok(if is_optional && !ran.is_unprepared() && !has_started {
             let advice = format!("{cannot}; install it to have it checked");
             Evidence::skipped(cannot).with_finding(Finding::advisory("tool-missing", advice))
+        } else if may_replace && !has_started && self.is_out_of_the_units_reach()? {
+            let advice = format!("{cannot}; the unit changed nothing that it is for");
+            Evidence::skipped(cannot).with_finding(Finding::advisory("tool-missing", advice))
         } else if may_replace && let Some(mended) = self.mended()? {
             mended
         } else {
             self.open(Inconclusive::new(cannot))
         })
+    }
+
+    /// Whether the check is for something like the website in a Go repository: a project without
+    /// tests, in whose folder, language and settings the unit changed nothing.
+    fn is_out_of_the_units_reach(&self) -> Result<bool, CheckError> {
+        let (context, project) = (self.setting.context, &self.ran.project);
+        if project.test.is_some() || project.given_checks || !self.setting.restored.is_empty() {
+            return Ok(false);
+        }
+        let packages = PackageMap::read(self.setting.tree.files()?)?;
+        for change in context.changes()? {
+            let path = change.path.to_string();
+            let is_alike = |it: ProjectId| it.ecosystem == project.ecosystem;
+            if within(&project.root, &path) || packages.package_of(&path)?.is_none_or(is_alike) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The command fails at the base too, and only what is new is blamed.
