@@ -247,6 +247,27 @@ fn a_member_that_the_unit_takes_out_of_the_command_is_not_put_back() {
 }
 
 #[test]
+fn an_example_needs_no_run_where_its_packages_tests_are_for_another_platform() {
+    let source = format!("{TWICE}#[cfg(target_os = \"none\")]\n{DOUBLES}");
+    let Some(sample) = with_a_second_package("[workspace]\nmembers = [\"xtask\"]\n", "", &source)
+    else {
+        return;
+    };
+    (sample.repo).write(
+        "xtask/examples/show.rs",
+        "fn main() {\n    xtask::twice(1);\n}\n",
+    );
+    assert_ready(&sample.verify(BOTH));
+
+    sample.repo.replace("xtask/src/lib.rs", "n * 2", "n + n");
+    expect_open(
+        &sample.verify(BOTH),
+        INHERITED,
+        &["xtask/src/lib.rs", "none of them ran"],
+    );
+}
+
+#[test]
 fn a_package_without_tests_beside_the_workspace_must_build() {
     let Some(sample) = with_a_second_package("", "[workspace]\n", TWICE) else {
         return;
@@ -260,7 +281,7 @@ fn a_package_without_tests_beside_the_workspace_must_build() {
 }
 
 #[test]
-fn code_for_an_older_go_asks_for_one() {
+fn code_for_another_version_of_go_asks_for_that_version() {
     let Some(sample) = Sample::go() else { return };
     let old = "//go:build !go1.18\n\npackage clamp\n\nfunc old() int { return 7 }\n";
     sample.repo.write("old.go", old);
@@ -269,7 +290,7 @@ fn code_for_an_older_go_asks_for_one() {
     expect_open(
         &sample.verify(BOTH),
         INHERITED,
-        &["old.go", "a Go that is old enough"],
+        &["old.go", "a version of Go"],
     );
 }
 

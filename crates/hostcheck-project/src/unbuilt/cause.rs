@@ -63,9 +63,9 @@ impl UnbuiltCause {
                 format!("{command} builds that package, such as `cargo test --workspace`")
             }
             Self::NoModule => "declare the file as a module, or remove it".to_owned(),
-            // No flag turns a release's tag off.
-            Self::GoConstraint(Some(line)) if line.contains("!go1.") => {
-                format!("{command} also tests with a Go that is old enough")
+            // A release's tag comes with the compiler.
+            Self::GoConstraint(Some(line)) if line.contains("go1.") => {
+                format!("{command} also tests with a version of Go that this line admits")
             }
             Self::GoConstraint(_) => {
                 format!(

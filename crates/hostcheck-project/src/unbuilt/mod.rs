@@ -23,6 +23,7 @@ pub use built::{Built, RustBuild};
 pub use cause::UnbuiltCause;
 pub use extensions::is_native_source;
 pub use features::Features;
+pub use targets::sample_targets;
 
 use crate::{Ecosystem, Project};
 

@@ -1,6 +1,6 @@
 //! The Cargo target that each Rust file of a package belongs to, whatever is turned on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use hostcheck_syntax::Language;
 use hostcheck_syntax::conditions::{Condition, PartKind, read_parts};
@@ -107,6 +107,19 @@ pub(super) fn memberships(
         }
     }
     Ok(found)
+}
+
+/// The files of the Cargo package in a folder that only its examples and benchmarks have.
+pub fn sample_targets(files: &Files, package: &str) -> Result<HashSet<String>, ReadError> {
+    let manifest = Toml::read(files, &join(package, MANIFEST))?;
+    if !manifest.has(&["package"]) {
+        return Ok(HashSet::new());
+    }
+    let members = memberships(files, package, &manifest)?.into_iter();
+    Ok(members
+        .filter(|(_, it)| it.is_sample)
+        .map(|(path, _)| path)
+        .collect())
 }
 
 /// The targets that a manifest lists, and those that cargo finds by their place.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hostcheck_git::EntryKind;
 use hostcheck_project::commands::Trace;
 use hostcheck_project::packages::{FileKind, PackageMap, kind_of};
-use hostcheck_project::unbuilt::{Unbuilt, unbuilt};
+use hostcheck_project::unbuilt::{Unbuilt, sample_targets, unbuilt};
 use hostcheck_project::{Ecosystem, FileRole, ProjectId, Purpose, Roles, WrittenTests};
 use hostcheck_protocol::{Finding, Location};
 use hostcheck_runners::{Need, Status};
@@ -138,6 +138,7 @@ impl Coverage<'_, '_> {
                     covered.extend(paths(&files));
                     listed.extend(files);
                 }
+                Cover::NotRun(_) if self.are_samples(&package, &files)? => listed.extend(files),
                 Cover::NotRun(why) => summary.open.push(Inconclusive::new(format!(
                     "no run covered {}: {why}; give {} a test command in the manifest's `projects`, {OR_EXCLUDE}",
                     some_of(&paths(&files)),
@@ -153,6 +154,20 @@ impl Coverage<'_, '_> {
             summary.findings.push(Finding::info("not-covered", message));
         }
         Ok(covered)
+    }
+
+    /// Whether the files are all examples or benchmarks, in each tree that has them. No test runs those.
+    fn are_samples(&self, package: &ProjectId, files: &[&Changed<'_>]) -> Result<bool, CheckError> {
+        for tree in [self.base.files, self.unit.files] {
+            let samples = sample_targets(tree, &package.root)?;
+            if files
+                .iter()
+                .any(|it| tree.contains(&it.path) && !samples.contains(&it.path))
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The caller's own project for a folder of compiled code inside `package`, such as a C library.
