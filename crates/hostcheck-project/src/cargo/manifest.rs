@@ -217,16 +217,19 @@ impl Restoration<'_> {
         }
     }
 
-    /// Whether the base's integration tests, in or below this folder, name a crate.
+    /// Whether the base's tests or doctests, in or below this folder, name a crate.
     fn tests_mention(&self, name: &str) -> Result<bool, ReadError> {
         let path = format!("{}::", name.replace('-', "_"));
         let files = self.base_tree.below(self.folder).iter();
-        for file in files.filter(|file| file.ends_with(".rs") && file.contains("tests/")) {
-            if self
-                .base_tree
-                .text(file)?
-                .is_some_and(|text| text.contains(&path))
-            {
+        for file in files.filter(|file| file.ends_with(".rs")) {
+            let text = self.base_tree.text(file)?.unwrap_or_default();
+            let (source, tests) = match file.contains("tests/") {
+                true => ("", text.as_str()),
+                false => text.split_once("#[cfg(test)]").unwrap_or((&text, "")),
+            };
+            let is_documentation = |line: &&str| line.starts_with("///") || line.starts_with("//!");
+            let mut documentation = source.lines().map(str::trim_start).filter(is_documentation);
+            if tests.contains(&path) || documentation.any(|line| line.contains(&path)) {
                 return Ok(true);
             }
         }

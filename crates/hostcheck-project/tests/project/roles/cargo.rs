@@ -121,7 +121,10 @@ fn restored(purpose: Purpose, others: &Files, base: &str, unit: &str) -> String 
 fn keys_that_steer_tests_are_the_bases_and_the_rest_the_units() {
     let others = Files::new(&[
         ("a/Cargo.toml", MANIFEST),
-        ("src/lib.rs", ""),
+        (
+            "src/lib.rs",
+            "/// shown::f();\nuse used::f;\n#[cfg(test)]\nuse inline::f;",
+        ),
         ("src/bin/a.rs", ""),
         ("tests/a.rs", "old_dep::f();"),
     ]);
@@ -156,6 +159,11 @@ fn keys_that_steer_tests_are_the_bases_and_the_rest_the_units() {
             "[dependencies]\nold-dep = \"1\"\n[dev-dependencies]\nboth = \"1\"\ncheck = \"1\"\nlost = \"1\"\n",
             "[dependencies]\nboth = \"2\"\n[dev-dependencies]\ncheck.path = \"a\"\nnew = \"1\"\n",
             "[dependencies]\nboth = \"2\"\n[dev-dependencies]\ncheck = \"1\"\nlost = \"1\"\nnew = \"1\"\nold-dep = \"1\"\n",
+        ),
+        (
+            "[dependencies]\nshown = \"1\"\nused = \"1\"\ninline = \"1\"\n",
+            "",
+            "[dev-dependencies]\nshown = \"1\"\ninline = \"1\"\n",
         ),
         (
             "[dev-dependencies]\ncheck = \"1\"\n",
