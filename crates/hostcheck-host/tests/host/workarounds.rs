@@ -435,3 +435,27 @@ fn a_website_that_cannot_be_built_here_stalls_only_the_units_that_touch_it() {
         Some(Inconclusive)
     );
 }
+
+#[test]
+fn a_script_for_a_tool_that_the_project_gave_up_is_skipped() {
+    let verdict = |dependencies: &str, steps: &str| {
+        tools::node()?;
+        let repo = TestRepo::new();
+        let package = format!(
+            r#"{{"scripts": {{"test": "node --test", "lint": "absent-linter ."}}, "devDependencies": {{{dependencies}}}}}"#
+        );
+        let workflow = format!("on: push\njobs:\n  all:\n    steps: [run: npm test, {steps}]\n");
+        repo.write("package.json", package)
+            .write(".github/workflows/ci.yml", workflow)
+            .write("cart.js", "")
+            .commit_base();
+        repo.append("cart.js", "// More.\n").commit("Change");
+        Some(closeout(&repo, &["run_checks"]).run().unwrap().evidence[0].verdict)
+    };
+    let Some(left_over) = verdict("", "") else {
+        return;
+    };
+    assert_eq!(left_over, Skipped);
+    assert_eq!(verdict("", "run: npm run lint"), Some(Inconclusive));
+    assert_eq!(verdict(r#""@absent/linter": "1""#, ""), Some(Inconclusive));
+}

@@ -2,16 +2,15 @@
 
 use hostcheck_project::ci::{leaves_out, may_be_a_hook};
 use hostcheck_project::commands::Trace;
-use hostcheck_project::packages::PackageMap;
-use hostcheck_project::{CheckCommand, CheckOrigin, Project, ProjectId};
+use hostcheck_project::{CheckCommand, CheckOrigin, Project};
 use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
 use hostcheck_runners::Diagnostic;
-use hostcheck_tree::path::within;
 use serde_json::json;
 
 use super::NAME;
 use super::known::{Compared, are_familiar, compare, has_checked_code, has_the_same_counts};
 use super::located;
+use super::not_needed::why_not_needed;
 use super::paths::ChangedPaths;
 use super::probe::reads_the_source;
 use crate::check::Options;
@@ -113,35 +112,20 @@ impl Inquiry<'_> {
             ran.check.command
         );
         let is_optional = ran.check.origin != CheckOrigin::Declared;
-        Ok(if is_optional && !ran.is_unprepared() && !has_started {
-            let advice = format!("{cannot}; install it to have it checked");
-            Evidence::skipped(cannot).with_finding(Finding::advisory("tool-missing", advice))
-        } else if may_replace && !has_started && self.is_out_of_the_units_reach()? {
-            let advice = format!("{cannot}; the unit changed nothing that it is for");
-            Evidence::skipped(cannot).with_finding(Finding::advisory("tool-missing", advice))
-        } else if may_replace && let Some(mended) = self.mended()? {
-            mended
-        } else {
-            self.open(Inconclusive::new(cannot))
-        })
-    }
-
-    /// Whether the check is for something like the website in a Go repository: a project without
-    /// tests, in whose folder, language and settings the unit changed nothing.
-    fn is_out_of_the_units_reach(&self) -> Result<bool, CheckError> {
-        let (context, project) = (self.setting.context, &self.ran.project);
-        if project.test.is_some() || project.given_checks || !self.setting.restored.is_empty() {
-            return Ok(false);
+        let skipped = |advice: &str| {
+            let advice = Finding::advisory("tool-missing", format!("{cannot}; {advice}"));
+            Ok(Evidence::skipped(&cannot).with_finding(advice))
+        };
+        if is_optional && !ran.is_unprepared() && !has_started {
+            return skipped("install it to have it checked");
         }
-        let packages = PackageMap::read(self.setting.tree.files()?)?;
-        for change in context.changes()? {
-            let path = change.path.to_string();
-            let is_alike = |it: ProjectId| it.ecosystem == project.ecosystem;
-            if within(&project.root, &path) || packages.package_of(&path)?.is_none_or(is_alike) {
-                return Ok(false);
-            }
+        if may_replace && let Some(mended) = self.mended()? {
+            return Ok(mended);
         }
-        Ok(true)
+        match why_not_needed(self.setting, ran)?.filter(|_| may_replace && !has_started) {
+            Some(why) => skipped(why),
+            None => Ok(self.open(Inconclusive::new(&cannot))),
+        }
     }
 
     /// The command fails at the base too, and only what is new is blamed.

@@ -3,6 +3,7 @@
 mod blame;
 mod known;
 mod located;
+mod not_needed;
 mod oldest_version;
 mod paths;
 mod probe;
