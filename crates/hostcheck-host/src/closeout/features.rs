@@ -60,7 +60,7 @@ fn needed(unit: &Unit<'_>, so_far: &Features) -> Result<Features, CheckError> {
     Ok(more.beside(runs.filter_map(|run| Some((run.project.id(), run.substitute()?)))))
 }
 
-/// Whether the base has a package in this folder, and its own command builds nothing there.
+/// Whether the base has this folder, and its own command builds nothing in or below it.
 fn was_left_out(unit: &Unit<'_>, package: &str) -> Result<bool, CheckError> {
     let base = unit.suites().base()?;
     let builds = base.projects.iter().flat_map(|run| &run.suite.built.rust);

@@ -417,6 +417,7 @@ fn a_website_that_cannot_be_built_here_stalls_only_the_units_that_touch_it() {
         (sample.repo)
             .write("www/package.json", package)
             .write("www/page.js", "")
+            .write("manual.md", "")
             .write("theme/package.json", r#"{"name": "theme"}"#)
             .write("theme/dark.js", "")
             .commit_base();
@@ -430,6 +431,11 @@ fn a_website_that_cannot_be_built_here_stalls_only_the_units_that_touch_it() {
     assert_eq!(untouched, Skipped);
     assert_eq!(verdict("", "www/page.js"), Some(Inconclusive));
     assert_eq!(verdict("", "theme/dark.js"), Some(Inconclusive));
+    assert_eq!(verdict("", "manual.md"), Some(Inconclusive));
+    assert_eq!(
+        verdict(r#", "prebuild": "absent-packer ../""#, "clamp.go"),
+        Some(Inconclusive)
+    );
     assert_eq!(
         verdict(r#", "test": "node --test""#, "clamp.go"),
         Some(Inconclusive)
@@ -438,7 +444,7 @@ fn a_website_that_cannot_be_built_here_stalls_only_the_units_that_touch_it() {
 
 #[test]
 fn a_script_for_a_tool_that_the_project_gave_up_is_skipped() {
-    let verdict = |dependencies: &str, steps: &str| {
+    let verdict = |dependencies: &str, steps: &str, units_linter: &str| {
         tools::node()?;
         let repo = TestRepo::new();
         let package = format!(
@@ -449,13 +455,22 @@ fn a_script_for_a_tool_that_the_project_gave_up_is_skipped() {
             .write(".github/workflows/ci.yml", workflow)
             .write("cart.js", "")
             .commit_base();
+        repo.replace("package.json", "absent-linter", units_linter);
         repo.append("cart.js", "// More.\n").commit("Change");
         Some(closeout(&repo, &["run_checks"]).run().unwrap().evidence[0].verdict)
     };
-    let Some(left_over) = verdict("", "") else {
+    let Some(left_over) = verdict("", "", "absent-linter") else {
         return;
     };
     assert_eq!(left_over, Skipped);
-    assert_eq!(verdict("", "run: npm run lint"), Some(Inconclusive));
-    assert_eq!(verdict(r#""@absent/linter": "1""#, ""), Some(Inconclusive));
+    for (dependencies, steps, units_linter) in [
+        ("", "run: npm run lint", "absent-linter"),
+        (r#""@absent/linter": "1""#, "", "absent-linter"),
+        ("", "", "node -e 'process.exit(1)'"),
+    ] {
+        assert_eq!(
+            verdict(dependencies, steps, units_linter),
+            Some(Inconclusive)
+        );
+    }
 }

@@ -223,18 +223,32 @@ impl Restoration<'_> {
         let files = self.base_tree.below(self.folder).iter();
         for file in files.filter(|file| file.ends_with(".rs")) {
             let text = self.base_tree.text(file)?.unwrap_or_default();
-            let (source, tests) = match file.contains("tests/") {
-                true => ("", text.as_str()),
-                false => text.split_once("#[cfg(test)]").unwrap_or((&text, "")),
+            let is_named_in = |code: &str| {
+                let is_in_a_path = |c: char| c.is_alphanumeric() || "_:".contains(c);
+                let mut places = code.match_indices(&path);
+                places.any(|(at, _)| !code[..at].ends_with(is_in_a_path))
             };
-            let is_documentation = |line: &&str| line.starts_with("///") || line.starts_with("//!");
-            let mut documentation = source.lines().map(str::trim_start).filter(is_documentation);
-            if tests.contains(&path) || documentation.any(|line| line.contains(&path)) {
+            let is_integration_test = file.contains("tests/");
+            if is_integration_test && text.contains(&path)
+                || inline_test_lines(&text).any(is_named_in)
+            {
                 return Ok(true);
             }
         }
         Ok(false)
     }
+}
+
+/// The lines of a source file's doctests, and those from its inline module of tests onwards.
+fn inline_test_lines(text: &str) -> impl Iterator<Item = &str> {
+    let (mut is_fenced, mut is_in_tests, mut previous) = (false, false, "");
+    text.lines().map(str::trim).filter(move |line| {
+        is_in_tests |=
+            previous == "#[cfg(test)]" && line.starts_with("mod ") && line.ends_with('{');
+        is_fenced ^= line.starts_with("//") && line.contains("```");
+        previous = line;
+        is_fenced || is_in_tests
+    })
 }
 
 /// The unit's new examples and exempt tests may need the features that it added.

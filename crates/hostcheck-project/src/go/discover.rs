@@ -10,6 +10,7 @@ use super::directives::directives;
 use crate::commands::shell::line;
 use crate::packages::PackageMap;
 use crate::project::{CheckCommand, CheckOrigin, Ecosystem, Project};
+use crate::unbuilt::is_sample;
 
 pub(crate) const GOLANGCI_FILES: [&str; 4] = [
     ".golangci.yml",
@@ -107,7 +108,9 @@ fn project(
         let files = tree.below(folder).iter();
         files.filter(move |path| path.ends_with(end)).filter(is_own)
     };
-    if has_tests(tree, own("_test.go").collect())? {
+    // Benchmarks are often kept in a module of their own, since they need rival libraries.
+    let is_for_measuring = is_sample("", folder) && !declare_tests(tree, own("_test.go"))?;
+    if own("_test.go").next().is_some() && !is_for_measuring {
         project.test = Some(format!("{prefix}go test ./..."));
         // Each version of Go vets more, and builds no tests of a package that it finds fault with.
         project.lenient_test = Some(format!("{prefix}go test -vet=off ./..."));
@@ -140,19 +143,15 @@ fn project(
     Ok(project)
 }
 
-/// Whether a module with these test files has more than benchmarks. Those are often kept in a module
-/// of their own, since they need rival libraries that nobody has installed.
-fn has_tests(tree: &Files, test_files: Vec<&String>) -> Result<bool, ReadError> {
-    let mut has_benchmarks = false;
-    for path in &test_files {
+fn declare_tests<'p>(
+    tree: &Files,
+    paths: impl Iterator<Item = &'p String>,
+) -> Result<bool, ReadError> {
+    for path in paths {
         let text = tree.text(path)?.unwrap_or_default();
-        // The first spares nearly every module the parsing.
-        if text.contains("\nfunc Test")
-            || read_usage(path, &text).map_or(true, |it| it.declares_tests())
-        {
+        if read_usage(path, &text).map_or(true, |it| it.declares_tests()) {
             return Ok(true);
         }
-        has_benchmarks |= text.contains("func Benchmark");
     }
-    Ok(!test_files.is_empty() && !has_benchmarks)
+    Ok(false)
 }

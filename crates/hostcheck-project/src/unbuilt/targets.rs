@@ -25,7 +25,7 @@ const KINDS: [(&str, &str); 4] = [
 pub(super) struct Membership {
     /// The root file of the target.
     pub(super) root: String,
-    /// Whether the target is a benchmark or an example.
+    /// Whether the target is a benchmark or an example, and is not tested.
     pub(super) is_sample: bool,
     pub(super) required_features: Vec<String>,
     /// Each file on the way from the root, with the conditions over the `mod` that leads on.
@@ -130,7 +130,7 @@ fn targets(files: &Files, package: &str, manifest: &Toml) -> Vec<Membership> {
         all.extend(resolve(package, root).map(|root| {
             Membership {
                 root,
-                is_sample: ["bench", "example"].contains(&kind),
+                is_sample: ["bench", "example"].contains(&kind) && listed["test"] != true,
                 required_features: features
                     .filter_map(|f| Some(f.as_str()?.to_owned()))
                     .collect(),

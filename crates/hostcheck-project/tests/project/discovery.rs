@@ -224,23 +224,15 @@ fn a_report_is_expected_where_discovery_found_a_known_runners_tests() {
 }
 
 #[test]
-fn a_go_module_with_only_benchmarks_has_no_test_command() {
-    let command = |more: &str| {
-        let benchmark = "package a\nfunc BenchmarkAdd(b *testing.B) {}\n";
-        let other = format!("package a\n{more}");
-        let files = Files::new(&[
-            ("go.mod", "module a"),
-            ("a_test.go", benchmark),
-            ("b_test.go", &other),
-        ]);
-        discover(&files.listed(), &[]).unwrap()[0].test.clone()
+fn a_go_module_for_benchmarks_has_a_test_command_only_if_it_has_tests() {
+    let is_tested = |folder: &str, more: &str| {
+        let text = format!("package a\nfunc BenchmarkAdd(b *testing.B) {{}}\n{more}");
+        let files = Files::new(&[("go.mod", "module a")])
+            .with(&format!("{folder}/go.mod"), "module b")
+            .with(&format!("{folder}/a_test.go"), text);
+        discover(&files.listed(), &[]).unwrap()[1].test.is_some()
     };
-    assert_eq!(command("func helper() {}"), None);
-    for test in [
-        "func TestAdd(t *testing.T) {}",
-        "func\tExampleAdd() {}",
-        "func FuzzAdd(f *testing.F) {}",
-    ] {
-        assert_eq!(command(test).as_deref(), Some("go test ./..."), "{test}");
-    }
+    assert!(!is_tested("benchmarks", ""));
+    assert!(is_tested("benchmarks", "func ExampleAdd() {}"));
+    assert!(is_tested("hash", ""));
 }

@@ -1,6 +1,6 @@
 //! Whose fault it is that a command failed.
 
-use hostcheck_project::ci::{leaves_out, may_be_a_hook};
+use hostcheck_project::ci::leaves_out;
 use hostcheck_project::commands::Trace;
 use hostcheck_project::{CheckCommand, CheckOrigin, Project};
 use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
@@ -10,7 +10,7 @@ use serde_json::json;
 use super::NAME;
 use super::known::{Compared, are_familiar, compare, has_checked_code, has_the_same_counts};
 use super::located;
-use super::not_needed::why_not_needed;
+use super::not_needed::{is_never_enforced, why_not_needed};
 use super::paths::ChangedPaths;
 use super::probe::reads_the_source;
 use crate::check::Options;
@@ -119,13 +119,21 @@ impl Inquiry<'_> {
         if is_optional && !ran.is_unprepared() && !has_started {
             return skipped("install it to have it checked");
         }
-        if may_replace && let Some(mended) = self.mended()? {
+        if !may_replace {
+            return Ok(self.open(Inconclusive::new(&cannot)));
+        }
+        let own = self.run_the_units_version()?;
+        if let Some(mended) = own.as_ref().and_then(|own| self.mended_by(own)) {
             return Ok(mended);
         }
-        match why_not_needed(self.setting, ran)?.filter(|_| may_replace && !has_started) {
-            Some(why) => skipped(why),
-            None => Ok(self.open(Inconclusive::new(&cannot))),
+        let is_as_broken = own.is_none_or(|own| lack_at_both(&own, ran).is_some());
+        if is_as_broken
+            && !has_started
+            && let Some(why) = why_not_needed(self.setting, ran)?
+        {
+            return skipped(why);
         }
+        Ok(self.open(Inconclusive::new(&cannot)))
     }
 
     /// The command fails at the base too, and only what is new is blamed.
@@ -171,7 +179,8 @@ impl Inquiry<'_> {
                 ))
             }
             _ if fails_like(&ran.run, &base.run)
-                && let Some(mended) = self.mended()? =>
+                && let Some(own) = self.run_the_units_version()?
+                && let Some(mended) = self.mended_by(&own) =>
             {
                 mended
             }
@@ -207,16 +216,9 @@ impl Inquiry<'_> {
 
     /// Whether we only inferred the check, and neither tree holds its commits to it.
     fn is_unheeded(&self, base: &CheckRun) -> Result<bool, CheckError> {
-        let context = self.setting.context;
-        let is_left_out = |tree: &Snapshot, run: &CheckRun| -> Result<bool, CheckError> {
-            let (files, root) = (tree.files()?, &run.project.root);
-            Ok(leaves_out(files, root, &run.check.command)?
-                && !may_be_a_hook(files, root, &run.check)?)
-        };
         Ok(base.check.origin != CheckOrigin::Declared
             && base.run.ending == self.ran.run.ending
-            && is_left_out(context.base()?, base)?
-            && is_left_out(&context.revision, self.ran)?)
+            && is_never_enforced(self.setting.context, &base.project, self.ran)?)
     }
 
     fn reads_the_source(&mut self, paths: &ChangedPaths<'_>) -> Result<bool, CheckError> {
@@ -228,8 +230,8 @@ impl Inquiry<'_> {
         })
     }
 
-    /// The base's command judges nothing here. If the unit mended or replaced it, its own stands.
-    fn mended(&mut self) -> Result<Option<Evidence>, CheckError> {
+    /// Runs the check as the unit has it, if the unit may have mended or replaced it.
+    fn run_the_units_version(&mut self) -> Result<Option<CheckRun>, CheckError> {
         let (context, ran) = (self.setting.context, self.ran);
         let mut projects = context.projects()?.iter();
         let Some(project) = projects.find(|it| it.id() == ran.project.id()) else {
@@ -246,15 +248,20 @@ impl Inquiry<'_> {
         {
             return Ok(None);
         }
-        let own = self.run("unit", &context.revision, project, check)?;
+        self.run("unit", &context.revision, project, check)
+            .map(Some)
+    }
+
+    /// The base's command judges nothing here, so the unit's `own` stands if it passed.
+    fn mended_by(&self, own: &CheckRun) -> Option<Evidence> {
         let message = format!(
             "the base's `{}` does not work, at the base either, so the unit's version of it ran",
-            ran.check.command
+            self.ran.check.command
         );
-        Ok(own.succeeded().then(|| {
+        own.succeeded().then(|| {
             Evidence::pass(format!("{}, as the unit has it", how_it_ended(&own.run)))
                 .with_finding(self.output(Severity::Advisory, "check-replaced", &message))
-        }))
+        })
     }
 
     /// `known` is what the base's run said about files.

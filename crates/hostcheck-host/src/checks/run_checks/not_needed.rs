@@ -1,12 +1,14 @@
-//! Declared checks that cannot start, at the base either, and that need not leave a unit undecided.
+//! Checks that do not work at the base either, and that a unit can be judged without.
 
-use hostcheck_project::ProjectId;
-use hostcheck_project::ci::leaves_out;
-use hostcheck_project::packages::PackageMap;
+use hostcheck_project::ci::{leaves_out, may_be_a_hook};
+use hostcheck_project::commands::Trace;
+use hostcheck_project::packages::{FileKind, PackageMap, kind_of};
+use hostcheck_project::{Project, ProjectId};
 use hostcheck_tree::path::within;
 
 use super::blame::Setting;
 use crate::check_error::CheckError;
+use crate::context::Context;
 use crate::runs::{CheckRun, unmet};
 
 /// Why the unit can be judged without the check that `ran`, as a clause.
@@ -25,18 +27,24 @@ pub(super) fn why_not_needed(
     })
 }
 
-/// Whether it is for something like the website in a Go repository: a project without tests, in
-/// whose folder, language and settings the unit changed nothing.
+/// Whether it is for something like the website in a Go repository: a project without tests, whose
+/// command stays in its folder, while the unit changed only code of another ecosystem elsewhere.
 fn is_out_of_the_units_reach(setting: &Setting<'_>, ran: &CheckRun) -> Result<bool, CheckError> {
-    let project = &ran.project;
-    if project.test.is_some() || !setting.restored.is_empty() {
+    let (project, files) = (&ran.project, setting.tree.files()?);
+    let trace = Trace::new(files, &project.root, [&ran.check.command])?;
+    let mut words = trace.invocations.iter().flat_map(|it| &it.words);
+    if project.test.is_some() || !setting.restored.is_empty() || words.any(|it| it.contains("..")) {
         return Ok(false);
     }
-    let packages = PackageMap::read(setting.tree.files()?)?;
+    let packages = PackageMap::read(files)?;
     for change in setting.context.changes()? {
         let path = change.path.to_string();
         let is_alike = |it: ProjectId| it.ecosystem == project.ecosystem;
-        if within(&project.root, &path) || packages.package_of(&path)?.is_none_or(is_alike) {
+        // A website may be made of documents anywhere in the tree.
+        if within(&project.root, &path)
+            || kind_of(&path) == FileKind::Other
+            || packages.package_of(&path)?.is_none_or(is_alike)
+        {
             return Ok(false);
         }
     }
@@ -51,6 +59,25 @@ fn is_left_over(setting: &Setting<'_>, ran: &CheckRun) -> Result<bool, CheckErro
         return Ok(false);
     };
     Ok(!ran.is_unprepared()
-        && leaves_out(base.files()?, &project.root, &ran.check.command)?
+        && is_never_enforced(context, project, ran)?
         && (unmet(context, base, project)?.iter()).all(|it| it.installed.is_some()))
+}
+
+/// Whether neither CI nor pre-commit runs the check, in the unit's tree or for the project `at_base`.
+pub(super) fn is_never_enforced(
+    context: &Context<'_>,
+    at_base: &Project,
+    ran: &CheckRun,
+) -> Result<bool, CheckError> {
+    for (tree, project) in [
+        (context.base()?, at_base),
+        (&context.revision, &ran.project),
+    ] {
+        let (files, root) = (tree.files()?, &project.root);
+        if !leaves_out(files, root, &ran.check.command)? || may_be_a_hook(files, root, &ran.check)?
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -123,7 +123,8 @@ fn keys_that_steer_tests_are_the_bases_and_the_rest_the_units() {
         ("a/Cargo.toml", MANIFEST),
         (
             "src/lib.rs",
-            "/// shown::f();\nuse used::f;\n#[cfg(test)]\nuse inline::f;",
+            "/// ```\n/// shown::f();\n/// ```\n/// See [used::f].\n#[cfg(test)]\nmod more;\nuse used::f;\n\
+            #[cfg(test)]\nmod tests {\nuse {inline::f, std::used::f};\n}",
         ),
         ("src/bin/a.rs", ""),
         ("tests/a.rs", "old_dep::f();"),
