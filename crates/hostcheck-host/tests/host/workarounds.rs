@@ -448,7 +448,7 @@ fn a_script_for_a_tool_that_the_project_gave_up_is_skipped() {
         tools::node()?;
         let repo = TestRepo::new();
         let package = format!(
-            r#"{{"scripts": {{"test": "node --test", "lint": "absent-linter ."}}, "devDependencies": {{{dependencies}}}}}"#
+            r#"{{"scripts": {{"test": "node --test", "lint": "absent-linter .", "lint:md": "prose-checker ."}}, "devDependencies": {{{dependencies}}}}}"#
         );
         let workflow = format!("on: push\njobs:\n  all:\n    steps: [run: npm test, {steps}]\n");
         repo.write("package.json", package)
@@ -459,12 +459,13 @@ fn a_script_for_a_tool_that_the_project_gave_up_is_skipped() {
         repo.append("cart.js", "// More.\n").commit("Change");
         Some(closeout(&repo, &["run_checks"]).run().unwrap().evidence[0].verdict)
     };
-    let Some(left_over) = verdict("", "", "absent-linter") else {
+    let Some(left_over) = verdict("", "run: npm run lint:md", "absent-linter") else {
         return;
     };
     assert_eq!(left_over, Skipped);
     for (dependencies, steps, units_linter) in [
         ("", "run: npm run lint", "absent-linter"),
+        ("", "uses: someone/super-linter@v1", "absent-linter"),
         (r#""@absent/linter": "1""#, "", "absent-linter"),
         ("", "", "node -e 'process.exit(1)'"),
     ] {

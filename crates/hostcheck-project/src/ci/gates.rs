@@ -41,6 +41,8 @@ pub(super) struct Reached {
     pub(super) programs: Vec<Program>,
     /// Whether it may run more than we can see, as a shared workflow does.
     pub(super) is_unknown: bool,
+    /// Whether it is a task that was followed to its programs.
+    pub(super) is_followed: bool,
 }
 
 pub(super) fn reached_by(tree: &Files, step: &Step) -> Result<Reached, ReadError> {
@@ -59,6 +61,7 @@ pub(super) fn reached_by(tree: &Files, step: &Step) -> Result<Reached, ReadError
                 .into_iter()
                 .collect(),
             programs: Vec::new(),
+            is_followed: false,
             is_unknown: step.command.starts_with("./") || step.command.contains(".git"),
         });
     }
@@ -84,6 +87,7 @@ pub(super) fn reached_by(tree: &Files, step: &Step) -> Result<Reached, ReadError
             || task.is_some_and(|it| it.contains(['/', '.'])));
     Ok(Reached {
         is_unknown: is_computed || is_unread && gates.is_empty(),
+        is_followed: task.is_some() && !is_unread,
         gates,
         programs: trace.programs,
     })

@@ -89,17 +89,33 @@ pub fn lost_steps(base: &Files, unit: &Files) -> Result<Vec<LostStep>, ReadError
     Ok(lost.into_iter().collect())
 }
 
+/// Whether installing a project's dependencies brings a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    /// It may, so any linter that we do not know may start it.
+    Installed,
+    /// It does not, so the project's own programs cannot start it either.
+    Missing,
+}
+
 /// Whether CI is seen to run tests, and nothing in it may start a tool of `command`.
-pub fn leaves_out(tree: &Files, folder: &str, command: &str) -> Result<bool, ReadError> {
+pub fn leaves_out(
+    tree: &Files,
+    folder: &str,
+    command: &str,
+    tool: Tool,
+) -> Result<bool, ReadError> {
     let tools = Trace::new(tree, folder, [command])?.programs;
     let mut has_tests = false;
     for (step, reached) in with_gates(tree)? {
-        if reached.is_unknown || reached.gates.iter().any(Gate::may_start_any_check) {
+        let may_reach_it = tool == Tool::Installed || !reached.is_followed;
+        if reached.is_unknown || may_reach_it && reached.gates.iter().any(Gate::may_start_any_check)
+        {
             return Ok(false);
         }
         has_tests |=
             step.is_required && reached.gates.iter().any(|it| it.purpose == Purpose::Tests);
-        if (reached.programs.iter()).any(|it| tools.iter().any(|tool| is_same_tool(it, tool))) {
+        if (reached.programs.iter()).any(|it| tools.iter().any(|own| is_same_tool(it, own))) {
             return Ok(false);
         }
     }

@@ -1,6 +1,6 @@
 //! Whose fault it is that a command failed.
 
-use hostcheck_project::ci::leaves_out;
+use hostcheck_project::ci::{Tool, leaves_out};
 use hostcheck_project::commands::Trace;
 use hostcheck_project::{CheckCommand, CheckOrigin, Project};
 use hostcheck_protocol::{CommandRun, Evidence, Finding, Severity};
@@ -205,7 +205,7 @@ impl Inquiry<'_> {
             && has_the_same_counts(&base.diagnostics, &self.ran.diagnostics);
         Ok(if !is_the_same || base.project.given_checks {
             None
-        } else if leaves_out(files, root, &base.check.command)? {
+        } else if leaves_out(files, root, &base.check.command, Tool::Installed)? {
             Some("the project's CI does not run it")
         } else if base.check.origin == CheckOrigin::Hook {
             Some("pre-commit runs it in an environment of its own")
@@ -218,7 +218,12 @@ impl Inquiry<'_> {
     fn is_unheeded(&self, base: &CheckRun) -> Result<bool, CheckError> {
         Ok(base.check.origin != CheckOrigin::Declared
             && base.run.ending == self.ran.run.ending
-            && is_never_enforced(self.setting.context, &base.project, self.ran)?)
+            && is_never_enforced(
+                self.setting.context,
+                &base.project,
+                self.ran,
+                Tool::Installed,
+            )?)
     }
 
     fn reads_the_source(&mut self, paths: &ChangedPaths<'_>) -> Result<bool, CheckError> {

@@ -1,6 +1,6 @@
 //! Checks that do not work at the base either, and that a unit can be judged without.
 
-use hostcheck_project::ci::{leaves_out, may_be_a_hook};
+use hostcheck_project::ci::{Tool, leaves_out, may_be_a_hook};
 use hostcheck_project::commands::Trace;
 use hostcheck_project::packages::{FileKind, PackageMap, kind_of};
 use hostcheck_project::{Project, ProjectId};
@@ -59,7 +59,7 @@ fn is_left_over(setting: &Setting<'_>, ran: &CheckRun) -> Result<bool, CheckErro
         return Ok(false);
     };
     Ok(!ran.is_unprepared()
-        && is_never_enforced(context, project, ran)?
+        && is_never_enforced(context, project, ran, Tool::Missing)?
         && (unmet(context, base, project)?.iter()).all(|it| it.installed.is_some()))
 }
 
@@ -68,13 +68,15 @@ pub(super) fn is_never_enforced(
     context: &Context<'_>,
     at_base: &Project,
     ran: &CheckRun,
+    tool: Tool,
 ) -> Result<bool, CheckError> {
     for (tree, project) in [
         (context.base()?, at_base),
         (&context.revision, &ran.project),
     ] {
         let (files, root) = (tree.files()?, &project.root);
-        if !leaves_out(files, root, &ran.check.command)? || may_be_a_hook(files, root, &ran.check)?
+        if !leaves_out(files, root, &ran.check.command, tool)?
+            || may_be_a_hook(files, root, &ran.check)?
         {
             return Ok(false);
         }
