@@ -109,7 +109,7 @@ fn project(
         files.filter(move |path| path.ends_with(end)).filter(is_own)
     };
     // Benchmarks are often kept in a module of their own, since they need rival libraries.
-    let is_for_measuring = is_sample("", folder) && !declare_tests(tree, own("_test.go"))?;
+    let is_for_measuring = is_sample("", folder) && have_only_benchmarks(tree, own("_test.go"))?;
     if own("_test.go").next().is_some() && !is_for_measuring {
         project.test = Some(format!("{prefix}go test ./..."));
         // Each version of Go vets more, and builds no tests of a package that it finds fault with.
@@ -143,15 +143,20 @@ fn project(
     Ok(project)
 }
 
-fn declare_tests<'p>(
+fn have_only_benchmarks<'p>(
     tree: &Files,
     paths: impl Iterator<Item = &'p String>,
 ) -> Result<bool, ReadError> {
+    let mut has_one = false;
     for path in paths {
-        let text = tree.text(path)?.unwrap_or_default();
-        if read_usage(path, &text).map_or(true, |it| it.declares_tests()) {
-            return Ok(true);
-        }
+        let usage = read_usage(path, &tree.text(path)?.unwrap_or_default());
+        let Some(usage) = usage.ok().filter(|it| !it.declares_tests()) else {
+            return Ok(false);
+        };
+        has_one |= usage
+            .functions
+            .iter()
+            .any(|it| it.name.starts_with("Benchmark"));
     }
-    Ok(false)
+    Ok(has_one)
 }
