@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod blame;
+mod broken_checks;
 mod built_trees;
 mod canary;
 mod check_lines;
