@@ -116,9 +116,12 @@ fn successors<'r>(
     let by_name: HashMap<_, _> = after.iter().map(|test| (key(test), *test)).collect();
     let same_name = |test: &&'r TestResult| Vec::from_iter(by_name.get(&key(test)).copied());
     let mut found: Vec<_> = before.iter().map(same_name).collect();
-    let mut current = after.to_vec();
-    current.retain(|test| test.kind == TestKind::Doctest && by_name[&key(test)].id == test.id);
-    pair_by_code(before, &current, &mut found);
+    let is_doctest = |test: &&TestResult| test.kind == TestKind::Doctest;
+    let mut doctests = Vec::from_iter(after.iter().copied().filter(is_doctest));
+    doctests.retain(|test| by_name[&key(test)].id == test.id);
+    if !doctests.is_empty() {
+        pair_by_code(before, &doctests, &mut found);
+    }
     if found.iter().any(Vec::is_empty) {
         let names = |tests: &[&TestResult]| {
             Vec::from_iter(tests.iter().map(|test| test.id.reported.clone()))

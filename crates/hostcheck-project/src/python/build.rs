@@ -176,29 +176,33 @@ fn imported_by<'t>(
     let mut found = BTreeSet::new();
     while let Some(script) = scripts.pop() {
         let usage = read_usage(script, &tree.text(script)?.unwrap_or_default());
-        for import in usage.unwrap_or_default().imports {
-            let dotted = import.trim_start_matches('.');
-            let starts = match import.len() - dotted.len() {
-                0 => Vec::from_iter(roots.iter().map(String::as_str)),
-                dots => Vec::from_iter(ancestors(script).nth(dots)),
-            };
-            // Importing `a.b` runs `a/__init__.py` as well.
-            let module = dotted.replace('.', "/");
-            let stems =
-                ancestors(&module).flat_map(|end| starts.iter().map(|start| join(start, end)));
-            for path in stems.flat_map(|it| {
-                [
-                    format!("{it}.py"),
-                    join(it.trim_end_matches('/'), "__init__.py"),
-                ]
-            }) {
-                if let Ok(at) = tree.paths().binary_search(&path)
-                    && found.insert(tree.paths()[at].as_str())
-                {
-                    scripts.push(&tree.paths()[at]);
-                }
+        let imports = usage.unwrap_or_default().imports;
+        for path in imports.iter().flat_map(|it| places_of(it, script, roots)) {
+            if let Ok(at) = tree.paths().binary_search(&path)
+                && found.insert(tree.paths()[at].as_str())
+            {
+                scripts.push(&tree.paths()[at]);
             }
         }
     }
     Ok(found)
+}
+
+/// The paths of the files that an import in `script` would run, were they there.
+fn places_of(import: &str, script: &str, roots: &[String]) -> Vec<String> {
+    let dotted = import.trim_start_matches('.');
+    let starts = match import.len() - dotted.len() {
+        0 => Vec::from_iter(roots.iter().map(String::as_str)),
+        dots => Vec::from_iter(ancestors(script).nth(dots)),
+    };
+    // Importing `a.b` runs `a/__init__.py` as well.
+    let module = dotted.replace('.', "/");
+    let stems = ancestors(&module).flat_map(|end| starts.iter().map(|start| join(start, end)));
+    let files = |stem: String| {
+        [
+            format!("{stem}.py"),
+            join(stem.trim_end_matches('/'), "__init__.py"),
+        ]
+    };
+    stems.flat_map(files).collect()
 }

@@ -153,21 +153,32 @@ fn why_false(
     Some(if let Some(name) = ways.iter().find_map(feature_of) {
         UnbuiltCause::FeatureOff(name)
     } else if let Some(name) = ways.iter().find_map(turned_off) {
-        let way = member
-            .iter()
-            .flat_map(|it| &it.way)
-            .flat_map(|(_, over)| over);
-        let mut needed = Vec::from_iter(
-            way.chain(over)
-                .flat_map(|it| features_for(it, &name, options)),
-        );
-        needed.extend(member.iter().flat_map(|it| it.required_features.clone()));
-        needed.sort();
-        needed.dedup();
+        let needed = still_needed(over, member, &name, options);
         UnbuiltCause::FeatureOn { name, needed }
     } else {
         UnbuiltCause::ConditionFalse(culprit.to_string())
     })
+}
+
+/// The features that code under `over` needs for itself, its module and its target, while `off` is off.
+fn still_needed(
+    over: &[Condition],
+    member: Option<&Membership>,
+    off: &str,
+    options: &Options<'_>,
+) -> Vec<String> {
+    let mut conditions = Vec::from_iter(over);
+    let mut needed = BTreeSet::new();
+    if let Some(member) = member {
+        conditions.extend(member.way.iter().flat_map(|(_, over)| over));
+        needed.extend(member.required_features.iter().cloned());
+    }
+    needed.extend(
+        conditions
+            .iter()
+            .flat_map(|it| features_for(it, off, options)),
+    );
+    Vec::from_iter(needed)
 }
 
 /// The features to turn on so that `condition` may hold while the feature `off` is off.

@@ -31,9 +31,12 @@ pub(super) fn why_not_needed(
 /// command stays in its folder, while the unit changed only code of another ecosystem elsewhere.
 fn is_out_of_the_units_reach(setting: &Setting<'_>, ran: &CheckRun) -> Result<bool, CheckError> {
     let (project, files) = (&ran.project, setting.tree.files()?);
+    if project.test.is_some() || !setting.restored.is_empty() {
+        return Ok(false);
+    }
     let trace = Trace::new(files, &project.root, [&ran.check.command])?;
     let mut words = trace.invocations.iter().flat_map(|it| &it.words);
-    if project.test.is_some() || !setting.restored.is_empty() || words.any(|it| it.contains("..")) {
+    if words.any(|it| it.contains("..")) {
         return Ok(false);
     }
     let packages = PackageMap::read(files)?;
